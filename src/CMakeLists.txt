@@ -1,0 +1,25 @@
+# One folder a layer; docs/architecture.md gives their order.
+
+add_library(tenuis_headers INTERFACE)
+target_include_directories(tenuis_headers INTERFACE ${PROJECT_SOURCE_DIR}/include
+                           ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(tenuis_headers SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
+
+# The layers that need no MLIR.
+file(GLOB sources CONFIGURE_DEPENDS format/*.cpp runtime/*.cpp io/*.cpp abi/*.cpp)
+add_library(tenuis_runtime SHARED ${sources})
+target_link_libraries(tenuis_runtime PUBLIC tenuis_headers
+                      PRIVATE ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+
+add_subdirectory(dialect)
+
+# The compiler spends its time inside MLIR and LLVM, so our part is optimised lightly.
+file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp plan/*.cpp emit/*.cpp lower/*.cpp
+     engine/*.cpp api/*.cpp)
+add_library(tenuis_compiler STATIC ${sources})
+add_dependencies(tenuis_compiler tenuis_generated)
+target_compile_options(tenuis_compiler PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(tenuis_compiler PUBLIC TENUIS_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(tenuis_compiler PRIVATE Precompiled.h)
+target_link_libraries(tenuis_compiler PUBLIC tenuis_runtime tenuis_mlir)

@@ -1,0 +1,2 @@
+set(generated)
+add_custom_target(tenuis_generated DEPENDS ${generated})

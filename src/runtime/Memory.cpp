@@ -1,0 +1,79 @@
+#include "runtime/Memory.h"
+
+#include "format/Fail.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+namespace tenuis {
+namespace {
+
+constexpr size_t cacheLine = 64;
+constexpr size_t alignedFrom = 1024;
+constexpr size_t hugePagesFrom = size_t{2} << 20;
+
+[[noreturn]] void outOfMemory(size_t bytes) {
+  fail(Error::Kind::Memory, "out of memory: a buffer of ", bytes, " bytes (", bytes >> 20,
+       " MiB) cannot be allocated");
+}
+
+/// The system may grant more than it has and kill the process later, so refuse that here.
+void requirePossible(size_t bytes) {
+  static const size_t installed = [] {
+    struct sysinfo system{};
+    return sysinfo(&system) == 0 ? (system.totalram + system.totalswap) * system.mem_unit
+                                 : SIZE_MAX;
+  }();
+  if (bytes > installed)
+    outOfMemory(bytes);
+}
+
+/// The first touch of a huge page is ten times as fast, per byte, as that of a small one.
+void *withHugePages(void *block, size_t bytes) {
+  if (!block)
+    outOfMemory(bytes);
+  if (bytes >= hugePagesFrom) {
+    // Whole pages are advised: a mapping split in two could not be grown in place.
+    static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    size_t lead = reinterpret_cast<uintptr_t>(block) % page;
+    madvise(static_cast<char *>(block) - lead, lead + malloc_usable_size(block), MADV_HUGEPAGE);
+  }
+  return block;
+}
+
+} // namespace
+
+void *allocateBytes(size_t bytes) {
+  requirePossible(bytes);
+  if (bytes < alignedFrom)
+    return withHugePages(std::malloc(std::max<size_t>(bytes, 1)), bytes);
+  return withHugePages(std::aligned_alloc(cacheLine, (bytes + cacheLine - 1) & -cacheLine), bytes);
+}
+
+void *allocateZeroedBytes(size_t bytes) {
+  requirePossible(bytes);
+  return withHugePages(std::calloc(std::max<size_t>(bytes, 1), 1), bytes);
+}
+
+void *reallocateBytes(void *block, size_t bytes) {
+  if (!block)
+    return allocateBytes(bytes);
+  requirePossible(bytes);
+  return withHugePages(std::realloc(block, std::max<size_t>(bytes, 1)), bytes);
+}
+
+void freeBytes(void *block) noexcept { std::free(block); }
+
+int64_t multiplyCounts(int64_t first, int64_t second) {
+  int64_t product = 0;
+  if (__builtin_mul_overflow(first, second, &product) || product < 0)
+    fail(Error::Kind::Memory, "out of memory: ", first, " x ", second,
+         " elements cannot be allocated");
+  return product;
+}
+
+} // namespace tenuis

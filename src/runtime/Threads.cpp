@@ -1,0 +1,127 @@
+#include "runtime/Threads.h"
+
+#include "format/Fail.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <dlfcn.h>
+#include <exception>
+#include <link.h>
+#include <mutex>
+#include <pthread.h>
+#include <string_view>
+
+namespace tenuis {
+namespace {
+
+constexpr int maxThreads = 1024;
+
+std::atomic<int> requestedThreads = 0;
+/// A forked child has none of its parent's threads, and some OpenMP libraries would wait for them.
+std::atomic<bool> isForkedChild = false;
+
+/// The entry points that LLVM's, Intel's and GNU's OpenMP libraries all export.
+struct OpenMp {
+  void (*parallel)(void (*body)(void *), void *data, unsigned threads, unsigned flags) = nullptr;
+  int (*maxThreads)() = nullptr;
+  int (*teamSize)() = nullptr;
+  int (*threadNumber)() = nullptr;
+};
+
+std::string loadedOpenMpPath() {
+  std::string path;
+  dl_iterate_phdr(
+      [](dl_phdr_info *library, size_t, void *found) {
+        std::string_view name = library->dlpi_name;
+        name.remove_prefix(name.rfind('/') + 1);
+        if (!name.starts_with("libomp.") && !name.starts_with("libomp-") &&
+            !name.starts_with("libiomp5") && !name.starts_with("libgomp"))
+          return 0;
+        *static_cast<std::string *>(found) = library->dlpi_name;
+        return 1;
+      },
+      &path);
+  return path;
+}
+
+/// A second copy of LLVM's or Intel's library aborts the process, so a loaded one comes first.
+OpenMp bindOpenMp() {
+  pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
+  std::string loaded = loadedOpenMpPath();
+  for (const char *name : std::array{loaded.c_str(), "libomp.so.5", "libomp.so", "libgomp.so.1"}) {
+    void *library = *name ? dlopen(name, RTLD_NOW) : nullptr;
+    if (!library)
+      continue;
+    OpenMp api;
+    auto bind = [&]<typename Function>(Function &function, const char *symbol) {
+      function = reinterpret_cast<Function>(dlsym(library, symbol));
+      return function != nullptr;
+    };
+    if (bind(api.parallel, "GOMP_parallel") && bind(api.maxThreads, "omp_get_max_threads") &&
+        bind(api.teamSize, "omp_get_num_threads") && bind(api.threadNumber, "omp_get_thread_num"))
+      return api;
+  }
+  return {};
+}
+
+const OpenMp &openMp() {
+  static const OpenMp api = bindOpenMp();
+  return api;
+}
+
+struct Team {
+  int64_t count;
+  const std::function<void(int64_t)> &task;
+  std::mutex mutex{};
+  int64_t failedTask = 0;
+  std::exception_ptr failure{};
+
+  /// Each thread keeps the same tasks from call to call, and so their data in its cache.
+  void work() {
+    int64_t step = openMp().teamSize();
+    for (int64_t index = openMp().threadNumber(); index < count; index += step) {
+      try {
+        task(index);
+      } catch (...) {
+        std::scoped_lock lock(mutex);
+        if (!failure || index < failedTask) {
+          failedTask = index;
+          failure = std::current_exception();
+        }
+        return;
+      }
+    }
+  }
+};
+
+} // namespace
+
+int threadCount() {
+  int requested = requestedThreads.load(std::memory_order_relaxed);
+  if (requested > 0)
+    return requested;
+  return openMp().parallel ? std::min(openMp().maxThreads(), maxThreads) : 1;
+}
+
+void setThreadCount(int count) {
+  if (count < 0 || count > maxThreads)
+    refuse("the number of threads must be between 1 and ", maxThreads, ", not ", count);
+  requestedThreads = count;
+}
+
+void runTasks(int64_t count, const std::function<void(int64_t)> &task) {
+  int64_t threads = count > 1 ? std::min<int64_t>(count, threadCount()) : 1;
+  if (threads == 1 || !openMp().parallel || isForkedChild) {
+    for (int64_t index = 0; index < count; ++index)
+      task(index);
+    return;
+  }
+  Team team{count, task};
+  openMp().parallel([](void *data) { static_cast<Team *>(data)->work(); }, &team,
+                    static_cast<unsigned>(threads), 0);
+  if (team.failure)
+    std::rethrow_exception(team.failure);
+}
+
+} // namespace tenuis

@@ -1,0 +1,18 @@
+// The one door to threads.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace tenuis {
+
+/// How many threads work may use: what `setThreadCount` said, or else what OpenMP would choose.
+int threadCount();
+/// Zero restores OpenMP's choice.
+void setThreadCount(int count);
+
+/// Runs `task(0)` to `task(count - 1)`, each once, on at most `threadCount()` threads. Tasks must
+/// not wait for each other. If any throws, the exception of the lowest task is rethrown here.
+void runTasks(int64_t count, const std::function<void(int64_t)> &task);
+
+} // namespace tenuis

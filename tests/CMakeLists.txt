@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(tenuis-unit-tests ${sources})
+target_link_libraries(tenuis-unit-tests PRIVATE tenuis_runtime GTest::gtest_main)
+target_compile_options(tenuis-unit-tests PRIVATE -O0)
+add_test(NAME unit COMMAND tenuis-unit-tests --gtest_brief=1)
+
+find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit
+         --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR})

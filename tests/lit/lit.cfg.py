@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import lit.formats
+
+config, parameters = globals()["config"], globals()["lit_config"].params
+build = Path(parameters["build"]).resolve()
+
+config.name = "Tenuis"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["inputs"]
+config.test_exec_root = str(build / "tests" / "lit")
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), parameters["llvm"], os.environ["PATH"]])
+config.environment["TENUIS_CACHE_DIR"] = ""
+config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))
