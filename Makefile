@@ -1,0 +1,72 @@
+# A thin face on the CMake presets. Each goal first installs whatever it lacks.
+#
+#   make          build the tools, the runtime and .venv
+#   make demo     square a bundled sparse matrix
+#   make test     run every test
+#   make lint     check layout, likely bugs and Python's types
+#   make format   lay the sources out
+#   make bench    race Tenuis against its peers; ARGS=--help lists the options
+#   make clean    remove build/
+#
+# MLIR_DIR=<prefix>/lib/cmake/mlir selects an MLIR 22 of your own. CMAKE_ARGS goes to CMake.
+
+PYTHON ?= python3
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
+export MLIR_DIR
+
+VENV := .venv/installed
+CMAKE_OPTIONS = $(strip $(if $(MLIR_DIR),-DMLIR_DIR="$(MLIR_DIR)") $(CMAKE_ARGS))
+CXX_FILES = $(shell find $(wildcard bench examples include python src tests tools) \
+                         -name '*.cpp' -o -name '*.h')
+
+.PHONY: all demo test lint format bench clean packages build bench-libraries reconfigure
+# Ninja runs the jobs, and two of it must not share a build folder.
+.NOTPARALLEL:
+
+all: build $(VENV)
+
+demo: build
+	build/bin/tenuis eval "C[i,j] = A[i,k] * A[k,j]" A=examples/laplacian.mtx -o build/C.mtx
+	@echo "build/C.mtx begins:"
+	@head -n 12 build/C.mtx
+
+test: all
+	ctest --preset default
+	$(if $(wildcard tests/python/test_*.py),.venv/bin/pytest tests/python)
+
+lint: all bench-libraries
+	@echo "$(CLANG_FORMAT) --dry-run"
+	@$(CLANG_FORMAT) --dry-run --Werror $(CXX_FILES)
+	.venv/bin/ruff format --check
+	.venv/bin/ruff check
+	.venv/bin/mypy
+	.venv/bin/python scripts/tidy.py --clang-tidy $(CLANG_TIDY) build
+
+format: $(VENV)
+	@echo "$(CLANG_FORMAT) -i"
+	@$(CLANG_FORMAT) -i $(CXX_FILES)
+	.venv/bin/ruff check --select I --fix
+	.venv/bin/ruff format
+
+bench: bench-libraries $(VENV)
+	.venv/bin/python -m bench $(ARGS)
+
+clean:
+	rm -rf build
+
+packages:
+	@scripts/install-packages.sh
+
+build: build/build.ninja
+	cmake --build --preset default
+
+bench-libraries: build/build.ninja
+	cmake --build --preset default --target tenuis_bench_libraries
+
+build/build.ninja: CMakePresets.json $(if $(CMAKE_OPTIONS),reconfigure) | packages
+	cmake --preset default $(CMAKE_OPTIONS)
+
+$(VENV): pyproject.toml | packages
+	@$(PYTHON) scripts/install_venv.py .venv
+	@touch $@
