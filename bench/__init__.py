@@ -1,0 +1,1 @@
+"""Races Tenuis against other sparse libraries in one process, checking every result."""

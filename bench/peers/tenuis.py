@@ -1,0 +1,83 @@
+"""Tenuis, through the C functions of tenuis_peer.cpp."""
+
+import os
+import subprocess
+import time
+import weakref
+from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
+from functools import partial
+
+from bench.contestant import Attempt, bind, load_library
+from bench.job import BenchmarkError, Job
+from bench.places import ROOT
+from bench.tensor import Tensor, view
+
+
+class Tenuis:
+    def __init__(self) -> None:
+        # A hit in the disk cache would pass for a quick compilation.
+        os.environ["TENUIS_CACHE_DIR"] = ""
+        function = partial(bind, load_library("tenuis_bench"))
+        handles, sizes, text = POINTER(c_void_p), POINTER(c_int64), c_char_p
+        self._tensor = function(
+            "tb_tensor", c_void_p, text, text, c_int, sizes, c_int, handles, sizes
+        )
+        self._compile = function("tb_compile", c_void_p, text, text, c_int, POINTER(text), handles)
+        self._run = function("tb_run", c_void_p, c_void_p, handles, c_void_p)
+        self._fields = function("tb_fields", c_int, c_void_p)
+        self._field = function("tb_field", c_void_p, c_void_p, c_int, sizes, sizes)
+        self._free = function("tb_free", None, c_void_p)
+        self._set_threads = function("tb_set_threads", None, c_int)
+        self._error = function("tb_error", text)
+
+    def version(self) -> str:
+        command = ["git", "-C", str(ROOT), "describe", "--always", "--dirty"]
+        described = subprocess.run(command, check=False, capture_output=True, text=True)
+        return described.stdout.strip() or "unknown"
+
+    def set_threads(self, count: int) -> None:
+        self._set_threads(count)
+
+    def prepare(self, kernel: str, job: Job) -> list[Attempt]:
+        count = len(job.operands)
+        names = (c_char_p * count)(*(name.encode() for name in job.operands))
+        operands = (c_void_p * count)(*map(self._borrow, job.operands.values()))
+        out = self._borrow(job.out) if job.out else None
+
+        start = time.perf_counter()
+        expression, result_format = job.expression.encode(), job.result_format.encode()
+        compiled = self._checked(self._compile(expression, result_format, count, names, operands))
+        seconds = time.perf_counter() - start
+
+        def release(result: int | None) -> None:
+            if self._checked(result) != out:
+                self._free(result)
+
+        run = partial(self._run, compiled, operands, out)
+        attempt = Attempt(run, partial(self._read, job), release, compile_seconds=seconds)
+        for handle in filter(None, [*operands, out]):
+            weakref.finalize(attempt, self._free, handle)
+        return [attempt]
+
+    def _checked(self, handle: int | None) -> int:
+        if not handle:
+            raise BenchmarkError(self._error().decode())
+        return handle
+
+    def _borrow(self, tensor: Tensor) -> int:
+        rank, count = len(tensor.shape), len(tensor.fields)
+        shape = (c_int64 * rank)(*tensor.shape)
+        data = (c_void_p * count)(*(field.ctypes.data for field in tensor.fields))
+        sizes = (c_int64 * count)(*(field.size for field in tensor.fields))
+        name, dtype = tensor.format.encode(), tensor.values.dtype.name.encode()
+        return self._checked(self._tensor(name, dtype, rank, shape, count, data, sizes))
+
+    def _read(self, job: Job, result: int | None) -> Tensor:
+        count = self._fields(self._checked(result))
+        fields = []
+        for index in range(count):
+            size, width = c_int64(), c_int64()
+            address = self._field(result, index, byref(size), byref(width))
+            kind = "f" if index == count - 1 else "i"
+            fields.append(view(address, size.value, f"{kind}{width.value}"))
+        return Tensor(job.result_format, job.result_shape, tuple(fields))

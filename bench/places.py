@@ -1,0 +1,8 @@
+"""Where the benchmark finds and keeps its files."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LIBRARIES = ROOT / "build" / "lib"
+WORKLOAD_CACHE = ROOT / "build" / "bench" / "workloads"
+REAL_MATRICES = ROOT.parent / "shared" / "data" / "matrices"

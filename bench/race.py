@@ -1,0 +1,110 @@
+"""Checks and times the contestants on one job, interleaved so that noise hits all alike."""
+
+import contextlib
+import statistics
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bench.contestant import Attempt, Contestant
+from bench.job import BenchmarkError, Job, difference
+from bench.tensor import Tensor
+
+# A short kernel is called again within its turn, so that it is seen with a warm cache.
+_TURN_SECONDS = 0.02
+
+
+@dataclass
+class Timing:
+    contestant: str
+    threads: int
+    variant: str
+    compile_seconds: float | None
+    samples: list[float] = field(default_factory=list)
+
+    @property
+    def best(self) -> float:
+        return min(self.samples)
+
+    @property
+    def spread(self) -> float:
+        """How far the median round lies above the best, as a fraction."""
+        return statistics.median(self.samples) / self.best - 1
+
+
+@dataclass
+class Outcome:
+    timings: dict[int, dict[str, Timing]]
+    """Each contestant's fastest attempt, by thread count."""
+    failures: dict[str, str]
+
+
+def _fingerprint(job: Job) -> list[int]:
+    return [zlib.crc32(array.data) for tensor in job.operands.values() for array in tensor.fields]
+
+
+def _check(attempt: Attempt, job: Job, expected: Tensor) -> None:
+    if job.out:
+        job.out.values.fill(np.nan)
+    result = attempt.run()
+    try:
+        problem = difference(job.out or attempt.read(result), expected)
+    finally:
+        attempt.release(result)
+    if problem:
+        raise BenchmarkError(f"wrong result: {problem} {attempt.variant}".strip())
+
+
+def _take_turn(attempt: Attempt) -> float:
+    times: list[float] = []
+    deadline = time.perf_counter() + _TURN_SECONDS
+    while (start := time.perf_counter()) < deadline or not times:
+        result = attempt.run()
+        times.append(time.perf_counter() - start)
+        attempt.release(result)
+    return min(times)
+
+
+@contextlib.contextmanager
+def _blaming(name: str, failures: dict[str, str]) -> Iterator[None]:
+    try:
+        yield
+    except BenchmarkError as error:
+        failures[name] = str(error)
+
+
+def race(
+    kernel: str, job: Job, contestants: dict[str, Contestant], threads: Sequence[int], rounds: int
+) -> Outcome:
+    expected, fingerprint = job.reference(), _fingerprint(job)
+    failures: dict[str, str] = {}
+    lanes: list[tuple[Attempt, Timing]] = []
+    for name, contestant in contestants.items():
+        with _blaming(name, failures):
+            contestant.set_threads(max(threads))
+            for attempt in contestant.prepare(kernel, job):
+                for count in threads:
+                    contestant.set_threads(count)
+                    _check(attempt, job, expected)
+                    timing = Timing(name, count, attempt.variant, attempt.compile_seconds)
+                    lanes.append((attempt, timing))
+        if _fingerprint(job) != fingerprint:
+            return Outcome({count: {} for count in threads}, {name: "it changed its operands"})
+
+    order = np.random.default_rng(0)
+    for _ in range(rounds):
+        for index in order.permutation(len(lanes)):
+            attempt, timing = lanes[index]
+            if timing.contestant not in failures:
+                with _blaming(timing.contestant, failures):
+                    contestants[timing.contestant].set_threads(timing.threads)
+                    timing.samples.append(_take_turn(attempt))
+
+    fastest: dict[int, dict[str, Timing]] = {count: {} for count in threads}
+    finished = [timing for _, timing in lanes if timing.contestant not in failures]
+    for timing in sorted(finished, key=lambda timing: timing.best):
+        fastest[timing.threads].setdefault(timing.contestant, timing)
+    return Outcome(fastest, failures)
