@@ -1,5 +1,7 @@
 #include "dialect/Registry.h"
 
+#include "dialect/SparseTensor.h"
+
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -21,6 +23,7 @@ namespace tenuis {
 using namespace mlir;
 
 void registerDialects(DialectRegistry &registry) {
+  registry.insert<sparse::SparseTensorDialect>();
   registry.insert<affine::AffineDialect, arith::ArithDialect, bufferization::BufferizationDialect,
                   cf::ControlFlowDialect, complex::ComplexDialect, func::FuncDialect,
                   index::IndexDialect, linalg::LinalgDialect, LLVM::LLVMDialect, math::MathDialect,
