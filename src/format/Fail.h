@@ -29,6 +29,15 @@ std::string join(const Range &items, std::string_view separator) {
   return text;
 }
 
+/// ASCII only, in any locale.
+inline std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char &letter : lower)
+    if (letter >= 'A' && letter <= 'Z')
+      letter += 'a' - 'A';
+  return lower;
+}
+
 template <typename... Parts>
 [[noreturn]] void fail(Error::Kind kind, const Parts &...parts) {
   throw Error(kind, concat(parts...));

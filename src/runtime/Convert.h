@@ -16,12 +16,15 @@ void forEachEntry(const Storage &tensor,
 /// zeros stay, except that from a dense tensor to a sparse one the entries equal to the fill are
 /// dropped. Padding holds the fill. Widths are taken as they are: what does not fit is an error.
 Storage convert(const Storage &source, const Encoding &target);
+/// The same, but the buffers that `source` owns are reused, or freed as early as possible.
+Storage convert(Storage &&source, const Encoding &target);
 
 /// The same tensor with its values cast as NumPy's `astype` does. Throws if the fill does not fit.
+/// Where the format allows duplicates, they are added up first.
 Storage castValues(Storage source, ElementType type);
 
 /// The format in which a list of entries is kept when the user names none: CSR for a matrix (DCSR
-/// when most rows are empty), CSF for a higher rank and compressed for a vector.
+/// when most rows are empty), CSF for a higher rank and compressed for a vector. Its widths fit.
 Encoding defaultEncoding(const Storage &entryList);
 
 } // namespace tenuis

@@ -7,6 +7,9 @@
 
 namespace tenuis {
 
+/// The product of the sizes. Throws a memory error if no buffer could be that long.
+int64_t elementCount(std::span<const int64_t> shape);
+
 /// A tensor is its fields, in the order of its `StorageLayout`. A dense tensor is the all-dense
 /// case, and a scalar has rank 0. Each buffer's size is its used size. Under batch levels, every
 /// field is split into equal shares, one a batch, each used from its start.
@@ -38,6 +41,8 @@ public:
   [[nodiscard]] bool isDense() const { return isDense_; }
   /// For each dimension of a dense tensor, the distance in elements between neighbours.
   [[nodiscard]] const Shape &strides() const { return strides_; }
+  /// False only for a dense view whose strides are not those that its encoding implies.
+  [[nodiscard]] bool isCompact() const;
 
   /// The value of every absent entry, in the tensor's type.
   [[nodiscard]] const Scalar &fill() const { return fill_; }
@@ -53,6 +58,11 @@ public:
     return fields_[layout_.coordinates(level).field];
   }
   [[nodiscard]] const Buffer &values() const { return fields_[layout_.values()]; }
+
+  /// The product of the batch levels' sizes: 1 if there are none.
+  [[nodiscard]] int64_t batchCount() const;
+  /// A view of the part of a field that belongs to one batch.
+  [[nodiscard]] Buffer batchShare(const Buffer &field, int64_t batch) const;
 
   /// Stored entries, padding included.
   [[nodiscard]] int64_t entryCount() const;

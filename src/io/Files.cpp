@@ -1,0 +1,118 @@
+#include "io/Files.h"
+
+#include "format/Fail.h"
+#include "io/FileFormats.h"
+#include "io/OutputFile.h"
+#include "runtime/Convert.h"
+
+#include <algorithm>
+
+namespace tenuis {
+namespace {
+
+struct FileFormat {
+  std::string_view extension, name;
+  unsigned leastRank, mostRank;
+  /// Whether it can say what an absent entry is.
+  bool holdsFill;
+  /// Whether `.gz` may follow the extension.
+  bool mayBeGzipped;
+  Storage (*read)(const std::filesystem::path &, const ReadOptions &);
+  void (*write)(OutputFile &, const Storage &);
+
+  [[nodiscard]] bool holds(unsigned rank, bool needsFill) const {
+    return rank >= leastRank && rank <= mostRank && (holdsFill || !needsFill);
+  }
+};
+
+constexpr FileFormat fileFormats[] = {
+    {".mtx", "Matrix Market", 0, 2, false, true, readMatrixMarket, writeMatrixMarket},
+    {".tns", "FROSTT", 1, maxRank, false, true, readFrostt, writeFrostt},
+};
+
+constexpr std::string_view gzipExtension = ".gz";
+
+bool hasExtension(const std::filesystem::path &path, std::string_view extension) {
+  return lowerCase(path.native()).ends_with(extension);
+}
+
+const FileFormat &formatOf(const std::filesystem::path &path) {
+  std::vector<std::string> known;
+  for (const FileFormat &format : fileFormats) {
+    std::string gzipped = concat(format.extension, gzipExtension);
+    if (hasExtension(path, format.extension) ||
+        (format.mayBeGzipped && hasExtension(path, gzipped)))
+      return format;
+    known.emplace_back(format.extension);
+    if (format.mayBeGzipped)
+      known.push_back(gzipped);
+  }
+  refuse(path.string(), ": unknown file format; the name must end in one of ", join(known, ", "));
+}
+
+const FileFormat &formatThatHolds(const std::filesystem::path &path, unsigned rank,
+                                  const Scalar &fill) {
+  const FileFormat &format = formatOf(path);
+  if (format.holds(rank, !fill.isZero()))
+    return format;
+  bool holdsRank = format.holds(rank, false);
+  std::string remedy = holdsRank ? "; convert the tensor to dense first" : "";
+  for (const FileFormat &other : fileFormats | std::views::reverse)
+    if (other.holds(rank, !fill.isZero()))
+      remedy = concat("; a ", other.extension, " file can");
+  refuse(path.string(), ": a ", format.name, " file cannot hold a ",
+         holdsRank ? concat("sparse tensor whose fill is ", fill.str())
+                   : concat("tensor of rank ", rank),
+         remedy);
+}
+
+/// Drops axes of size 1 to give a vector or a scalar, where that is wanted and possible.
+Storage withRank(Storage tensor, unsigned rank) {
+  const Shape &shape = tensor.shape();
+  bool isScalar = rank == 0 && std::ranges::count(shape, 1) == std::ssize(shape);
+  bool isVector = rank == 1 && shape.size() == 2 && std::ranges::count(shape, 1);
+  if (!isScalar && !isVector)
+    return tensor;
+  Level kept(isVector && shape[1] != 1);
+  Shape newShape(rank, isVector ? shape[kept] : 0);
+  Buffer values = std::move(tensor.fields().back());
+  if (tensor.isDense())
+    return Storage::strided(tensor.type(), newShape, Shape(rank, 1), std::move(values));
+  std::vector<Buffer> coordinates;
+  if (isVector)
+    coordinates.push_back(std::move(tensor.fields()[tensor.layout().coordinates(kept).field]));
+  return Storage::entryList(tensor.type(), newShape, std::move(coordinates), std::move(values));
+}
+
+} // namespace
+
+Storage readFile(const std::filesystem::path &path, const ReadOptions &options) {
+  ReadOptions complete = options;
+  if (!complete.warn)
+    complete.warn = [](const std::string &) {};
+  Storage tensor = formatOf(path).read(path, complete);
+  if (options.rank)
+    return withRank(std::move(tensor), *options.rank);
+  return tensor;
+}
+
+void requireWritable(const std::filesystem::path &path, unsigned rank) {
+  formatThatHolds(path, rank, Scalar());
+}
+
+void writeFile(const std::filesystem::path &path, const Storage &tensor) {
+  const Encoding &encoding = tensor.encoding();
+  const FileFormat &format =
+      formatThatHolds(path, tensor.rank(), encoding.isAllDense() ? Scalar() : tensor.fill());
+  OutputFile file(path, hasExtension(path, gzipExtension));
+  // Duplicates are added up here, in the tensor's own type, and not by whoever reads the file.
+  if (!encoding.isCanonical())
+    format.write(file, convert(tensor, Encoding::coo(DimLevelMap::identity(tensor.rank()))));
+  else if (encoding.isAllDense() && !tensor.isDense())
+    format.write(file, convert(tensor, Encoding::dense(tensor.rank())));
+  else
+    format.write(file, tensor);
+  file.commit();
+}
+
+} // namespace tenuis

@@ -1,0 +1,106 @@
+// FROSTT files: an entry a line, in most dialects after two lines with the rank and the sizes.
+
+#include "io/EntryLines.h"
+#include "io/FileFormats.h"
+#include "io/Numbers.h"
+#include "io/OutputFile.h"
+#include "io/TextInput.h"
+#include "runtime/Columns.h"
+
+#include <algorithm>
+
+namespace tenuis {
+namespace {
+
+using Words = std::vector<std::string>;
+
+/// Nothing marks the dialect, but every line of a plain file is equally long. The exception is an
+/// extended matrix without entry lines, which looks like a vector of two entries.
+bool startsWithHeader(const Words &first, const Words &second, const Words &third,
+                      const ReadOptions &options) {
+  if (first.size() != 2)
+    return first.size() == 1;
+  auto isWhole = [](const std::string &word) {
+    return word.find_first_not_of("+0123456789") == std::string::npos;
+  };
+  if (second.size() != 2)
+    return !second.empty();
+  if (parseWholeNumber(first[0]) != 2)
+    return false;
+  if (!third.empty())
+    return third.size() > 2;
+  return options.rank != 1U && isWhole(first[1]) && std::ranges::all_of(second, isWhole);
+}
+
+void requireRank(const TextInput &input, int64_t rank) {
+  if (rank < 1 || rank > maxRank)
+    input.refuseLine("the rank must be from 1 to ", maxRank, ", not ", rank);
+}
+
+/// Leaves the input before the first entry.
+LineSyntax readSyntax(TextInput &input, const ReadOptions &options) {
+  TextInput::Place start = input.place();
+  Words first = input.nextWords(), second = input.nextWords(), third = input.nextWords();
+  if (first.empty())
+    input.refuseEnd("its first entry");
+  input.rewind(start);
+  input.nextWords();
+  if (!startsWithHeader(first, second, third, options)) {
+    requireRank(input, std::ssize(first) - 1);
+    input.rewind(start);
+    return {.rank = static_cast<unsigned>(first.size() - 1)};
+  }
+
+  int64_t rank = input.parseCount(first[0], "the rank");
+  requireRank(input, rank);
+  LineSyntax syntax{.rank = static_cast<unsigned>(rank), .shape = Shape()};
+  if (first.size() == 2)
+    syntax.promised = input.parseCount(first[1], "the entry count");
+  if (input.nextWords().empty())
+    input.refuseEnd("its line of sizes");
+  if (std::ssize(second) != rank)
+    input.refuseLine("the header gives the rank ", rank, ", but this line has ", second.size(),
+                     " sizes");
+  for (const std::string &word : second)
+    syntax.shape->push_back(input.parseCount(word, "a size"));
+  if (std::ssize(third) == rank + 2)
+    syntax.field = ValueField::Complex;
+  return syntax;
+}
+
+/// Makes the coordinates of a plain file 0-based, and returns the least shape that holds them.
+Shape rebase(const Entries &entries, const TextInput &input, const ReadOptions &options) {
+  Shape shape;
+  for (const Buffer &column : entries.coordinates) {
+    withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
+      std::span coordinates = column.as<Index>();
+      if (std::ranges::min(coordinates) == 0)
+        return options.warn(concat(input.name(), ": column ", shape.size() + 1,
+                                   " holds a 0, so its coordinates are counted from 0"));
+      for (Index &coordinate : coordinates)
+        --coordinate;
+    });
+    shape.push_back(static_cast<int64_t>(largestIndex(column)) + 1);
+  }
+  return shape;
+}
+
+} // namespace
+
+Storage readFrostt(const std::filesystem::path &path, const ReadOptions &options) {
+  TextInput input(path);
+  LineSyntax syntax = readSyntax(input, options);
+  Entries entries = readEntryLines(input, syntax, options);
+  Shape shape = syntax.shape ? *syntax.shape : rebase(entries, input, options);
+  return Storage::entryList(elementTypeToRead(syntax.field, options), std::move(shape),
+                            std::move(entries.coordinates), std::move(entries.values));
+}
+
+void writeFrostt(OutputFile &file, const Storage &tensor) {
+  Entries entries = listEntries(tensor);
+  file.write(concat("# extended FROSTT format\n", tensor.rank(), " ", entries.count(), "\n",
+                    join(tensor.shape(), " "), "\n"));
+  writeEntryLines(file, entries, tensor.type());
+}
+
+} // namespace tenuis

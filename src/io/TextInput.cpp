@@ -1,0 +1,127 @@
+#include "io/TextInput.h"
+
+#include "io/Numbers.h"
+
+#include <algorithm>
+#include <zlib.h>
+
+namespace tenuis {
+namespace {
+
+/// A block and the entries parsed from it fit in the second-level cache.
+constexpr int64_t blockBytes = 256 << 10;
+constexpr unsigned zlibBufferBytes = 32 << 10;
+constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
+std::string_view textOf(const Buffer &buffer) { return {buffer.as<char>().data(), buffer.bytes()}; }
+
+void assign(Buffer &buffer, std::string_view text) {
+  buffer.resize(std::ssize(text));
+  std::ranges::copy(text, buffer.as<char>().begin());
+}
+
+} // namespace
+
+std::vector<std::string> splitWords(std::string_view line) {
+  std::vector<std::string> words;
+  for (auto at = line.begin();;) {
+    auto start = std::find_if_not(at, line.end(), isBlank);
+    if (start == line.end() || startsComment(*start))
+      return words;
+    at = std::find_if(start, line.end(), isBlank);
+    words.emplace_back(start, at);
+  }
+}
+
+std::string quote(std::string_view word) {
+  constexpr size_t longest = 40;
+  std::string shown(word.substr(0, longest));
+  std::ranges::replace_if(shown, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return concat("'", shown, word.size() > longest ? "...'" : "'");
+}
+
+TextInput::TextInput(const std::filesystem::path &path)
+    : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_) {
+    std::string cause = std::generic_category().message(errno);
+    fail(Error::Kind::File, "cannot open ", name_, ": ", cause);
+  }
+  gzbuffer(file_.get(), zlibBufferBytes);
+  std::error_code error;
+  if (uintmax_t bytes = std::filesystem::file_size(path, error); !error)
+    fileBytes_ = static_cast<int64_t>(bytes);
+  readMore(pending_);
+  if (textOf(pending_).starts_with(byteOrderMark))
+    place_.offset = std::ssize(byteOrderMark);
+}
+
+bool TextInput::readMore(Buffer &text) {
+  while (!isAtEnd_) {
+    int64_t before = text.size();
+    text.resize(before + blockBytes);
+    int got = gzread(file_.get(), text.data(before), blockBytes);
+    text.resize(before + std::max(got, 0));
+    int status = Z_OK;
+    const char *message = gzerror(file_.get(), &status); // It begins with the file's name.
+    if (status != Z_OK && status != Z_BUF_ERROR)
+      fail(status == Z_ERRNO ? Error::Kind::File : Error::Kind::Value,
+           status == Z_ERRNO ? "cannot read " : "damaged gzip stream in ", message);
+    isAtEnd_ = got < blockBytes;
+    isCutOff_ = status == Z_BUF_ERROR;
+    if (isAtEnd_ && !isCutOff_ && text.size() > 0 && !textOf(text).ends_with('\n')) {
+      endsWithinLine_ = true;
+      text.resize(text.size() + 1);
+      text.as<char>().back() = '\n';
+    }
+    if (textOf(text).find('\n', before) != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
+std::optional<std::string> TextInput::nextLine() {
+  while (true) {
+    std::string_view rest = textOf(pending_).substr(place_.offset);
+    size_t length = rest.find('\n');
+    if (length == std::string_view::npos) {
+      if (!readMore(pending_))
+        return std::nullopt;
+      continue;
+    }
+    place_ = {place_.offset + static_cast<int64_t>(length) + 1, place_.line + 1};
+    if (!std::ranges::all_of(rest.substr(0, length), isBlank))
+      return std::string(rest.substr(0, length));
+  }
+}
+
+std::vector<std::string> TextInput::nextWords() {
+  while (std::optional<std::string> line = nextLine())
+    if (std::vector<std::string> words = splitWords(*line); !words.empty())
+      return words;
+  return {};
+}
+
+bool TextInput::readBlock(Buffer &text) {
+  assign(text, textOf(pending_).substr(place_.offset));
+  if (textOf(text).find('\n') == std::string_view::npos)
+    readMore(text);
+  size_t whole = textOf(text).rfind('\n') + 1;
+  assign(pending_, textOf(text).substr(whole));
+  place_.offset = 0;
+  text.resize(static_cast<int64_t>(whole));
+  return whole > 0;
+}
+
+void TextInput::refuseEnd(std::string_view missing) const {
+  refuse(where(std::max<int64_t>(place_.line, 1)),
+         isCutOff_ ? "the gzip stream is cut off" : "the file ends", " before ", missing);
+}
+
+int64_t TextInput::parseCount(std::string_view word, std::string_view what) const {
+  std::optional<WideInteger> count = parseWholeNumber(word);
+  if (!count || *count < 0 || *count > INT64_MAX)
+    refuseLine(what, " must be a whole number from 0 to 2^63 - 1, not ", quote(word));
+  return static_cast<int64_t>(*count);
+}
+
+} // namespace tenuis

@@ -1,0 +1,80 @@
+#include "runtime/Columns.h"
+
+#include "runtime/Chunks.h"
+
+#include <vector>
+
+namespace tenuis {
+
+void loadIndices(const Buffer &column, int64_t first, int64_t count, uint64_t *indices) {
+  withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
+    std::copy_n(column.as<Index>().data() + first, count, indices);
+  });
+}
+
+void storeIndices(const Buffer &column, int64_t first, int64_t count, const uint64_t *indices) {
+  withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
+    std::copy_n(indices, count, column.as<Index>().data() + first);
+  });
+}
+
+void scatter(const std::byte *source, int64_t count, const uint64_t *places, const Buffer &target) {
+  withWordType(target.elementBytes(), [=, data = target.data()]<typename Word>(Word) {
+    for (int64_t index = 0; index < count; ++index)
+      std::memcpy(data + places[index] * sizeof(Word), source + index * sizeof(Word), sizeof(Word));
+  });
+}
+
+uint64_t largestIndex(const Buffer &column) {
+  Chunks chunks(column.size());
+  std::vector<uint64_t> largest(chunks.count());
+  chunks.run([&](int64_t chunk, int64_t first, int64_t end) {
+    withIndexType(column.elementBytes(), [&]<typename Index>(Index most) {
+      for (Index index : column.as<Index>().subspan(first, end - first))
+        most = std::max(most, index);
+      largest[chunk] = most;
+    });
+  });
+  return std::ranges::max(largest);
+}
+
+Buffer owned(Buffer column) {
+  if (column.ownsMemory()) {
+    column.shrinkToFit();
+    return column;
+  }
+  Buffer copy(column.elementBytes(), column.size());
+  Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+    std::copy(column.data(first), column.data(end), copy.data(first));
+  });
+  return copy;
+}
+
+Buffer ownedIndices(Buffer column, size_t bytes) {
+  if (column.elementBytes() == bytes)
+    return owned(std::move(column));
+  Buffer result(bytes, column.size());
+  Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+    uint64_t indices[stripLength];
+    forEachStrip(first, end, [&](int64_t at, int64_t length) {
+      loadIndices(column, at, length, indices);
+      storeIndices(result, at, length, indices);
+    });
+  });
+  return result;
+}
+
+Buffer filled(const Scalar &value, int64_t count) {
+  size_t bytes = byteSize(value.type());
+  if (std::memcmp(value.data(), Scalar(value.type()).data(), bytes) == 0)
+    return Buffer::zeroed(bytes, count);
+  Buffer column(bytes, count);
+  Chunks(count).run([&](int64_t, int64_t first, int64_t end) {
+    withWordType(bytes, [&]<typename Word>(Word) {
+      std::fill_n(column.as<Word>().data() + first, end - first, value.as<Word>());
+    });
+  });
+  return column;
+}
+
+} // namespace tenuis

@@ -1,0 +1,150 @@
+#include "runtime/Convert.h"
+
+#include "format/Fail.h"
+#include "runtime/Chunks.h"
+#include "runtime/Columns.h"
+#include "runtime/Elements.h"
+#include "runtime/Entries.h"
+#include "runtime/Sort.h"
+
+namespace tenuis {
+namespace {
+
+using Part = LevelExpr::Part;
+
+/// The dimensions in the order of their outer levels.
+std::vector<unsigned> dimensionOrder(const DimLevelMap &map) {
+  std::vector<unsigned> order;
+  for (Level level : map.levels())
+    if (map[level].part != Part::Offset)
+      order.push_back(map[level].dimension);
+  return order;
+}
+
+/// Takes the columns from dimensions to levels, and checks that each fits its level.
+void mapToLevels(Entries &entries, const Shape &shape, const Encoding &target) {
+  std::vector<Buffer> byLevel;
+  for (Level level : target.levels()) {
+    const LevelExpr &expr = target.map[level];
+    Buffer &column = entries.coordinates[expr.dimension];
+    uint64_t largest = largestIndex(column);
+    if (entries.count() > 0 && largest >= static_cast<uint64_t>(shape[expr.dimension]))
+      refuse("coordinate ", largest, " is out of range for dimension ", expr.dimension,
+             ", whose size is ", shape[expr.dimension]);
+    if (expr.part == Part::Whole) {
+      byLevel.push_back(std::move(column));
+    } else {
+      const Buffer &part = byLevel.emplace_back(column.elementBytes(), column.size());
+      Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+        for (int64_t entry = first; entry < end; ++entry)
+          storeIndex(part, entry, target.map.levelCoordinate(level, loadIndex(column, entry)));
+      });
+      largest = largestIndex(part);
+    }
+    if (target[level].hasCoordinates() && largest > indexLimit(target.coordinateBytes()))
+      fail(Error::Kind::Overflow, "coordinate ", largest, " at level ", level, " does not fit in ",
+           target.coordinateWidth, " bits; use a larger crdWidth");
+  }
+  entries.coordinates = std::move(byLevel);
+}
+
+void sortByCoordinates(Entries &entries) {
+  std::vector<Buffer> &columns = entries.coordinates;
+  columns.push_back(std::move(entries.values));
+  sortColumns(columns, columns.size() - 1);
+  entries.values = std::move(columns.back());
+  columns.pop_back();
+}
+
+/// Gives each column that views one of `fields` the ownership of it.
+void takeOver(Entries &entries, std::span<Buffer> fields) {
+  auto takeField = [&](Buffer &column) {
+    for (Buffer &field : fields)
+      if (field.ownsMemory() && field.data() == column.data() && field.size() == column.size())
+        column = std::move(field);
+  };
+  std::ranges::for_each(entries.coordinates, takeField);
+  takeField(entries.values);
+}
+
+/// `spent` is the source's fields if they may be used up.
+Storage convertUsing(const Storage &source, const Encoding &target, std::span<Buffer> spent) {
+  target.verify();
+  if (target.dimensionRank() != source.rank())
+    refuse("the format ", target.str(), " is for rank ", target.dimensionRank(),
+           ", but the tensor has rank ", source.rank());
+  Shape levelShape = target.map.levelShape(source.shape());
+  std::vector<Buffer> fields;
+  if (source.isDense() && target.isAllDense() && target.map.isPermutation()) {
+    fields.push_back(copyElements(source, dimensionOrder(target.map)));
+  } else {
+    auto dropped = target.isAllDense() ? std::nullopt : std::optional(source.fill());
+    Entries entries = source.isDense() ? listElements(source, dimensionOrder(target.map), dropped)
+                                       : listEntries(source);
+    takeOver(entries, spent);
+    mapToLevels(entries, source.shape(), target);
+    sortByCoordinates(entries);
+    Buffer splitDepths = addDuplicates(entries, source.type());
+    fields = assembleFields(std::move(entries), splitDepths, target, levelShape, source.fill());
+  }
+  Storage result(target, source.type(), source.shape(), std::move(fields));
+  result.setFill(source.fill());
+  return result;
+}
+
+bool mayHoldDuplicates(const Encoding &encoding) {
+  return std::ranges::any_of(encoding.levels(), [&](Level level) {
+    return !encoding[level].unique && (level == encoding.lastLevel() ||
+                                       encoding[Level(level + 1)].kind != LevelKind::Singleton);
+  });
+}
+
+bool hasMostRowsEmpty(const Storage &matrix) {
+  int64_t rows = matrix.shape()[0];
+  if (2 * matrix.entryCount() < rows)
+    return true;
+  Entries entries = listEntries(matrix);
+  std::vector<uint8_t> isUsed(rows);
+  for (int64_t entry = 0; entry < entries.count(); ++entry)
+    if (uint64_t row = loadIndex(entries.coordinates[0], entry); row < isUsed.size())
+      isUsed[row] = 1;
+  return 2 * std::ranges::count(isUsed, 1) < rows;
+}
+
+} // namespace
+
+Storage convert(const Storage &source, const Encoding &target) {
+  return convertUsing(source, target, {});
+}
+
+Storage convert(Storage &&source, const Encoding &target) {
+  return convertUsing(source, target, source.fields());
+}
+
+Storage castValues(Storage source, ElementType type) {
+  if (source.type() == type)
+    return source;
+  Encoding encoding = source.encoding();
+  if (!source.isCompact() || mayHoldDuplicates(encoding))
+    source = convert(std::move(source), encoding);
+
+  const Buffer &values = source.values();
+  Buffer cast(byteSize(type), source.entryCount());
+  Chunks(cast.size()).run([&](int64_t, int64_t first, int64_t end) {
+    castElements(source.type(), values.data(first), type, cast.data(first), end - first);
+  });
+  std::vector<Buffer> fields;
+  std::ranges::move(source.fields(), std::back_inserter(fields));
+  fields.back() = std::move(cast);
+  Storage result(std::move(encoding), type, source.shape(), std::move(fields));
+  result.setFill(source.fill());
+  return result;
+}
+
+Encoding defaultEncoding(const Storage &entryList) {
+  bool denseTop = entryList.rank() == 2 && !hasMostRowsEmpty(entryList);
+  return Encoding::compressed(DimLevelMap::identity(entryList.rank()), denseTop)
+      .withFittingWidths(entryList.shape(), entryList.entryCount());
+}
+
+} // namespace tenuis

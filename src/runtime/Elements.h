@@ -1,0 +1,44 @@
+// Operations on values whose type is known only at run time.
+#pragma once
+
+#include "runtime/Scalar.h"
+
+namespace tenuis {
+
+/// Casts as NumPy's `astype` does. The two arrays must not overlap.
+void castElements(ElementType from, const void *source, ElementType to, void *target,
+                  int64_t count);
+
+/// Room for the text of any real number.
+inline constexpr size_t longestNumber = 32;
+
+/// Writes the shortest text that reads back to the same value, and returns its end. A bool is 0 or
+/// 1, and a complex number is its two parts with a space between them.
+char *writeElement(char *text, ElementType type, const void *value);
+
+template <typename T>
+inline constexpr bool isComplex = false;
+template <typename T>
+inline constexpr bool isComplex<std::complex<T>> = true;
+
+/// Equality by which the two zeros are the same, and so are all NaNs.
+template <typename T>
+bool isSameValue(T first, T second) {
+  if constexpr (isComplex<T>)
+    return isSameValue(first.real(), second.real()) && isSameValue(first.imag(), second.imag());
+  else
+    return first == second || (first != first && second != second);
+}
+
+/// The sum of two duplicates: integers wrap, and bools add as `or`.
+template <typename T>
+T addValues(T first, T second) {
+  if constexpr (std::is_same_v<T, bool>)
+    return first || second;
+  else if constexpr (std::is_integral_v<T>)
+    return static_cast<T>(static_cast<uint64_t>(first) + static_cast<uint64_t>(second));
+  else
+    return first + second;
+}
+
+} // namespace tenuis

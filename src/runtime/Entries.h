@@ -1,0 +1,38 @@
+// The steps of a conversion: list the entries, sort them (Sort.h), add up duplicates, assemble.
+#pragma once
+
+#include "runtime/Storage.h"
+
+namespace tenuis {
+
+/// A column of coordinates for each axis and one of values, all equally long. A column that does
+/// not own its memory views the tensor it came from, and is never written to.
+struct Entries {
+  std::vector<Buffer> coordinates;
+  Buffer values;
+
+  [[nodiscard]] int64_t count() const { return values.size(); }
+};
+
+/// The stored entries in storage order, by dimension. A dense tensor is listed in row-major order.
+Entries listEntries(const Storage &tensor);
+
+/// The elements of a dense tensor, by dimension, without those equal to `dropped`. They are listed
+/// with dimension `order[0]` varying slowest.
+Entries listElements(const Storage &dense, std::span<const unsigned> order,
+                     const std::optional<Scalar> &dropped);
+
+/// A dense tensor's values in the order that `listElements` gives.
+Buffer copyElements(const Storage &dense, std::span<const unsigned> order);
+
+/// Adds up each run of equal coordinates in sorted entries, from left to right. Returns a byte for
+/// each entry that remains, its *split depth*: the fewest leading coordinates that tell it from the
+/// one before, and 0 for the first. An entry starts a new node at depth `d` if that is at most `d`.
+Buffer addDuplicates(Entries &entries, ElementType type);
+
+/// The fields that hold sorted, distinct entries, which are given by level.
+std::vector<Buffer> assembleFields(Entries entries, const Buffer &splitDepths,
+                                   const Encoding &encoding, const Shape &levelShape,
+                                   const Scalar &fill);
+
+} // namespace tenuis

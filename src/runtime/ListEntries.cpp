@@ -1,0 +1,197 @@
+// Reading the entries out of a tensor of any format.
+
+#include "runtime/Chunks.h"
+#include "runtime/Columns.h"
+#include "runtime/Convert.h"
+#include "runtime/Entries.h"
+
+#include <numeric>
+
+namespace tenuis {
+namespace {
+
+using Visit = std::function<void(std::span<const int64_t>, const std::byte *)>;
+
+/// One level of a tensor, within one batch.
+struct LevelView {
+  LevelType type;
+  int64_t size;
+  Buffer positions{}, coordinates{};
+  CoordinatePlace place{};
+
+  [[nodiscard]] int64_t firstChild(int64_t parent) const {
+    switch (type.kind) {
+    case LevelKind::Dense:
+    case LevelKind::Batch:
+      return parent * size;
+    case LevelKind::Compressed:
+      return loadIndex(positions, parent);
+    case LevelKind::LooseCompressed:
+      return loadIndex(positions, 2 * parent);
+    case LevelKind::Singleton:
+      return parent;
+    case LevelKind::Structured:
+      return parent * type.n;
+    }
+    __builtin_unreachable();
+  }
+
+  [[nodiscard]] int64_t endOfChildren(int64_t parent) const {
+    return type.kind == LevelKind::LooseCompressed ? loadIndex(positions, 2 * parent + 1)
+                                                   : firstChild(parent + 1);
+  }
+
+  [[nodiscard]] int64_t coordinate(int64_t node) const {
+    return type.isFull() ? node % size : loadIndex(coordinates, node * place.stride + place.offset);
+  }
+};
+
+std::vector<LevelView> viewLevels(const Storage &tensor, int64_t batch) {
+  std::vector<LevelView> views;
+  for (Level level : tensor.encoding().levels()) {
+    LevelView view{tensor.encoding()[level], tensor.levelShape()[level]};
+    if (view.type.hasPositions())
+      view.positions = tensor.batchShare(tensor.positions(level), batch);
+    if (view.type.hasCoordinates()) {
+      view.coordinates = tensor.batchShare(tensor.coordinates(level), batch);
+      view.place = tensor.layout().coordinates(level);
+    }
+    views.push_back(std::move(view));
+  }
+  return views;
+}
+
+class Walk {
+public:
+  Walk(const Storage &tensor, const Visit &visit)
+      : tensor_(tensor), visit_(visit), byLevel_(tensor.encoding().levelRank()),
+        byDimension_(tensor.rank()) {}
+
+  void run() {
+    unsigned batchRank = tensor_.isDense() ? 0 : tensor_.encoding().batchRank();
+    for (int64_t batch = 0, count = batchRank ? tensor_.batchCount() : 1; batch < count; ++batch) {
+      int64_t rest = batch;
+      for (unsigned level = batchRank; level-- > 0; rest /= tensor_.levelShape()[level])
+        byLevel_[level] = rest % tensor_.levelShape()[level];
+      levels_ = viewLevels(tensor_, batch);
+      values_ = batchRank ? tensor_.batchShare(tensor_.values(), batch) : tensor_.values().share();
+      descend(batchRank, 0);
+    }
+  }
+
+private:
+  void descend(unsigned level, int64_t parent) {
+    if (level == levels_.size())
+      return visitLeaf(parent);
+    const LevelView &view = levels_[level];
+    for (int64_t node = view.firstChild(parent), end = view.endOfChildren(parent); node < end;
+         ++node) {
+      byLevel_[level] = view.coordinate(node);
+      descend(level + 1, node);
+    }
+  }
+
+  void visitLeaf(int64_t position) {
+    const DimLevelMap &map = tensor_.encoding().map;
+    for (Dimension dimension : map.dimensions())
+      byDimension_[dimension] = map.dimensionCoordinate(dimension, byLevel_);
+    if (tensor_.isDense())
+      position = std::inner_product(byDimension_.begin(), byDimension_.end(),
+                                    tensor_.strides().begin(), int64_t{0});
+    visit_(byDimension_, values_.data(position));
+  }
+
+  const Storage &tensor_;
+  const Visit &visit_;
+  Shape byLevel_, byDimension_;
+  std::vector<LevelView> levels_;
+  Buffer values_;
+};
+
+/// For formats whose buffers may have gaps between the entries.
+Entries listByWalking(const Storage &tensor) {
+  Entries entries{{}, Buffer(byteSize(tensor.type()))};
+  for (int64_t size : tensor.shape())
+    entries.coordinates.emplace_back(indexBytesFor(size));
+  forEachEntry(tensor, [&](std::span<const int64_t> point, const std::byte *value) {
+    int64_t entry = entries.count();
+    for (size_t axis = 0; axis < point.size(); ++axis) {
+      entries.coordinates[axis].resize(entry + 1);
+      storeIndex(entries.coordinates[axis], entry, point[axis]);
+    }
+    entries.values.resize(entry + 1);
+    std::memcpy(entries.values.data(entry), value, entries.values.elementBytes());
+  });
+  return entries;
+}
+
+int64_t firstDescendant(std::span<const LevelView> below, int64_t node) {
+  for (const LevelView &view : below)
+    node = view.firstChild(node);
+  return node;
+}
+
+/// The coordinate at one level of each entry: a node's is repeated for all the entries below it.
+Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t count) {
+  const LevelView &view = levels[level];
+  std::span below = levels.subspan(level + 1);
+  if (view.place.stride == 1 && (below.empty() || below.front().type.kind == LevelKind::Singleton))
+    return slice(view.coordinates, 0, count);
+  Buffer column(indexBytesFor(view.size), count);
+  int64_t nodes = firstDescendant(levels.first(level + 1), 1);
+  Chunks(nodes, count).run([&](int64_t, int64_t first, int64_t end) {
+    withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
+      Index *coordinates = column.as<Index>().data();
+      for (int64_t node = first, entry = firstDescendant(below, first); node < end; ++node) {
+        int64_t next = firstDescendant(below, node + 1);
+        std::fill(coordinates + entry, coordinates + next, view.coordinate(node));
+        entry = next;
+      }
+    });
+  });
+  return column;
+}
+
+Buffer joinBlocks(const Buffer &blocks, const Buffer &offsets, int64_t block, int64_t size) {
+  Buffer column(indexBytesFor(size), blocks.size());
+  Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+    for (int64_t entry = first; entry < end; ++entry)
+      storeIndex(column, entry, loadIndex(blocks, entry) * block + loadIndex(offsets, entry));
+  });
+  return column;
+}
+
+} // namespace
+
+void forEachEntry(const Storage &tensor, const Visit &visit) {
+  if (!std::ranges::count(tensor.shape(), 0))
+    Walk(tensor, visit).run();
+}
+
+Entries listEntries(const Storage &tensor) {
+  const Encoding &encoding = tensor.encoding();
+  if (tensor.isDense()) {
+    std::vector<unsigned> order(tensor.rank());
+    std::iota(order.begin(), order.end(), 0U);
+    return listElements(tensor, order, std::nullopt);
+  }
+  if (encoding.batchRank() > 0 || tensor.entryCount() == 0 ||
+      std::ranges::count(encoding.levelTypes, LevelKind::LooseCompressed, &LevelType::kind))
+    return listByWalking(tensor);
+
+  std::vector<LevelView> levels = viewLevels(tensor, 0);
+  int64_t count = firstDescendant(levels, 1);
+  Entries entries{std::vector<Buffer>(tensor.rank()), slice(tensor.values(), 0, count)};
+  for (Level level : encoding.levels()) {
+    const LevelExpr &expr = encoding.map[level];
+    if (expr.part == LevelExpr::Part::Whole)
+      entries.coordinates[expr.dimension] = levelColumn(levels, level, count);
+    else if (expr.part == LevelExpr::Part::Offset)
+      entries.coordinates[expr.dimension] =
+          joinBlocks(levelColumn(levels, encoding.map.outerLevel(expr.dimension), count),
+                     levelColumn(levels, level, count), expr.block, tensor.shape()[expr.dimension]);
+  }
+  return entries;
+}
+
+} // namespace tenuis
