@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <map>
 #include <mutex>
 
@@ -18,6 +19,8 @@ namespace {
 
 /// A smaller file is read before another thread has started.
 constexpr int64_t leastBytesPerThread = 128 << 10;
+/// How many blocks may queue up behind one whose thread has lost its processor.
+constexpr size_t mostWaiting = 32;
 
 class BodyReader {
 public:
@@ -41,7 +44,7 @@ public:
                try {
                  work();
                } catch (...) {
-                 isStopped_ = true;
+                 stop();
                  throw;
                }
              });
@@ -58,6 +61,12 @@ private:
   void forEachColumn(Visit visit) {
     std::ranges::for_each(entries_.coordinates, visit);
     visit(entries_.values);
+  }
+
+  void stop() {
+    std::scoped_lock lock(queueMutex_);
+    isStopped_ = true;
+    queueMoved_.notify_all();
   }
 
   void work() {
@@ -89,7 +98,10 @@ private:
         break;
       ++blocksAppended_;
       spare_.push_back(std::move(due.mapped()));
+      queueMoved_.notify_all();
     }
+    // The block that is due is in the hands of a task that has started, so this wait ends.
+    queueMoved_.wait(lock, [&] { return waiting_.size() < mostWaiting || isStopped_; });
     if (spare_.empty())
       return {};
     block = std::move(spare_.back());
@@ -105,8 +117,7 @@ private:
     if (!block.fault.empty()) {
       fault_ = block.fault;
       isFaultAtBlockEnd_ = !block.stoppedEarly;
-      isStopped_ = true;
-      return;
+      return stop();
     }
     int64_t first = entries_.count(), count = block.values.size();
     std::span points = block.coordinates.as<uint64_t>().first(count * syntax_.rank);
@@ -158,6 +169,7 @@ private:
   int64_t blocksRead_ = 0;
 
   std::mutex queueMutex_;
+  std::condition_variable queueMoved_;
   int64_t blocksAppended_ = 0;
   std::map<int64_t, ParsedBlock> waiting_;
   std::vector<ParsedBlock> spare_;

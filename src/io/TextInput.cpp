@@ -89,8 +89,12 @@ std::optional<std::string> TextInput::nextLine() {
       continue;
     }
     place_ = {place_.offset + static_cast<int64_t>(length) + 1, place_.line + 1};
-    if (!std::ranges::all_of(rest.substr(0, length), isBlank))
-      return std::string(rest.substr(0, length));
+    size_t last = rest.substr(0, length).find_last_not_of(" \t\r");
+    if (last == std::string_view::npos)
+      continue;
+    if (rest.substr(0, last).find('\r') != std::string_view::npos)
+      refuseLine("lines end in a carriage return alone; save the file with LF or CRLF line ends");
+    return std::string(rest.substr(0, last + 1));
   }
 }
 

@@ -284,7 +284,7 @@ std::vector<Buffer> assembleFields(Entries entries, const Buffer &splitDepths,
   int64_t batchCount = elementCount(std::span(levelShape).first(batchRank));
   // Each batch takes a few small blocks: too many of them must fail before memory runs out.
   constexpr size_t bytesPerBatch = 256;
-  Buffer(bytesPerBatch, batchCount).resize(0);
+  Buffer trial(bytesPerBatch, batchCount);
   std::vector<std::vector<Buffer>> batches;
   for (int64_t batch = 0, end = 0; batch < batchCount; ++batch) {
     int64_t first = end;

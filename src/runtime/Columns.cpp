@@ -19,9 +19,14 @@ void storeIndices(const Buffer &column, int64_t first, int64_t count, const uint
 }
 
 void scatter(const std::byte *source, int64_t count, const uint64_t *places, const Buffer &target) {
+  constexpr size_t cacheLine = 64;
   withWordType(target.elementBytes(), [=, data = target.data()]<typename Word>(Word) {
-    for (int64_t index = 0; index < count; ++index)
-      std::memcpy(data + places[index] * sizeof(Word), source + index * sizeof(Word), sizeof(Word));
+    for (int64_t index = 0; index < count; ++index) {
+      std::byte *place = data + places[index] * sizeof(Word);
+      // Places rise in many interleaved streams, more than the processor follows by itself.
+      __builtin_prefetch(place + cacheLine, /*rw=*/1, /*locality=*/2);
+      std::memcpy(place, source + index * sizeof(Word), sizeof(Word));
+    }
   });
 }
 

@@ -16,7 +16,7 @@ void forEachEntry(const Storage &tensor,
 /// zeros stay, except that from a dense tensor to a sparse one the entries equal to the fill are
 /// dropped. Padding holds the fill. Widths are taken as they are: what does not fit is an error.
 Storage convert(const Storage &source, const Encoding &target);
-/// The same, but the buffers that `source` owns are reused, or freed as early as possible.
+/// The same, but the buffers that `source` owns are reused where they can be.
 Storage convert(Storage &&source, const Encoding &target);
 
 /// The same tensor with its values cast as NumPy's `astype` does. Throws if the fill does not fit.

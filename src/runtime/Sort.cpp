@@ -116,35 +116,39 @@ public:
 private:
   void sortWords(int64_t count, unsigned placeBits) {
     uint64_t *words = words_.as<uint64_t>().data(), *spare = spare_.as<uint64_t>().data();
-    uint64_t least = ~uint64_t{0}, most = 0;
-    for (int64_t i = 0; i < count; ++i) {
-      least = std::min(least, words[i]);
-      most = std::max(most, words[i]);
-    }
-    unsigned keyBits = std::bit_width(most - least);
-    unsigned widest = std::min(mostDigitBits, placeBits);
-    unsigned passes = count <= fewEntries ? 0 : (keyBits + widest - 1) / widest;
-    // Starting in the right array makes the last pass end in `words_`.
-    uint64_t *from = passes % 2 ? spare : words, *to = passes % 2 ? words : spare;
+    uint64_t varying = 0;
     for (int64_t i = 0; i < count; ++i)
-      from[i] = (words[i] - least) << placeBits | i;
-    if (passes == 0)
+      varying |= words[i] ^ words[0];
+    unsigned keyBits = std::bit_width(varying), widest = std::min(mostDigitBits, placeBits);
+    unsigned passes = (keyBits + widest - 1) / widest;
+    if (count <= fewEntries) {
+      for (int64_t i = 0; i < count; ++i)
+        words[i] = words[i] << placeBits | i;
       return std::sort(words, words + count);
-    unsigned digitBits = (keyBits + passes - 1) / passes;
-    for (unsigned pass = 0; pass < passes; ++pass, std::swap(from, to))
-      sortByDigit(from, to, count, placeBits + pass * digitBits, lowBits(digitBits));
-  }
+    }
 
-  static void sortByDigit(const uint64_t *from, uint64_t *to, int64_t count, unsigned shift,
-                          uint64_t mask) {
-    int64_t next[1 << mostDigitBits];
-    std::fill_n(next, mask + 1, 0);
-    for (int64_t i = 0; i < count; ++i)
-      ++next[from[i] >> shift & mask];
-    std::exclusive_scan(next, next + mask + 1, next, int64_t{0});
+    unsigned digitBits = (keyBits + passes - 1) / passes;
+    uint64_t mask = lowBits(digitBits);
+    // Each pass counts the digits of the next. Starting in the right array, the last ends in
+    // `words`.
+    int64_t sizes[1 << mostDigitBits], next[1 << mostDigitBits];
+    uint64_t *from = passes % 2 ? spare : words, *to = passes % 2 ? words : spare;
+    std::fill_n(sizes, mask + 1, 0);
     for (int64_t i = 0; i < count; ++i) {
-      uint64_t word = from[i];
-      to[next[word >> shift & mask]++] = word;
+      uint64_t word = words[i];
+      ++sizes[word & mask];
+      from[i] = word << placeBits | i;
+    }
+    for (unsigned pass = 1; pass <= passes; ++pass, std::swap(from, to)) {
+      std::exclusive_scan(sizes, sizes + mask + 1, next, int64_t{0});
+      std::fill_n(sizes, mask + 1, 0);
+      unsigned shift = placeBits + (pass - 1) * digitBits;
+      for (int64_t i = 0; i < count; ++i) {
+        uint64_t word = from[i], digits = word >> shift;
+        to[next[digits & mask]++] = word;
+        if (pass < passes)
+          ++sizes[digits >> digitBits & mask];
+      }
     }
   }
 
