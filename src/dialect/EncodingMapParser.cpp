@@ -119,7 +119,9 @@ ParseResult MapParser::parseLevelType(LevelType &type) {
   SMLoc start = parser_.getCurrentLocation();
   StringRef name;
   std::optional<LevelKind> kind;
-  if (parser_.parseOptionalKeyword(&name) || !(kind = parseLevelKind(name)))
+  if (succeeded(parser_.parseOptionalKeyword(&name)))
+    kind = parseLevelKind(name);
+  if (!kind)
     return parser_.emitError(start) << "expected a level kind: dense, batch, compressed, "
                                        "loose_compressed, singleton or structured[n, m]";
   type.kind = *kind;

@@ -90,7 +90,8 @@ LogicalResult EncodingAttr::verify(EmitError emitError, ArrayRef<LevelType> lvlT
   for (size_t level = 0; level < lvlTypes.size(); ++level)
     if (failed(verifyLevel(emitError, lvlTypes, level)))
       return failure();
-  if (!dimSlices.empty() && dimSlices.size() != lvlTypes.size())
+  if (!dimSlices.empty() &&
+      (dimSlices.size() != lvlTypes.size() || dimSlices.size() != dimToLvl.getNumDims()))
     return emitError() << "a slice needs one level for each dimension, but has " << dimSlices.size()
                        << " sliced dimensions and " << lvlTypes.size() << " levels";
   return verifyMaps(emitError, dimToLvl, lvlToDim);

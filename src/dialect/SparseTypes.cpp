@@ -25,7 +25,9 @@ StorageSpecifierType StorageSpecifierType::get(MLIRContext *context, EncodingAtt
   for (LevelType &type : types)
     type.unique = type.ordered = true;
   auto identity = AffineMap::getMultiDimIdentityMap(encoding.getLvlRank(), context);
-  return Base::get(context, EncodingAttr::get(context, types, identity, identity, 0, 0, {}, {},
+  // Without an inverse this differs from every tensor's encoding, so it gets an alias of its own,
+  // as it does in MLIR.
+  return Base::get(context, EncodingAttr::get(context, types, identity, AffineMap(), 0, 0, {}, {},
                                               encoding.getDimSlices()));
 }
 
