@@ -26,8 +26,10 @@ template <typename T>
 bool isSameValue(T first, T second) {
   if constexpr (isComplex<T>)
     return isSameValue(first.real(), second.real()) && isSameValue(first.imag(), second.imag());
-  else
-    return first == second || (first != first && second != second);
+  else if constexpr (std::is_integral_v<T>)
+    return first == second;
+  else // `std::isnan` knows no 16-bit floats.
+    return first == second || (__builtin_isnan(first) && __builtin_isnan(second));
 }
 
 /// The sum of two duplicates: integers wrap, and bools add as `or`.

@@ -117,6 +117,7 @@ TEST(Verify, NamesEachFault) {
   auto verifying = [](const char *format, const std::vector<Indices> &indices, size_t values) {
     return [=] {
       std::vector<Buffer> fields;
+      fields.reserve(indices.size() + 1);
       for (const Indices &field : indices)
         fields.push_back(bufferOf(field));
       fields.push_back(bufferOf(Doubles(values)));

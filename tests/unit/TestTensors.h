@@ -20,6 +20,7 @@ Buffer bufferOf(const std::vector<T> &items) {
 template <typename T = double>
 Storage listOf(Shape shape, const std::vector<Indices> &columns, const std::vector<T> &values) {
   std::vector<Buffer> coordinates;
+  coordinates.reserve(columns.size());
   for (const Indices &column : columns)
     coordinates.push_back(bufferOf(column));
   return Storage::entryList(*elementTypeFor<T>, std::move(shape), std::move(coordinates),
