@@ -2,12 +2,10 @@
 
 add_custom_target(tenuis_bench_libraries)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tenuis_peer.cpp)
-  add_library(tenuis_bench SHARED tenuis_peer.cpp)
-  target_link_libraries(tenuis_bench PRIVATE tenuis_compiler)
-  target_link_options(tenuis_bench PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
-  add_dependencies(tenuis_bench_libraries tenuis_bench)
-endif()
+add_library(tenuis_bench SHARED tenuis_peer.cpp)
+target_link_libraries(tenuis_bench PRIVATE tenuis_compiler)
+target_link_options(tenuis_bench PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+add_dependencies(tenuis_bench_libraries tenuis_bench)
 
 find_package(Eigen3 QUIET NO_MODULE)
 find_package(OpenMP QUIET COMPONENTS CXX)

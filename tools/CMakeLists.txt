@@ -1,2 +1,4 @@
-add_executable(tenuis-opt tenuis-opt.cpp)
-target_link_libraries(tenuis-opt PRIVATE tenuis_compiler)
+foreach(tool tenuis tenuis-opt)
+  add_executable(${tool} ${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE tenuis_compiler)
+endforeach()

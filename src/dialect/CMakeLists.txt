@@ -9,4 +9,8 @@ tenuis_tablegen(tablegen_outputs SparseTypes.td SparseTypes.h.inc -gen-typedef-d
 tenuis_tablegen(tablegen_outputs SparseTypes.td SparseTypes.cpp.inc -gen-typedef-defs)
 tenuis_tablegen(tablegen_outputs SparseOps.td SparseOps.h.inc -gen-op-decls)
 tenuis_tablegen(tablegen_outputs SparseOps.td SparseOps.cpp.inc -gen-op-defs)
+tenuis_tablegen(tablegen_outputs TenuisOps.td TenuisDialect.h.inc -gen-dialect-decls)
+tenuis_tablegen(tablegen_outputs TenuisOps.td TenuisDialect.cpp.inc -gen-dialect-defs)
+tenuis_tablegen(tablegen_outputs TenuisOps.td TenuisOps.h.inc -gen-op-decls)
+tenuis_tablegen(tablegen_outputs TenuisOps.td TenuisOps.cpp.inc -gen-op-defs)
 add_custom_target(tenuis_generated DEPENDS ${tablegen_outputs})

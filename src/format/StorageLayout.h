@@ -1,6 +1,7 @@
 // The one enumeration of a tensor's buffers. Nothing else computes a field's index.
 #pragma once
 
+#include "format/ElementType.h"
 #include "format/Encoding.h"
 
 namespace tenuis {
@@ -13,6 +14,12 @@ struct Field {
   Level level;
   /// How many levels' coordinates alternate in the buffer.
   unsigned interleaved = 1;
+
+  [[nodiscard]] size_t elementBytes(const Encoding &encoding, ElementType type) const {
+    if (kind == FieldKind::Values)
+      return byteSize(type);
+    return kind == FieldKind::Positions ? encoding.positionBytes() : encoding.coordinateBytes();
+  }
 };
 
 /// Where a level's coordinates lie: that of position `p` is at `p * stride + offset` in `field`.

@@ -55,6 +55,7 @@ public:
   void *release();
   /// Turns an owned block into a reference-counted one, so that `share` can view it.
   void makeShareable();
+  [[nodiscard]] bool isShareable() const { return keeper_ != nullptr; }
   /// Another view of the same memory that keeps it alive, if this one is shareable or has a keeper.
   [[nodiscard]] Buffer share() const { return view(elementBytes_, data_, size_, keeper_); }
 

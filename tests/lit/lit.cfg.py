@@ -11,6 +11,8 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["inputs"]
 config.test_exec_root = str(build / "tests" / "lit")
-config.environment["PATH"] = os.pathsep.join([str(build / "bin"), parameters["llvm"], os.environ["PATH"]])
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), parameters["llvm"], os.environ["PATH"]]
+)
 config.environment["TENUIS_CACHE_DIR"] = ""
 config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))

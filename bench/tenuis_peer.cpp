@@ -1,0 +1,97 @@
+// Tenuis as one of the benchmark's contestants: a C face on the evaluator, for ctypes.
+
+#include "abi/Call.h"
+#include "engine/Evaluator.h"
+#include "runtime/Threads.h"
+
+#include <algorithm>
+
+using namespace tenuis;
+
+namespace {
+
+std::string lastError;
+
+struct Kernel {
+  Evaluator evaluator;
+  /// For each of the program's operands, its place among the caller's.
+  std::vector<size_t> places{};
+
+  std::vector<Operand> operands(const Storage *const *tensors) const {
+    std::vector<Operand> ordered;
+    ordered.reserve(places.size());
+    for (size_t place : places)
+      ordered.push_back({tensors[place]});
+    return ordered;
+  }
+};
+
+template <typename Body>
+void *orNull(Body body) {
+  try {
+    return body();
+  } catch (...) {
+    lastError = currentError().what();
+    return nullptr;
+  }
+}
+
+} // namespace
+
+extern "C" {
+
+void *tb_tensor(const char *format, const char *dtype, int rank, const int64_t *shape, int count,
+                void *const *data, const int64_t *sizes) {
+  return orNull([&] {
+    Encoding encoding = std::string_view(format) == "entries" ? Encoding::entryList(rank)
+                                                              : parseEncoding(format, rank);
+    encoding = encoding.withFittingWidths({}, 0);
+    ElementType type = parseElementType(dtype);
+    StorageLayout layout(encoding);
+    // The caller keeps the arrays alive as long as any result that shares them.
+    auto keeper = std::make_shared<bool>();
+    std::vector<Buffer> fields;
+    fields.reserve(count);
+    for (int field = 0; field < count; ++field)
+      fields.push_back(Buffer::view(layout.fields()[field].elementBytes(encoding, type),
+                                    data[field], sizes[field], keeper));
+    return new Storage(encoding, type, Shape(shape, shape + rank), std::move(fields));
+  });
+}
+
+void *tb_compile(const char *expression, const char *format, int count, const char *const *names,
+                 const Storage *const *tensors) {
+  return orNull([&] {
+    std::unique_ptr<Kernel> kernel(
+        new Kernel{Evaluator(expression, {.format = format ? format : ""})});
+    const notation::Program &program = kernel->evaluator.program();
+    for (unsigned operand = 0; operand < program.operandCount; ++operand)
+      kernel->places.push_back(std::find(names, names + count, program.tensors[operand].name) -
+                               names);
+    (void)kernel->evaluator.explain(kernel->operands(tensors));
+    return kernel.release();
+  });
+}
+
+void *tb_run(const Kernel *kernel, const Storage *const *tensors, Storage *out) {
+  return orNull([&] {
+    if (!out)
+      return new Storage(kernel->evaluator.run(kernel->operands(tensors)));
+    kernel->evaluator.runInto(kernel->operands(tensors), *out);
+    return out;
+  });
+}
+
+int tb_fields(const Storage *tensor) { return static_cast<int>(tensor->fields().size()); }
+
+void *tb_field(const Storage *tensor, int field, int64_t *size, int64_t *elementBytes) {
+  const Buffer &buffer = tensor->fields()[field];
+  *size = buffer.size();
+  *elementBytes = static_cast<int64_t>(buffer.elementBytes());
+  return buffer.data();
+}
+
+void tb_free(Storage *tensor) { delete tensor; }
+void tb_set_threads(int count) { setThreadCount(count); }
+const char *tb_error() { return lastError.c_str(); }
+}

@@ -1,0 +1,166 @@
+// The entry points for failures, buffers and threads.
+
+#include "abi/Call.h"
+#include "abi/Generated.h"
+#include "format/Fail.h"
+#include "runtime/Memory.h"
+#include "runtime/Slots.h"
+#include "runtime/Sort.h"
+#include "runtime/Threads.h"
+
+#include <algorithm>
+
+using namespace tenuis;
+
+namespace {
+
+void *owned(Call &call, void *block) {
+  call.own(block, freeBytes);
+  return block;
+}
+
+template <size_t Bytes>
+void fillWith(void *data, int64_t count, const void *value) {
+  using Element = std::array<std::byte, Bytes>;
+  std::fill_n(static_cast<Element *>(data), count, Element(*static_cast<const Element *>(value)));
+}
+
+void fill(void *data, int64_t count, const void *value, int64_t elementBytes) {
+  if (elementBytes == 16)
+    return fillWith<16>(data, count, value);
+  withIndexType(elementBytes, [&]<typename Word>(Word word) {
+    std::memcpy(&word, value, sizeof word);
+    std::fill_n(static_cast<Word *>(data), count, word);
+  });
+}
+
+int64_t sharesOf(int64_t units, double costPerUnit, int64_t costPerShare, int64_t most) {
+  double shares = static_cast<double>(units) * costPerUnit / static_cast<double>(costPerShare);
+  return shares < static_cast<double>(most) ? static_cast<int64_t>(shares) : most;
+}
+
+} // namespace
+
+bool tenuis_rt_failed() { return Call::current().hasFailed(); }
+void tenuis_rt_enter() { Call::current().forgetReportedFailure(); }
+
+void tenuis_try_abort() {
+  guarded([](Call &) { refuse("an assertion in the program failed"); });
+}
+
+void tenuis_try_position_overflow(int64_t position, int64_t width) {
+  guarded([&](Call &) {
+    fail(Error::Kind::Overflow, "position ", position, " does not fit a width of ", width,
+         " bits; use a greater posWidth");
+  });
+}
+
+void tenuis_try_coordinate_overflow(int64_t coordinate, int64_t width) {
+  guarded([&](Call &) {
+    fail(Error::Kind::Overflow, "coordinate ", coordinate, " does not fit a width of ", width,
+         " bits; use a greater crdWidth");
+  });
+}
+
+void tenuis_try_uneven_block(int64_t size, int64_t block) {
+  guarded([&](Call &) { refuse("size ", size, " is not a multiple of its block size ", block); });
+}
+
+void tenuis_try_require_length(int64_t length, int64_t needed) {
+  if (length < needed || needed < 0)
+    guarded(
+        [&](Call &) { refuse("a buffer has ", length, " elements, but ", needed, " are needed"); });
+}
+
+void *tenuis_try_malloc(int64_t bytes) { return tenuis_try_allocate(bytes, 1); }
+
+void *tenuis_try_allocate(int64_t count, int64_t elementBytes) {
+  return guarded(
+      [&](Call &call) { return owned(call, allocateBytes(multiplyCounts(count, elementBytes))); });
+}
+
+void *tenuis_try_allocate_zeroed(int64_t count, int64_t elementBytes) {
+  return guarded([&](Call &call) {
+    return owned(call, allocateZeroedBytes(multiplyCounts(count, elementBytes)));
+  });
+}
+
+void *tenuis_try_reallocate(void *owner, void *data, int64_t oldCount, int64_t count,
+                            int64_t elementBytes) {
+  return guarded([&](Call &call) {
+    // The old address is disowned first, since another thread may be given it at once.
+    call.disown(owner);
+    std::unique_ptr<void, Call::Deleter> old(owner, freeBytes);
+    Buffer buffer = owner == data ? Buffer::adopt(elementBytes, old.release(), oldCount, oldCount)
+                                  : Buffer::view(elementBytes, data, oldCount);
+    buffer.reserve(count);
+    return owned(call, buffer.release());
+  });
+}
+
+void tenuis_rt_free(void *owner) {
+  Call::current().disown(owner);
+  freeBytes(owner);
+}
+
+int64_t tenuis_rt_grown_capacity(int64_t capacity, int64_t needed) {
+  constexpr int64_t doubledBelow = int64_t{1} << 61;
+  capacity = std::max<int64_t>(capacity, 1);
+  while (capacity < std::min(needed, doubledBelow))
+    capacity *= 2;
+  return std::max(capacity, needed);
+}
+
+int64_t tenuis_try_multiply(int64_t first, int64_t second) {
+  return guarded([&](Call &) { return multiplyCounts(first, second); });
+}
+
+void tenuis_try_fill(void *data, int64_t count, const void *value, int64_t elementBytes) {
+  constexpr int64_t bytesPerThread = int64_t{1} << 20;
+  if (count * elementBytes < 2 * bytesPerThread)
+    return fill(data, count, value, elementBytes);
+  guarded([&](Call &) {
+    int64_t parts = std::min<int64_t>(threadCount(), count * elementBytes / bytesPerThread);
+    runTasks(parts, [&](int64_t part) {
+      int64_t first = count / parts * part, end = part + 1 == parts ? count : first + count / parts;
+      fill(static_cast<std::byte *>(data) + first * elementBytes, end - first, value, elementBytes);
+    });
+  });
+}
+
+void tenuis_try_sort(int64_t count, const Column *columns, int64_t keys, int64_t payloads) {
+  guarded([&](Call &) {
+    std::span all(columns, keys + payloads);
+    sortEntries(count, all.first(keys), all.last(payloads));
+  });
+}
+
+void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, int64_t size,
+                          int64_t vectorBits) {
+  sortSlots(std::span(slots, count), std::span(filled, size), vectorBits);
+}
+
+int64_t tenuis_rt_workers(int64_t units, double costPerUnit, int64_t costPerWorker) {
+  // Asking for the thread count loads OpenMP, which small work can do without.
+  int64_t worthwhile = sharesOf(units, costPerUnit, costPerWorker, units);
+  return worthwhile < 2 ? 1 : std::min<int64_t>(worthwhile, threadCount());
+}
+
+int64_t tenuis_rt_chunks(int64_t units, double costPerUnit, int64_t costPerChunk, int64_t workers) {
+  constexpr int64_t mostPerWorker = 1024;
+  if (workers == 1)
+    return 1;
+  return workers * std::max<int64_t>(1, sharesOf(units, costPerUnit, costPerChunk * workers,
+                                                 std::min(mostPerWorker, units / workers)));
+}
+
+void tenuis_try_parallel(int64_t workers, void (*worker)(int64_t, void *), void *environment) {
+  if (workers == 1)
+    return worker(0, environment);
+  guarded([&](Call &call) {
+    runTasks(workers, [&](int64_t number) {
+      Call::Visit visit(call);
+      worker(number, environment);
+    });
+  });
+}

@@ -1,0 +1,34 @@
+// The entry points behind `sparse_tensor.new` and `sparse_tensor.out`.
+
+#include "io/Files.h"
+#include "abi/Call.h"
+#include "abi/Generated.h"
+#include "format/Descriptor.h"
+#include "format/Fail.h"
+#include "runtime/Convert.h"
+
+#include <cstdio>
+
+using namespace tenuis;
+
+Storage *tenuis_try_read(const int64_t *descriptor, const int64_t *shape, const char *path) {
+  return guarded([&](Call &call) {
+    auto [encoding, type] = readDescriptor(descriptor);
+    auto warn = [](const std::string &text) {
+      (void)std::fprintf(stderr, "tenuis: warning: %s\n", text.c_str());
+    };
+    Storage read = readFile(path, {type, encoding.dimensionRank(), warn});
+    if (read.rank() != encoding.dimensionRank())
+      refuse(path, ": the file has rank ", read.rank(), ", but the program expects rank ",
+             encoding.dimensionRank());
+    for (Dimension dimension : encoding.map.dimensions())
+      if (shape[dimension] != dynamicSize && shape[dimension] != read.shape()[dimension])
+        refuse(path, ": dimension ", dimension, " has size ", read.shape()[dimension],
+               ", but the program expects ", shape[dimension]);
+    return call.own(std::make_unique<Storage>(convert(std::move(read), encoding)));
+  });
+}
+
+void tenuis_try_write(const Storage *tensor, const char *path) {
+  guarded([&](Call &) { writeFile(path, *tensor); });
+}

@@ -1,0 +1,40 @@
+// The commands of the `tenuis` tool. Each throws on bad input.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace tenuis::cli {
+
+/// The command line is wrong in itself, whatever the files hold.
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct OperandOptions {
+  /// Each item is NAME=VALUE.
+  std::vector<std::string> formats, fills, sizes;
+  std::string type;
+  bool noDistribute = false;
+};
+
+struct EvalOptions {
+  std::string expression, output;
+  std::vector<std::string> sources;
+  OperandOptions operands;
+  bool explain = false, time = false;
+};
+
+struct CompileCommand {
+  std::string input, emit, name = "kernel", cpu, output;
+  OperandOptions operands;
+};
+
+void evaluate(const EvalOptions &options);
+void compile(const CompileCommand &options);
+
+/// The whole tool; returns its exit status.
+int main(int argc, const char *const *argv);
+
+} // namespace tenuis::cli

@@ -1,0 +1,144 @@
+#include "cli/OperandOptions.h"
+#include "cli/Summary.h"
+#include "format/Fail.h"
+#include "io/Files.h"
+#include "runtime/Convert.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
+
+#include <chrono>
+#include <iostream>
+#include <random>
+
+namespace tenuis::cli {
+
+using notation::Program;
+using notation::TensorName;
+
+namespace {
+
+bool isGenerated(const std::string &source) { return source == "ones" || source == "random"; }
+
+Storage generate(const TensorName &tensor, const std::string &source, Shape shape,
+                 ElementType type) {
+  if (source == "random" && classOf(type) < ElementClass::Float)
+    fail(Error::Kind::Type, tensor.name, "=random lies in [0, 1), which ", nameOf(type),
+         " cannot hold; choose another type with --dtype");
+  Storage result = Storage::dense(ElementType::F64, std::move(shape));
+  // As many bits as the type has, so that rounding never gives 1.
+  size_t partBytes = byteSize(notation::realPart({type}).element);
+  int bits = partBytes == 8 ? 53 : partBytes == 4 ? 24 : 8;
+  std::mt19937_64 draw(llvm::xxh3_64bits(tensor.name));
+  for (double &value : result.values().as<double>())
+    value = source == "ones" ? 1 : std::ldexp(static_cast<double>(draw() >> (64 - bits)), -bits);
+  return castValues(std::move(result), type);
+}
+
+Storage read(const TensorName &tensor, const std::string &path, const OperandSettings &settings) {
+  auto warn = [](const std::string &text) { std::cerr << "tenuis: warning: " << text << "\n"; };
+  return readFile(path, {settings.type(), tensor.rank, warn});
+}
+
+Storage inFormat(const TensorName &name, Storage tensor, const OperandSettings &settings) {
+  if (std::optional<Scalar> fill = settings.fill(name.name, tensor.type()))
+    tensor.setFill(*fill);
+  std::optional<Encoding> encoding = settings.encoding(name);
+  if (!encoding && !tensor.encoding().isCanonical())
+    encoding = defaultEncoding(tensor);
+  if (!encoding)
+    return tensor;
+  try {
+    Encoding fitted = encoding->withFittingWidths(tensor.shape(), tensor.entryCount());
+    return convert(std::move(tensor), fitted);
+  } catch (const Error &error) {
+    fail(error.kind(), "'", name.name, "' cannot be stored as ", encoding->str(), ": ",
+         error.what());
+  }
+}
+
+struct Inputs {
+  std::vector<Storage> tensors;
+  std::vector<Operand> operands;
+};
+
+Inputs load(const Program &program, const Assignments &sources, const OperandSettings &settings) {
+  std::span names = std::span(program.tensors).first(program.operandCount);
+  for (const TensorName &tensor : names)
+    if (!sources.contains(tensor.name))
+      program.refuseAt(tensor.place, concat("unknown operand '", tensor.name, "'; give it as ",
+                                            tensor.name, "=FILE, a number, ones or random"));
+  requireKnownNames(sources, program, names.size());
+
+  std::vector<std::optional<Storage>> loaded(names.size());
+  std::vector<const Shape *> shapes(names.size());
+  for (size_t number = 0; number < names.size(); ++number) {
+    const std::string &source = sources.at(names[number].name);
+    if (std::optional<Scalar> value = Scalar::parse(source))
+      loaded[number] = Storage::scalar(*value);
+    else if (!isGenerated(source))
+      loaded[number] = read(names[number], source, settings);
+    shapes[number] = loaded[number] ? &loaded[number]->shape() : nullptr;
+  }
+  notation::Sizes sizes = inferSizes(program, shapes, settings.evaluation().sizes);
+
+  Inputs inputs;
+  inputs.tensors.reserve(names.size());
+  for (size_t number = 0; number < names.size(); ++number) {
+    const std::string &source = sources.at(names[number].name);
+    if (!loaded[number])
+      loaded[number] = generate(names[number], source, sizes.shapes[number],
+                                settings.type().value_or(ElementType::F64));
+    Storage &tensor =
+        inputs.tensors.emplace_back(inFormat(names[number], std::move(*loaded[number]), settings));
+    for (Buffer &field : tensor.fields())
+      field.makeShareable();
+    inputs.operands.push_back({&tensor, Scalar::parse(source).has_value()});
+  }
+  return inputs;
+}
+
+class Stopwatch {
+public:
+  explicit Stopwatch(bool reports) : reports(reports) {}
+
+  void lap(std::string_view step) {
+    auto now = std::chrono::steady_clock::now();
+    std::chrono::duration<double, std::milli> taken = now - std::exchange(last, now);
+    if (reports)
+      std::cerr << llvm::formatv("{0,-8} {1,10:f3} ms\n", step, taken.count()).str();
+  }
+
+private:
+  bool reports;
+  std::chrono::steady_clock::time_point last = std::chrono::steady_clock::now();
+};
+
+} // namespace
+
+void evaluate(const EvalOptions &options) {
+  Assignments sources = splitAssignments(options.sources, "NAME=SOURCE");
+  Program program = notation::parse(options.expression);
+  OperandSettings settings(options.operands, program);
+  if (!options.output.empty())
+    requireWritable(options.output, program.result().rank);
+
+  Stopwatch watch(options.time);
+  Inputs inputs = load(program, sources, settings);
+  watch.lap("read");
+  Evaluator evaluator(options.expression, settings.evaluation());
+  std::string plan = evaluator.explain(inputs.operands);
+  if (options.explain)
+    std::cout << plan << std::flush;
+  watch.lap("compile");
+  Storage result = evaluator.run(inputs.operands);
+  watch.lap("run");
+  if (options.output.empty()) {
+    std::cout << summarize(program.result().name, result);
+    return;
+  }
+  writeFile(options.output, result);
+  watch.lap("write");
+}
+
+} // namespace tenuis::cli

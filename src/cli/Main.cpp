@@ -1,0 +1,114 @@
+// The command line of the `tenuis` tool, and its exit status.
+
+#include "abi/Call.h"
+#include "cli/Commands.h"
+#include "engine/RunProgram.h"
+#include "runtime/Threads.h"
+
+#include <CLI/CLI.hpp>
+
+namespace tenuis::cli {
+
+namespace {
+
+constexpr int badInput = 1, badUsage = 2;
+
+void addOperandOptions(CLI::App &command, OperandOptions &options) {
+  auto repeated = [&](const char *flag, std::vector<std::string> &items, const char *form,
+                      const char *help) {
+    command.add_option(flag, items, help)->type_name(form)->allow_extra_args(false);
+  };
+  repeated("-f,--format", options.formats, "NAME=FORMAT",
+           "Store an operand or the result as dense, csr, csc, dcsr, dcsc, coo, csf, bsr(R,C), "
+           "nm(N,M) or a level map");
+  repeated("--fill", options.fills, "NAME=VALUE", "The value of an operand's absent entries");
+  repeated("--size", options.sizes, "INDEX=N", "The size of an index that no operand gives");
+  command.add_option("--dtype", options.type, "The operands' element type, such as f32 or int64")
+      ->type_name("TYPE");
+  command.add_flag("--no-distribute", options.noDistribute,
+                   "Never distribute a product over a sum, which changes rounding");
+}
+
+void addThreads(CLI::App &command) {
+  command.add_option_function<int>("--threads", setThreadCount, "At most this many threads")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+}
+
+void addEval(CLI::App &app, EvalOptions &options) {
+  CLI::App &command = *app.add_subcommand("eval", "Evaluate an expression in index notation");
+  command.add_option("EXPR", options.expression, "Such as \"y[i] = A[i,j] * x[j]\"")->required();
+  command.add_option("OPERANDS", options.sources, "Each is a file, a number, ones or random")
+      ->type_name("NAME=SOURCE");
+  addOperandOptions(command, options.operands);
+  command
+      .add_option("-o,--output", options.output, "Write the result; the extension picks the format")
+      ->type_name("FILE");
+  addThreads(command);
+  command.add_flag("--explain", options.explain, "Print the plan first");
+  command.add_flag("--time", options.time, "Print the time of each step to standard error");
+  command.callback([&] { evaluate(options); });
+}
+
+void addRun(CLI::App &app, std::string &path, RunOptions &options) {
+  CLI::App &command = *app.add_subcommand("run", "Compile and run an MLIR program");
+  command.add_option("PROGRAM", path, "A .mlir file")->required();
+  command.add_option("-e,--entry", options.entry, "The function to call; main by default");
+  command.add_option("--shared-libs", options.sharedLibraries, "Libraries that the program calls")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  addThreads(command);
+  command.callback([&] { runProgram(path, options); });
+}
+
+void addCompile(CLI::App &app, CompileCommand &options) {
+  CLI::App &command = *app.add_subcommand("compile", "Show or save the code for a program");
+  command.add_option("INPUT", options.input, "An expression or a .mlir file")->required();
+  addOperandOptions(command, options.operands);
+  command.add_option("--emit", options.emit, "What to produce")
+      ->required()
+      ->check(CLI::IsMember({"plan", "mlir", "llvm", "asm"}));
+  command.add_option("--name", options.name, "The function's name")->type_name("SYMBOL");
+  command.add_option("--cpu", options.cpu,
+                     "The target, such as x86-64-v3; this machine by default");
+  command.add_option("-o,--output", options.output, "Write to a file")->type_name("FILE");
+  command.callback([&] { compile(options); });
+}
+
+} // namespace
+
+int main(int argc, const char *const *argv) {
+  CLI::App app("Tenuis compiles sparse tensor algebra to machine code.", "tenuis");
+  app.set_version_flag("--version", "tenuis " TENUIS_VERSION);
+  app.require_subcommand(1);
+  EvalOptions evalOptions;
+  std::string program;
+  RunOptions runOptions;
+  CompileCommand compileOptions;
+  addEval(app, evalOptions);
+  addRun(app, program, runOptions);
+  addCompile(app, compileOptions);
+
+  auto report = [](const std::string &message, int status) {
+    (void)std::fflush(stdout);
+    // MLIR's diagnostics have this word already, after their place.
+    bool isLabelled = message.substr(0, message.find('\n')).find(": error: ") != std::string::npos;
+    std::cerr << (isLabelled ? "" : "tenuis: error: ") << message << "\n";
+    return status;
+  };
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : badUsage;
+  } catch (const UsageError &error) {
+    return report(error.what(), badUsage);
+  } catch (...) {
+    return report(currentError().what(), badInput);
+  }
+  return std::cout.flush() && std::fflush(stdout) == 0
+             ? 0
+             : report("cannot write to standard output", badInput);
+}
+
+} // namespace tenuis::cli

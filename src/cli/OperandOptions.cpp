@@ -1,0 +1,77 @@
+#include "cli/OperandOptions.h"
+
+#include "format/Fail.h"
+
+namespace tenuis::cli {
+
+Assignments splitAssignments(const std::vector<std::string> &items, std::string_view what) {
+  Assignments assignments;
+  for (const std::string &item : items) {
+    size_t equals = item.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == item.size())
+      throw UsageError(concat("expected ", what, ", but found '", item, "'"));
+    if (!assignments.emplace(item.substr(0, equals), item.substr(equals + 1)).second)
+      throw UsageError(concat("'", item.substr(0, equals), "' is given twice as ", what));
+  }
+  return assignments;
+}
+
+void requireKnownNames(const Assignments &named, const notation::Program &program, size_t count) {
+  std::vector<std::string> names;
+  for (const notation::TensorName &tensor : std::span(program.tensors).first(count))
+    names.push_back(tensor.name);
+  for (const auto &[name, value] : named)
+    if (std::ranges::count(names, name) == 0)
+      refuse(name, "=", value, ": the expression has no operand '", name, "'; it has ",
+             names.empty() ? "none" : join(names, ", "));
+}
+
+OperandSettings::OperandSettings(const OperandOptions &options, const notation::Program &program)
+    : formats_(splitAssignments(options.formats, "-f NAME=FORMAT")),
+      fills_(splitAssignments(options.fills, "--fill NAME=VALUE")) {
+  for (const notation::TensorName &tensor :
+       std::span(program.tensors).subspan(program.operandCount))
+    if (&tensor != &program.result() && formats_.contains(tensor.name))
+      refuse("'", tensor.name, "' is a temporary, whose format the compiler chooses");
+  requireKnownNames(formats_, program, program.tensors.size());
+  requireKnownNames(fills_, program, program.operandCount);
+  if (!options.type.empty())
+    type_ = parseElementType(options.type);
+  for (const auto &[name, text] : splitAssignments(options.sizes, "--size INDEX=N")) {
+    std::optional<Scalar> size = Scalar::parse(text);
+    if (size)
+      size = size->convertedTo(ElementType::I64);
+    if (!size)
+      throw UsageError(concat("--size ", name, "=", text, ": the size must be a whole number"));
+    evaluation_.sizes[name] = size->as<int64_t>();
+  }
+  if (encoding(program.result()))
+    evaluation_.format = formats_.at(program.result().name);
+  evaluation_.distribute = !options.noDistribute;
+}
+
+std::optional<Encoding> OperandSettings::encoding(const notation::TensorName &tensor) const {
+  auto found = formats_.find(tensor.name);
+  if (found == formats_.end())
+    return std::nullopt;
+  try {
+    return parseEncoding(found->second, tensor.rank);
+  } catch (const Error &error) {
+    refuse("the format of '", tensor.name, "': ", error.what());
+  }
+}
+
+std::optional<Scalar> OperandSettings::fill(const std::string &name, ElementType type) const {
+  auto found = fills_.find(name);
+  if (found == fills_.end())
+    return std::nullopt;
+  std::optional<Scalar> value = Scalar::parse(found->second);
+  if (!value)
+    refuse("--fill ", name, "=", found->second, ": the fill must be a number");
+  if (!value->convertedTo(type))
+    fail(Error::Kind::Type, "--fill ", name, "=", found->second, ": '", name, "' holds ",
+         nameOf(type), ", which cannot hold that value; choose another type with --dtype");
+  return value->convertedTo(type);
+}
+
+} // namespace tenuis::cli

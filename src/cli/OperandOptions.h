@@ -1,0 +1,33 @@
+// What the command line says about an expression's operands.
+#pragma once
+
+#include "cli/Commands.h"
+#include "engine/Evaluator.h"
+
+namespace tenuis::cli {
+
+using Assignments = std::map<std::string, std::string, std::less<>>;
+
+/// Splits NAME=VALUE items. `what` shows their form in messages.
+Assignments splitAssignments(const std::vector<std::string> &items, std::string_view what);
+
+/// The options, checked against the names in a program.
+class OperandSettings {
+public:
+  OperandSettings(const OperandOptions &options, const notation::Program &program);
+
+  [[nodiscard]] std::optional<ElementType> type() const { return type_; }
+  [[nodiscard]] std::optional<Encoding> encoding(const notation::TensorName &tensor) const;
+  [[nodiscard]] std::optional<Scalar> fill(const std::string &name, ElementType type) const;
+  [[nodiscard]] const EvaluationOptions &evaluation() const { return evaluation_; }
+
+private:
+  Assignments formats_, fills_;
+  std::optional<ElementType> type_;
+  EvaluationOptions evaluation_;
+};
+
+/// Throws unless every name is that of one of the program's first `count` tensors.
+void requireKnownNames(const Assignments &named, const notation::Program &program, size_t count);
+
+} // namespace tenuis::cli

@@ -1,0 +1,42 @@
+// A convenient way to create a kernel op.
+#pragma once
+
+#include "dialect/Tenuis.h"
+
+namespace tenuis {
+
+struct KernelIndex {
+  std::string name;
+  mlir::Value extent;
+  /// A rough upper bound, or -1.
+  int64_t size = -1;
+};
+
+struct KernelInput {
+  std::string name;
+  mlir::Value tensor, fill;
+  mlir::AffineMap map;
+  /// A rough upper bound, or -1.
+  int64_t entries = -1;
+};
+
+struct KernelParts {
+  std::vector<KernelIndex> indices;
+  std::vector<KernelInput> inputs;
+  std::string name;
+  mlir::RankedTensorType type;
+  mlir::AffineMap map;
+  llvm::SmallVector<mlir::Value> shape;
+  mlir::Value destination, start;
+
+  static KernelParts of(ir::KernelOp kernel);
+};
+
+/// The body has an argument for each input, and no op yet.
+ir::KernelOp createKernel(mlir::OpBuilder &b, mlir::Location location, const KernelParts &parts);
+
+/// Gives the kernel a `combine` region that yields `combine(element, term)`.
+void setCombine(mlir::OpBuilder &b, ir::KernelOp kernel,
+                llvm::function_ref<mlir::Value(mlir::Value element, mlir::Value term)> combine);
+
+} // namespace tenuis

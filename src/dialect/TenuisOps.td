@@ -1,0 +1,179 @@
+include "mlir/IR/OpBase.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def TenuisDialect : Dialect {
+  let name = "tenuis";
+  let cppNamespace = "::tenuis::ir";
+  let summary = "The kernel that every front end builds, and what its loops need";
+}
+
+class TenuisOp<string mnemonic, list<Trait> traits = []> : Op<TenuisDialect, mnemonic, traits>;
+
+def Pointer : Type<CPred<"::llvm::isa<::mlir::LLVM::LLVMPointerType>($_self)">, "pointer">,
+              BuildableType<"::mlir::LLVM::LLVMPointerType::get($_builder.getContext())">;
+
+def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
+  let summary = "One loop nest over tensors of any format";
+  let description = [{
+    At every point of the `extents`, the body computes a term from the inputs' elements, which
+    `maps` selects (one map an input, and last the result's). An absent element is that input's
+    entry in `fills`. If the body also yields a condition, only the points where it holds count.
+
+    The result begins as `start`, or without one as the contents of `destination`. Each term is
+    folded into its element by `combine`, or replaces it if that region is empty. A body with one
+    more argument than there are inputs is given the element's current value there, and then the
+    terms of an element come in index order. A `destination` is updated in place; a sparse one
+    keeps its pattern. A sparse result stores the elements that a present term reached, and has
+    `start` as its fill.
+
+    `sizes` and `entries` bound the extents and the inputs' entry counts from above, roughly, with
+    -1 for unknown. `reassociate` allows floating-point terms to be combined in any order, and
+    `as_stored` forbids converting an input.
+  }];
+  let arguments = (ins Variadic<Index>:$extents, Variadic<AnyRankedTensor>:$inputs,
+                       Variadic<AnyType>:$fills, Optional<AnyRankedTensor>:$destination,
+                       Optional<AnyType>:$start, Variadic<Index>:$shape,
+                       TypedArrayAttrBase<AffineMapAttr, "affine maps">:$maps,
+                       DenseI64ArrayAttr:$sizes, DenseI64ArrayAttr:$entries,
+                       StrArrayAttr:$index_names, StrArrayAttr:$tensor_names,
+                       UnitAttr:$reassociate, UnitAttr:$as_stored);
+  let results = (outs AnyRankedTensor:$result);
+  let regions = (region SizedRegion<1>:$term, MaxSizedRegion<1>:$combine);
+  let assemblyFormat = [{
+    `[` $extents `]` (`ins` `(` $inputs^ `:` type($inputs) `)`)?
+    (`fills` `(` $fills^ `:` type($fills) `)`)?
+    (`into` `(` $destination^ `:` type($destination) `)`)?
+    (`start` `(` $start^ `:` type($start) `)`)? `shape` `[` $shape `]` attr-dict-with-keyword
+    $term (`combine` $combine^)? `->` type($result)
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::Block &getBody() { return getTerm().front(); }
+    unsigned getInputCount() { return getInputs().size(); }
+    /// The map of an input, or for `getInputCount()` the result's.
+    ::mlir::AffineMap getMap(unsigned tensor) {
+      return ::llvm::cast<::mlir::AffineMapAttr>(getMaps()[tensor]).getValue();
+    }
+    ::mlir::AffineMap getResultMap() { return getMap(getInputCount()); }
+    ::mlir::Value getTermValue() { return getBody().getTerminator()->getOperand(0); }
+    /// Null if every point counts.
+    ::mlir::Value getCondition() {
+      ::mlir::Operation *yield = getBody().getTerminator();
+      return yield->getNumOperands() > 1 ? yield->getOperand(1) : ::mlir::Value();
+    }
+    bool readsResult() { return getBody().getNumArguments() > getInputCount(); }
+    bool combines() { return !getCombine().empty(); }
+  }];
+  let hasVerifier = 1;
+}
+
+def StoredOp : TenuisOp<"stored", [Pure]> {
+  let summary = "Whether the element that a kernel's argument holds is stored";
+  let arguments = (ins AnyType:$element);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$element attr-dict `:` type($element)";
+  let hasVerifier = 1;
+}
+
+def IndexOp : TenuisOp<"index"> {
+  let summary = "The value of one of the enclosing kernel's indices";
+  let arguments = (ins I64Attr:$loop);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$loop attr-dict";
+  let hasVerifier = 1;
+}
+
+def YieldOp : TenuisOp<"yield", [Pure, Terminator, ParentOneOf<["KernelOp", "ParallelOp"]>]> {
+  let summary = "Ends a region of a kernel or of a parallel op";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "attr-dict ($values^ `:` type($values))?";
+}
+
+def WritableOp : TenuisOp<"writable", [AllTypesMatch<["tensor", "result"]>]> {
+  let summary = "A dense tensor whose buffer the following loops may overwrite";
+  let description = [{
+    Bufferization sees a write of `tensor`, and copies it only if it is constant or read later. The
+    result's buffer is contiguous.
+  }];
+  let arguments = (ins AnyRankedTensor:$tensor);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$tensor attr-dict `:` type($result)";
+}
+
+def ParallelOp : TenuisOp<"parallel", [AutomaticAllocationScope]> {
+  let summary = "Runs its region once for each worker, on the runtime's threads";
+  let description = [{
+    The region's argument is the worker's number. Workers must not wait for each other.
+  }];
+  let arguments = (ins I64:$workers);
+  let regions = (region MinSizedRegion<1>:$body);
+  let assemblyFormat = "$workers attr-dict-with-keyword $body";
+}
+
+def ReserveOp : TenuisOp<"reserve", [AllTypesMatch<["tensor", "result"]>]> {
+  let summary = "Makes room for a row at the end of a tensor that is being built";
+  let description = [{
+    The last level must be compressed. Up to `count` coordinates and values may be written to the
+    two buffers from position `start` on; `append` then makes them part of the tensor.
+  }];
+  let arguments = (ins AnyRankedTensor:$tensor, Index:$count);
+  let results = (outs AnyRankedTensor:$result, AnyMemRef:$coordinates, AnyMemRef:$values,
+                      Index:$start);
+  let assemblyFormat = [{
+    $count `in` $tensor attr-dict `:` type($tensor) `->` type($coordinates) `,` type($values)
+  }];
+}
+
+def AppendOp : TenuisOp<"append", [AllTypesMatch<["tensor", "result"]>]> {
+  let summary = "Inserts the first `count` reserved entries under the given level coordinates";
+  let arguments = (ins AnyRankedTensor:$tensor, Variadic<Index>:$prefix, Index:$count);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$count `into` $tensor `[` $prefix `]` attr-dict `:` type($tensor)";
+}
+
+def RetypeOp : TenuisOp<"retype"> {
+  let summary = "The same storage under a type with the same fields; of a slice, the whole tensor";
+  let arguments = (ins AnyRankedTensor:$source);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+}
+
+def CallOp : TenuisOp<"call"> {
+  let summary = "Calls the runtime, passing each sparse tensor as a handle";
+  let description = [{
+    With `gives`, the callee takes over the tensors; otherwise it only reads them during the call.
+  }];
+  let arguments = (ins StrAttr:$callee, Variadic<AnyType>:$arguments, UnitAttr:$gives);
+  let results = (outs Variadic<AnyType>:$results);
+  let assemblyFormat = [{
+    $callee `(` $arguments `)` (`gives` $gives^)? attr-dict `:` functional-type($arguments, $results)
+  }];
+}
+
+def OpenOp : TenuisOp<"open"> {
+  let summary = "The sparse tensor behind a runtime handle";
+  let description = [{
+    With `takes`, the tensor takes the handle's place and must be freed; otherwise it is borrowed.
+  }];
+  let arguments = (ins Pointer:$handle, UnitAttr:$takes);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$handle (`takes` $takes^)? attr-dict `:` type($result)";
+}
+
+def ViewOp : TenuisOp<"view", [Pure]> {
+  let summary = "A flat buffer at an address; `owner` is what freeing it frees, and may be null";
+  let arguments = (ins Pointer:$owner, Pointer:$data, Index:$size);
+  let results = (outs MemRefRankOf<[AnyType], [1]>:$result);
+  let assemblyFormat = "$owner `,` $data `,` $size attr-dict `:` type($result)";
+}
+
+def PointersOp : TenuisOp<"pointers", [Pure]> {
+  let summary = "What freeing a buffer frees, and the address of its first element";
+  let arguments = (ins AnyMemRef:$buffer);
+  let results = (outs Pointer:$owner, Pointer:$data);
+  let builders = [OpBuilder<(ins "::mlir::Value":$buffer), [{
+    auto pointer = ::mlir::LLVM::LLVMPointerType::get($_builder.getContext());
+    build($_builder, $_state, pointer, pointer, buffer);
+  }]>];
+  let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
+}

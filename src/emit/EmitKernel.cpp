@@ -1,0 +1,232 @@
+// What surrounds the loops for each way of assembling a result: its storage and the threads.
+
+#include "emit/EmitKernel.h"
+
+#include "dialect/SparseTensor.h"
+#include "emit/LoopNest.h"
+#include "emit/Partition.h"
+#include "emit/RuntimeCalls.h"
+#include "emit/ScalarBody.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+namespace {
+
+class KernelEmitter {
+public:
+  KernelEmitter(Builder &b, ir::KernelOp kernel, const Plan &plan)
+      : b(b), kernel(kernel), plan(plan), operands(b, kernel, plan), type(kernel.getType()),
+        shape(kernel.getShape()), start(kernel.getStart()) {}
+
+  Value run() {
+    switch (plan.assembly) {
+    case Assembly::Dense:
+      return dense();
+    case Assembly::Pattern:
+      return onPattern();
+    case Assembly::Counting:
+      return counted();
+    case Assembly::Collect:
+      return collected();
+    default:
+      return inserted(type);
+    }
+  }
+
+private:
+  using MakeWriter = function_ref<std::unique_ptr<ResultWriter>(const Chunk &)>;
+
+  void runLoops(const Partition &partition, MakeWriter makeWriter) {
+    partition.run([&](Partition::EachChunk eachChunk) {
+      LoopNest nest(b, kernel, plan, operands);
+      eachChunk([&](const Chunk &chunk) { nest.emit(*makeWriter(chunk), chunk.coordinates); });
+      nest.release();
+    });
+  }
+
+  Value dense() {
+    Value result =
+        kernel.getDestination() ? kernel.getDestination() : allocateDense(b, type, shape);
+    writeInPlace(DenseView::of(b, result));
+    return result;
+  }
+
+  Value onPattern() {
+    Value result = kernel.getDestination();
+    if (!result)
+      result = createInRuntime(b, "tenuis_try_like", type, shape,
+                               kernel.getInputs()[*plan.model->patternOperand]);
+    writeInPlace({b.make<sparse::ValuesOp>(result)});
+    return result;
+  }
+
+  void writeInPlace(const DenseView &target) {
+    bool isPrivate = plan.threading == Threading::Private;
+    if (start && (!plan.storesAll || isPrivate))
+      fillBuffer(b, target.buffer, start);
+    if (isPrivate)
+      return writePrivately(target);
+    runLoops(Partition(b, plan, operands), [&](const Chunk &) {
+      return inPlaceWriter(b, plan, target, plan.storesOnce ? start : nullptr);
+    });
+  }
+
+  /// The first chunk writes the result itself. The copies are combined in the order of their
+  /// chunks, so the bits do not depend on which thread ran which.
+  void writePrivately(const DenseView &target) {
+    Val size = b.sizeOf(target.buffer);
+    Partition partition(b, plan, operands, type.getRank() == 0 ? Val() : size);
+    Value copies = allocateBuffer(b, type.getElementType(), (partition.chunks() - 1) * size);
+    auto copyOf = [&](Val chunk) { return subBuffer(b, copies, (chunk - 1) * size, size); };
+    runLoops(partition, [&](const Chunk &chunk) {
+      DenseView own = target;
+      own.buffer = b.guarded(
+          chunk.number > 0,
+          [&] {
+            Value copy = copyOf(chunk.number);
+            fillBuffer(b, copy, neutralOf(b, kernel));
+            return copy;
+          },
+          target.buffer);
+      return inPlaceWriter(b, plan, own, nullptr);
+    });
+
+    auto combineCopies = [&](Span elements) {
+      b.forRange(b.index(1), partition.chunks(), [&](Val chunk) {
+        Value copy = copyOf(chunk);
+        b.forRange(elements.begin, elements.end, [&](Val position) {
+          b.store(emitCombine(b, kernel, b.load(target.buffer, position), b.load(copy, position)),
+                  target.buffer, position);
+        });
+      });
+    };
+    if (type.getRank() == 0) {
+      combineCopies({b.index(0), size});
+    } else {
+      Val workers = partition.workers();
+      b.parallel(workers, [&](Val worker) {
+        combineCopies({size * worker / workers, size * (worker + 1) / workers});
+      });
+    }
+    freeBuffer(b, copies);
+  }
+
+  Value counted() {
+    Val rows = operands.extent(plan.loops[1].variable);
+    Partition partition(b, plan, operands, rows);
+    Value counts = allocateBuffer(b, b.getIndexType(), rows * partition.chunks(), /*zeroed=*/true);
+    auto pass = [&](const LevelReader *matrix) {
+      runLoops(partition, [&](const Chunk &chunk) {
+        return countingWriter(b, plan, subBuffer(b, counts, chunk.number * rows, rows), matrix,
+                              start);
+      });
+    };
+    pass(nullptr);
+    Value result =
+        createInRuntime(b, "tenuis_try_from_counts", type, shape, {counts, partition.chunks()});
+    LevelReader matrix(b, result);
+    pass(&matrix);
+    freeBuffer(b, counts);
+    return result;
+  }
+
+  Value collected() {
+    const TensorUse &result = plan.model->result;
+    Encoding list = Encoding::entryList(type.getRank());
+    if (result.sizesAreBounds && *llvm::max_element(result.sizes) <= 0x1p31)
+      list.coordinateWidth = 32;
+    Value entries =
+        inserted(type.cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), list)));
+    return createInRuntime(b, "tenuis_try_assemble", type, shape, entries, /*gives=*/true);
+  }
+
+  /// The first level's coordinate where the outermost loop's variable has this value.
+  Val firstLevelCoordinate(Val variable) {
+    Point point = operands.origin();
+    point.variables[plan.loops.front().variable] = variable;
+    return point.evaluate(b, plan.model->result.levelSubscripts.front().expr);
+  }
+
+  /// A piece with a dense first level spans only its chunk, and counts from the chunk's start.
+  std::pair<Value, Val> emptyPiece(RankedTensorType whole, std::optional<Span> chunk,
+                                   Value expected) {
+    Encoding encoding = sparse::encodingOf(whole).getFormat();
+    if (!chunk || !encoding[Level(0)].isFull())
+      return {emptySparse(b, whole, shape, expected), b.index(0)};
+    const LevelExpr &top = encoding.map[Level(0)];
+    Val first = firstLevelCoordinate(chunk->begin);
+    SmallVector<Value> sizes = shape;
+    sizes[top.dimension] = (firstLevelCoordinate(chunk->end) - first) * top.block;
+    SmallVector<int64_t> known(whole.getShape());
+    known[top.dimension] = ShapedType::kDynamic;
+    return {emptySparse(b, whole.clone(known), sizes, expected), first};
+  }
+
+  /// Builds a tensor along an insertion chain, or with threads one chain for each chunk.
+  Value inserted(RankedTensorType built) {
+    Partition partition(b, plan, operands);
+    Val expected = partition.expectedEntries();
+    Value result, join;
+    if (plan.threading == Threading::Pieces)
+      join = callRuntime(b, "tenuis_try_start_join",
+                         {descriptorOf(b, built), onStack(b, shape), partition.chunks()},
+                         pointerType(b));
+    partition.run([&](Partition::EachChunk eachChunk) {
+      LoopNest nest(b, kernel, plan, operands);
+      std::optional<Workspace> workspace = expandWorkspace(built, join != nullptr);
+      eachChunk([&](const Chunk &chunk) {
+        auto [empty, first] = emptyPiece(built, chunk.coordinates, expected);
+        Variable tensor(b, empty);
+        Chain chain{tensor, first};
+        nest.emit(*(workspace ? workspaceWriter(b, plan, chain, *workspace, start)
+                              : appendWriter(b, plan, chain, start)),
+                  chunk.coordinates);
+        result = b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
+        if (join)
+          giveToRuntime(b, "tenuis_try_add_piece", {join, chunk.number, result});
+      });
+      nest.release();
+    });
+    if (!join)
+      return result;
+    return b.make<ir::OpenOp>(built, callRuntime(b, "tenuis_try_end_join", join, pointerType(b)),
+                              /*takes=*/true);
+  }
+
+  /// A thread's workspace outlives its pieces, so it is expanded from a tensor of its own.
+  std::optional<Workspace> expandWorkspace(RankedTensorType built, bool inPieces) {
+    if (plan.assembly != Assembly::Workspace)
+      return std::nullopt;
+    std::optional<Span> noRows;
+    if (inPieces)
+      noRows = {b.index(0), b.index(0)};
+    Value model = emptyPiece(built, noRows, {}).first;
+    auto flat = [](Type element) { return MemRefType::get(ShapedType::kDynamic, element); };
+    auto expanded = b.make<sparse::ExpandOp>(flat(built.getElementType()), flat(b.getI1Type()),
+                                             flat(b.getIndexType()), b.getIndexType(), model);
+    b.make<bufferization::DeallocTensorOp>(model);
+    return Workspace{expanded.getValues(), expanded.getFilled(), expanded.getAdded()};
+  }
+
+  Builder &b;
+  ir::KernelOp kernel;
+  const Plan &plan;
+  Operands operands;
+  RankedTensorType type;
+  SmallVector<Value> shape;
+  Value start;
+};
+
+} // namespace
+
+void emitKernel(ir::KernelOp kernel, const Plan &plan) {
+  Builder b(kernel);
+  kernel.replaceAllUsesWith(KernelEmitter(b, kernel, plan).run());
+  kernel.erase();
+}
+
+} // namespace tenuis

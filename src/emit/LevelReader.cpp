@@ -1,0 +1,96 @@
+#include "emit/LevelReader.h"
+
+#include "dialect/SparseTensor.h"
+#include "format/StorageLayout.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+LevelReader::LevelReader(Builder &b, Value tensor)
+    : b(b), encoding_(sparse::encodingOf(tensor.getType()).getFormat()) {
+  StorageLayout layout(encoding_);
+  Shape sizes = encoding_.map.levelShape(cast<RankedTensorType>(tensor.getType()).getShape());
+  Value interleaved;
+  for (Level level : encoding_.levels()) {
+    Buffers &buffers = levels_.emplace_back();
+    buffers.size = sizes[level] == dynamicSize ? b(b.make<sparse::LvlOp>(tensor, int64_t{level}))
+                                               : b.index(sizes[level]);
+    if (encoding_[level].hasPositions())
+      buffers.positions = b.make<sparse::PositionsOp>(tensor, level);
+    if (!encoding_[level].hasCoordinates())
+      continue;
+    CoordinatePlace place = layout.coordinates(level);
+    if (place.stride > 1 && !interleaved)
+      interleaved = b.make<sparse::CoordinatesBufferOp>(tensor);
+    buffers.coordinates =
+        place.stride > 1 ? interleaved : Value(b.make<sparse::CoordinatesOp>(tensor, level));
+    buffers.offset = place.offset;
+    buffers.stride = place.stride;
+  }
+  values_ = b.make<sparse::ValuesOp>(tensor);
+}
+
+Span LevelReader::children(Level level, Span parent) const {
+  const LevelType &type = encoding_[level];
+  Value positions = levels_[level].positions;
+  switch (type.kind) {
+  case LevelKind::Compressed:
+    return {b.loadIndex(positions, parent.begin), b.loadIndex(positions, parent.end)};
+  case LevelKind::LooseCompressed:
+    return {b.loadIndex(positions, parent.begin * 2), b.loadIndex(positions, parent.begin * 2 + 1)};
+  case LevelKind::Singleton:
+    return parent;
+  case LevelKind::Structured: {
+    Val first = parent.begin * unsigned{type.n};
+    return {first, first + unsigned{type.n}};
+  }
+  default:
+    return {parent.begin * size(level), parent.end * size(level)};
+  }
+}
+
+Val LevelReader::locate(Level level, Span parent, Val coordinate) const {
+  return parent.begin * size(level) + coordinate;
+}
+
+Val LevelReader::coordinateAt(Level level, Val position) const {
+  const Buffers &buffers = levels_[level];
+  return b.loadIndex(buffers.coordinates, position * buffers.stride + buffers.offset);
+}
+
+Val LevelReader::lowerBound(Level level, Span span, Val coordinate) const {
+  return b.partitionPoint(span.begin, span.end,
+                          [&](Val position) { return coordinateAt(level, position) < coordinate; });
+}
+
+Val LevelReader::runEnd(Level level, Span span, Val coordinate) const {
+  Variable end(b, span.begin + 1);
+  b.whileLoop(
+      [&] {
+        return b.guarded(
+            *end < span.end, [&] { return coordinateAt(level, *end).equals(coordinate); },
+            b.boolean(false));
+      },
+      [&] { end.set(*end + 1); });
+  return *end;
+}
+
+Val LevelReader::entriesBefore(Val coordinate) const {
+  Level top(0);
+  Val position = coordinate;
+  if (encoding_[top].hasCoordinates()) {
+    Span all = children(top, root());
+    position = lowerBound(top, all, coordinate);
+  }
+  for (Level level : Level::range(1, encoding_.levelRank())) {
+    // The ranges of a loose level need not be in order, so they say nothing of what lies before.
+    if (encoding_[level].kind == LevelKind::LooseCompressed ||
+        encoding_[Level(level - 1)].kind == LevelKind::LooseCompressed)
+      break;
+    position = children(level, {position, position}).begin;
+  }
+  return position;
+}
+
+} // namespace tenuis

@@ -1,0 +1,55 @@
+// Reads a sparse tensor level by level.
+#pragma once
+
+#include "emit/Builder.h"
+#include "format/Encoding.h"
+
+namespace tenuis {
+
+/// Consecutive positions in one level.
+struct Span {
+  Val begin, end;
+
+  static Span at(Val position) { return {position, position + 1}; }
+  [[nodiscard]] Val length() const { return end - begin; }
+};
+
+class LevelReader {
+public:
+  /// Fetches the tensor's buffers at the builder's insertion point. It must have no batch level.
+  LevelReader(Builder &b, mlir::Value tensor);
+
+  [[nodiscard]] const Encoding &encoding() const { return encoding_; }
+  [[nodiscard]] Val size(Level level) const { return levels_[level].size; }
+  [[nodiscard]] mlir::Value values() const { return values_; }
+  [[nodiscard]] mlir::Value coordinates(Level level) const { return levels_[level].coordinates; }
+
+  /// The parent of the first level.
+  [[nodiscard]] Span root() const { return Span::at(b.index(0)); }
+  /// The positions under `parent`: one position, or a run of them with the same coordinate.
+  [[nodiscard]] Span children(Level level, Span parent) const;
+  /// The position of a coordinate in a dense level.
+  [[nodiscard]] Val locate(Level level, Span parent, Val coordinate) const;
+  /// The level must store coordinates, as must those of the two searches.
+  [[nodiscard]] Val coordinateAt(Level level, Val position) const;
+  /// The first position in the span whose coordinate is not less than `coordinate`.
+  [[nodiscard]] Val lowerBound(Level level, Span span, Val coordinate) const;
+  /// The end of the run of `coordinate` with which the span begins.
+  [[nodiscard]] Val runEnd(Level level, Span span, Val coordinate) const;
+  /// How many entries lie under first-level coordinates below `coordinate`.
+  [[nodiscard]] Val entriesBefore(Val coordinate) const;
+
+private:
+  struct Buffers {
+    Val size;
+    mlir::Value positions, coordinates;
+    unsigned offset = 0, stride = 1;
+  };
+
+  Builder &b;
+  Encoding encoding_;
+  std::vector<Buffers> levels_;
+  mlir::Value values_;
+};
+
+} // namespace tenuis

@@ -1,0 +1,251 @@
+#include "emit/LoopNest.h"
+
+#include "emit/RuntimeCalls.h"
+#include "emit/ScalarBody.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <deque>
+
+namespace tenuis {
+
+using namespace mlir;
+
+LoopNest::LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Operands &operands)
+    : b(b), kernel(kernel), plan(plan), operands(operands), tables(operands.allocateTables()) {}
+
+void LoopNest::release() {
+  for (auto [level, table] : tables)
+    freeBuffer(b, table);
+}
+
+void LoopNest::emit(ResultWriter &resultWriter, std::optional<Span> coordinates) {
+  writer = &resultWriter;
+  chunk = coordinates;
+  enter(-1, operands.origin());
+}
+
+Val LoopNest::isPresent(const Point &point, const Walks &walks,
+                        function_ref<Val(size_t)> ofDriver) {
+  return plan.model->visited.evaluate(b.boolean(false), b.boolean(true), [&](unsigned operand) {
+    for (auto [number, walked] : llvm::enumerate(walks))
+      if (walked.driver.operand == operand)
+        return ofDriver(number);
+    return point.cursors[operand].isAlive;
+  });
+}
+
+/// The body of the loop at `depth`, whose variable and drivers the point already has.
+void LoopNest::enter(int depth, Point point) {
+  operands.lookUp(point, depth, tables);
+  bool mayHaveDied =
+      depth < 0 || llvm::any_of(
+                       plan.operands,
+                       [&](const OperandPlan &operand) {
+                         return llvm::any_of(operand.levels, [&](const LevelStep &step) {
+                           return step.depth == depth && step.reach != Reach::Locate;
+                         });
+                       });
+  b.ifThen(mayHaveDied ? isPresent(point) : b.boolean(true), [&] {
+    for (auto [operand, cursor] : llvm::enumerate(point.cursors))
+      if (plan.model->visited.needs(operand))
+        cursor.isAlive = cursor.isReadable = b.boolean(true);
+    operands.arrive(point, depth, tables);
+    auto inner = static_cast<unsigned>(depth + 1);
+    if (inner == plan.accumulateFrom)
+      accumulate(inner, point);
+    else
+      loopOrBody(inner, point);
+  });
+}
+
+void LoopNest::accumulate(unsigned depth, const Point &point) {
+  Variable value(b, writer->initial(point)), reached(b, b.boolean(false));
+  element = &value;
+  isReached = &reached;
+  loopOrBody(depth, point);
+  writer->store(point, *value, *reached);
+}
+
+void LoopNest::body(const Point &point) {
+  Term term = emitTerm(b, kernel, plan, point, **element);
+  if (!kernel.combines() && !term.counts.constant()) {
+    element->set(b.select(term.counts, term.value, **element));
+    isReached->set(**isReached | term.counts);
+    return;
+  }
+  b.ifThen(term.counts, [&] {
+    Value next = emitCombine(b, kernel, **element, term.value);
+    // Lanes past the end are never stored, but those of a reduction are combined.
+    bool combinesLanes = point.lanes.mask && plan.model->variables[point.lanes.variable].reduces;
+    element->set(combinesLanes ? b.select(point.lanes.mask, next, **element) : next);
+    isReached->set(b.boolean(true));
+  });
+}
+
+void LoopNest::loopOrBody(unsigned depth, const Point &point) {
+  if (depth == plan.loops.size())
+    return body(point);
+  Span range =
+      depth == 0 && chunk ? *chunk : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
+  Walks walks = startWalks(depth, point, range);
+  auto loop = [&] {
+    if (walks.empty())
+      return count(depth, point, range);
+    Driver first = walks.front().driver;
+    if (walks.size() == 1 && plan.model->visited.needs(first.operand) &&
+        operands.reader(first.operand).encoding()[first.level].unique)
+      return walk(depth, point, walks.front());
+    merge(depth, point, range, walks);
+  };
+  if (depth != plan.rowFrom)
+    return loop();
+  Val stored = b.index(0);
+  for (const Walk &walked : walks)
+    stored = stored + walked.span.length();
+  Val visitsAll = walks.empty() ? b.boolean(true)
+                                : isPresent(point, walks, [&](size_t) { return b.boolean(false); });
+  writer->row(point, b.select(visitsAll, range.length(), stored), loop);
+}
+
+LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span range) {
+  Walks walks;
+  for (Driver driver : plan.loops[depth].drivers) {
+    const Subscript &subscript = plan.operands[driver.operand].use.levelSubscripts[driver.level];
+    // The loop's own variable is still zero in the point.
+    Walk walked{driver, operands.children(point, driver.operand, driver.level),
+                point.evaluate(b, subscript.expr)};
+    if (!subscript.is(plan.loops[depth].variable) || (depth == 0 && chunk)) {
+      const LevelReader &reader = operands.reader(driver.operand);
+      walked.span.begin = reader.lowerBound(driver.level, walked.span, range.begin + walked.offset);
+      walked.span.end = reader.lowerBound(driver.level, walked.span, range.end + walked.offset);
+    }
+    walks.push_back(walked);
+  }
+  return walks;
+}
+
+/// Runs `steps` with an accumulator in each lane, if the loop at `depth` is a reduction.
+void LoopNest::inLanes(unsigned depth, int64_t lanes, Builder::Body steps) {
+  if (depth < plan.accumulateFrom)
+    return steps();
+  Variable partial(b, b.broadcast(neutralOf(b, kernel), lanes));
+  Variable *total = std::exchange(element, &partial);
+  steps();
+  element = total;
+  total->set(emitCombine(b, kernel, **total, combineLanes(b, kernel, *partial, 1)));
+}
+
+void LoopNest::count(unsigned depth, const Point &point, Span range) {
+  const LoopPlan &loop = plan.loops[depth];
+  auto steps = [&](Span part, int64_t lanes, bool isMasked) {
+    b.forRange(part.begin, part.end, lanes, [&](Val coordinate) {
+      Point inner = point;
+      inner.variables[loop.variable] = coordinate;
+      if (lanes > 1)
+        inner.lanes = {lanes, loop.variable};
+      if (isMasked)
+        inner.lanes.mask = b.make<vector::CreateMaskOp>(VectorType::get(lanes, b.getI1Type()),
+                                                        ValueRange(part.end - coordinate));
+      enter(static_cast<int>(depth), inner);
+    });
+  };
+  if (loop.lanes == 1)
+    return steps(range, 1, false);
+
+  Span full{range.begin, range.end - range.length() % loop.lanes}, tail{full.end, range.end};
+  std::optional<int64_t> rest = tail.length().constant();
+  // A known rest of a register tile is one narrower tile, so the inner loops run once for it.
+  int64_t tailLanes = rest && depth + 1 < plan.loops.size()
+                          ? static_cast<int64_t>(llvm::alignTo(*rest, loop.tailLanes))
+                          : loop.tailLanes;
+  if (!full.length().isFalse())
+    inLanes(depth, loop.lanes, [&] { steps(full, loop.lanes, false); });
+  b.ifThen(tail.length() > 0, [&] {
+    inLanes(depth, tailLanes, [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
+  });
+}
+
+void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
+  const LoopPlan &loop = plan.loops[depth];
+  const LevelReader &reader = operands.reader(walked.driver.operand);
+  auto steps = [&](Span part, int64_t lanes) {
+    b.forRange(part.begin, part.end, lanes, [&](Val position) {
+      Point inner = point;
+      SmallVector<Val> coordinates;
+      for (int64_t lane = 0; lane < lanes; ++lane)
+        coordinates.push_back(reader.coordinateAt(walked.driver.level, position + lane) -
+                              walked.offset);
+      inner.variables[loop.variable] = coordinates.front();
+      inner.cursors[walked.driver.operand].span = Span::at(position);
+      if (lanes > 1)
+        inner.lanes = {lanes, loop.variable, nullptr, coordinates};
+      enter(static_cast<int>(depth), inner);
+    });
+  };
+  Span span = walked.span;
+  if (loop.lanes > 1) {
+    // The rest goes one entry at a time: masked loads of a stream defeat the prefetcher.
+    Span full{span.begin, span.end - span.length() % loop.lanes};
+    inLanes(depth, loop.lanes, [&] { steps(full, loop.lanes); });
+    span.begin = full.end;
+  }
+  steps(span, 1);
+}
+
+/// One loop and one body for any number of drivers: a flag says which of them are at the least
+/// coordinate. Where the formula holds without any of them, every coordinate is visited.
+void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks &walks) {
+  std::deque<Variable> at;
+  for (const Walk &walked : walks)
+    at.emplace_back(b, walked.span.begin);
+  Variable next(b, range.begin);
+  auto isInside = [&](size_t number) { return *at[number] < walks[number].span.end; };
+  Val visitsAll = isPresent(point, walks, [&](size_t) { return b.boolean(false); });
+
+  auto step = [&] {
+    Point inner = point;
+    SmallVector<Val> heads;
+    for (auto [number, walked] : llvm::enumerate(walks)) {
+      const LevelReader &reader = operands.reader(walked.driver.operand);
+      Val &isReadable = inner.cursors[walked.driver.operand].isReadable;
+      isReadable =
+          plan.model->visited.needs(walked.driver.operand) ? b.boolean(true) : isInside(number);
+      heads.push_back(b.guarded(
+          isReadable,
+          [&] { return reader.coordinateAt(walked.driver.level, *at[number]) - walked.offset; },
+          range.end));
+    }
+    Val least = heads.front();
+    for (Val head : llvm::drop_begin(heads))
+      least = least.min(head);
+    Val coordinate = b.select(visitsAll, *next, least);
+    inner.variables[plan.loops[depth].variable] = coordinate;
+
+    for (auto [number, walked] : llvm::enumerate(walks)) {
+      const LevelReader &reader = operands.reader(walked.driver.operand);
+      Cursor &cursor = inner.cursors[walked.driver.operand];
+      Val here = *at[number];
+      cursor.isAlive = heads[number].equals(coordinate);
+      if (reader.encoding()[walked.driver.level].unique) {
+        cursor.span = Span::at(here);
+        at[number].set(here + cursor.isAlive.toIndex());
+        continue;
+      }
+      auto runEnd = [&] {
+        return reader.runEnd(walked.driver.level, {here, walked.span.end},
+                             coordinate + walked.offset);
+      };
+      cursor.span = {here, b.guarded(cursor.isAlive, runEnd, here)};
+      at[number].set(cursor.span.end);
+    }
+    if (!visitsAll.isFalse())
+      next.set(coordinate + 1);
+    enter(static_cast<int>(depth), inner);
+  };
+  b.whileLoop(
+      [&] { return b.select(visitsAll, *next < range.end, isPresent(point, walks, isInside)); },
+      step);
+}
+
+} // namespace tenuis

@@ -1,0 +1,54 @@
+// A plan's loops, for one thread.
+#pragma once
+
+#include "emit/Operands.h"
+#include "emit/ResultWriter.h"
+
+namespace tenuis {
+
+class LoopNest {
+public:
+  /// Allocates the thread's tables, which `release` frees.
+  LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Operands &operands);
+  void release();
+
+  /// Emits the loops. If `chunk` is given, the outermost one covers only those coordinates.
+  void emit(ResultWriter &resultWriter, std::optional<Span> chunk);
+
+private:
+  /// A driver's stored coordinates, less `offset`, are the loop variable's values.
+  struct Walk {
+    Driver driver;
+    Span span;
+    Val offset;
+  };
+  using Walks = llvm::SmallVector<Walk, 2>;
+
+  void enter(int depth, Point point);
+  void accumulate(unsigned depth, const Point &point);
+  void loopOrBody(unsigned depth, const Point &point);
+  void body(const Point &point);
+
+  Walks startWalks(unsigned depth, const Point &point, Span range);
+  void count(unsigned depth, const Point &point, Span range);
+  void walk(unsigned depth, const Point &point, const Walk &walked);
+  void merge(unsigned depth, const Point &point, Span range, const Walks &walks);
+  void inLanes(unsigned depth, int64_t lanes, Builder::Body steps);
+
+  /// The plan's formula, with `ofDriver` in place of the drivers' flags.
+  Val isPresent(const Point &point, const Walks &walks = {},
+                llvm::function_ref<Val(size_t)> ofDriver = nullptr);
+
+  Builder &b;
+  ir::KernelOp kernel;
+  const Plan &plan;
+  const Operands &operands;
+  Operands::Tables tables;
+
+  ResultWriter *writer = nullptr;
+  std::optional<Span> chunk;
+  /// The result's element, and whether a term has reached it, in the loops that accumulate.
+  Variable *element = nullptr, *isReached = nullptr;
+};
+
+} // namespace tenuis

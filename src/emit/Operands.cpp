@@ -1,0 +1,143 @@
+#include "emit/Operands.h"
+
+#include "dialect/SparseTensor.h"
+#include "emit/RuntimeCalls.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+SmallVector<Val> coordinatesOf(Builder &b, const TensorUse &use, const Point &point) {
+  return llvm::map_to_vector(use.subscripts, [&](const Subscript &subscript) {
+    return point.evaluate(b, subscript.expr);
+  });
+}
+
+Operands::Operands(Builder &b, ir::KernelOp kernel, const Plan &plan)
+    : b(b), plan(plan), fills(kernel.getFills()), readers(plan.operands.size()),
+      views(plan.operands.size()) {
+  for (const LoopVariable &variable : plan.model->variables) {
+    if (variable.extent != dynamicSize)
+      extents.push_back(b.index(variable.extent));
+    else
+      extents.push_back(b(kernel.getExtents()[variable.index]) / variable.block);
+  }
+  for (auto [operand, input] : llvm::enumerate(kernel.getInputs())) {
+    if (plan.operands[operand].use.isEncoded)
+      readers[operand].emplace(b, input);
+    else
+      views[operand] = DenseView::of(b, input);
+  }
+}
+
+Point Operands::origin() const {
+  Point point;
+  point.variables.assign(extents.size(), b.index(0));
+  point.cursors.assign(readers.size(), {Span::at(b.index(0)), b.boolean(true), b.boolean(true)});
+  return point;
+}
+
+Operands::Tables Operands::allocateTables() const {
+  Tables tables;
+  for (auto [index, operand] : llvm::enumerate(plan.operands))
+    for (auto [level, step] : llvm::enumerate(operand.levels))
+      if (step.reach == Reach::Scatter)
+        tables[{index, level}] =
+            allocateBuffer(b, b.getIntegerType(operand.use.encoding.positionWidth == 32 ? 32 : 64),
+                           reader(index).size(Level(level)), /*zeroed=*/true);
+  return tables;
+}
+
+Span Operands::children(const Point &point, unsigned operand, Level level) const {
+  const Cursor &cursor = point.cursors[operand];
+  Variable begin(b, b.index(0)), end(b, b.index(0));
+  b.ifThen(cursor.isAlive, [&] {
+    Span span = reader(operand).children(level, cursor.span);
+    begin.set(span.begin);
+    end.set(span.end);
+  });
+  return {*begin, *end};
+}
+
+void Operands::search(Point &point, unsigned operand, Level level, Val coordinate) const {
+  const LevelReader &levels = reader(operand);
+  Span span = children(point, operand, level);
+  Val first = levels.lowerBound(level, span, coordinate), isInside = first < span.end;
+  Val isFound = b.guarded(
+      isInside, [&] { return levels.coordinateAt(level, first).equals(coordinate); },
+      b.boolean(false));
+  Val end = levels.encoding()[level].unique
+                ? first + 1
+                : levels.lowerBound(level, {first, span.end}, coordinate + 1);
+  point.cursors[operand] = {{first, end}, isFound, isInside};
+}
+
+void Operands::lookUp(Point &point, int depth, const Tables &tables) const {
+  for (auto [index, operand] : llvm::enumerate(plan.operands)) {
+    Cursor &cursor = point.cursors[index];
+    for (auto [number, step] : llvm::enumerate(operand.levels)) {
+      if (step.depth != depth || step.reach == Reach::Iterate)
+        continue;
+      Level level(number);
+      Val coordinate = point.evaluate(b, operand.use.levelSubscripts[level].expr);
+      if (step.reach == Reach::Locate) {
+        cursor.span = Span::at(reader(index).locate(level, cursor.span, coordinate));
+      } else if (step.reach == Reach::Search) {
+        search(point, index, level, coordinate);
+      } else {
+        // A slot left by another parent holds a position outside this one's children.
+        Val end = b.loadIndex(tables.at({index, number}), coordinate);
+        Val isFound = (end > cursor.scattered.begin) & (end <= cursor.scattered.end);
+        cursor = {{end - 1, end}, isFound, isFound};
+      }
+    }
+  }
+}
+
+Value Operands::load(const Point &point, unsigned operand) const {
+  const OperandPlan &planned = plan.operands[operand];
+  Lanes lanes = planned.lanes == LaneAccess::Adjacent ? point.lanes : Lanes();
+  const DenseView &view = views[operand];
+  if (planned.use.isEncoded) {
+    const Cursor &cursor = point.cursors[operand];
+    Value fill = b.broadcast(fills[operand], lanes.count);
+    // Loading wherever it is safe leaves a select in place of a branch that is hard to predict.
+    Value stored = b.guarded(
+        cursor.isReadable,
+        [&] { return lanes.load(b, reader(operand).values(), cursor.span.begin); }, fill);
+    return b.select(cursor.isAlive, stored, fill);
+  }
+  if (planned.lanes != LaneAccess::Gathered || point.lanes.count == 1)
+    return lanes.load(b, view.buffer, view.position(coordinatesOf(b, planned.use, point)));
+
+  // Scalar loads, which are faster than a gather instruction while the elements are in cache.
+  SmallVector<Value> elements;
+  Point lane{point.variables};
+  for (Val coordinate : point.lanes.coordinates) {
+    lane.variables[point.lanes.variable] = coordinate;
+    elements.push_back(b.load(view.buffer, view.position(coordinatesOf(b, planned.use, lane))));
+  }
+  auto type = VectorType::get(point.lanes.count, elements.front().getType());
+  return b.make<vector::FromElementsOp>(type, elements);
+}
+
+void Operands::arrive(Point &point, int depth, const Tables &tables) const {
+  for (auto [index, operand] : llvm::enumerate(plan.operands)) {
+    if (operand.depth == depth)
+      point.cursors[index].element = load(point, index);
+    for (auto [number, step] : llvm::enumerate(operand.levels)) {
+      if (step.reach != Reach::Scatter || depth != (number ? operand.levels[number - 1].depth : -1))
+        continue;
+      Level level(number);
+      Span span = point.cursors[index].scattered = children(point, index, level);
+      b.forRange(span.begin, span.end, [&](Val position) {
+        b.storeIndex(position + 1, tables.at({index, level}),
+                     reader(index).coordinateAt(level, position));
+      });
+    }
+  }
+}
+
+} // namespace tenuis

@@ -1,0 +1,48 @@
+// A kernel's inputs, ready to be read: how cursors descend through them and load their elements.
+#pragma once
+
+#include "emit/DenseView.h"
+#include "emit/Point.h"
+#include "plan/Plan.h"
+
+#include <map>
+
+namespace tenuis {
+
+class Operands {
+public:
+  /// The tables of one thread's scattered levels, by operand and level.
+  using Tables = std::map<std::pair<unsigned, unsigned>, mlir::Value>;
+
+  Operands(Builder &b, ir::KernelOp kernel, const Plan &plan);
+
+  [[nodiscard]] const LevelReader &reader(unsigned operand) const { return *readers[operand]; }
+  [[nodiscard]] Val extent(unsigned variable) const { return extents[variable]; }
+
+  /// The point outside every loop.
+  [[nodiscard]] Point origin() const;
+  [[nodiscard]] Tables allocateTables() const;
+
+  /// The positions of a level under the cursor; none if the operand is not alive.
+  [[nodiscard]] Span children(const Point &point, unsigned operand, Level level) const;
+  /// Moves the cursors through the levels that the loop at `depth` looks up.
+  void lookUp(Point &point, int depth, const Tables &tables) const;
+  /// Loads the elements that are known at `depth`, and scatters the levels whose parents are.
+  void arrive(Point &point, int depth, const Tables &tables) const;
+
+private:
+  void search(Point &point, unsigned operand, Level level, Val coordinate) const;
+  [[nodiscard]] mlir::Value load(const Point &point, unsigned operand) const;
+
+  Builder &b;
+  const Plan &plan;
+  llvm::SmallVector<mlir::Value> fills;
+  llvm::SmallVector<Val> extents;
+  std::vector<std::optional<LevelReader>> readers;
+  std::vector<DenseView> views;
+};
+
+/// The tensor's coordinates at the point, a value for each dimension.
+llvm::SmallVector<Val> coordinatesOf(Builder &b, const TensorUse &use, const Point &point);
+
+} // namespace tenuis

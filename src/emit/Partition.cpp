@@ -1,0 +1,92 @@
+#include "emit/Partition.h"
+
+#include "emit/RuntimeCalls.h"
+#include "plan/Costs.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+Partition::Partition(Builder &b, const Plan &plan, const Operands &operands, Val chunkOverhead)
+    : b(b), plan(plan), operands(operands), workers_(b.index(1)), chunks_(b.index(1)) {
+  if (plan.threading == Threading::None)
+    return;
+  extent = operands.extent(plan.loops.front().variable);
+  units = unitsBefore(extent);
+  auto real = [&](double value) { return b.constant(b.getF64FloatAttr(value), b.getF64Type()); };
+  Val costPerUnit = real(plan.costPerUnit);
+  Val overhead = chunkOverhead ? chunkOverhead : b.index(0);
+  workers_ =
+      callRuntime(b, "tenuis_rt_workers",
+                  {units, costPerUnit, overhead + int64_t(plan.workPerThread)}, b.getIndexType());
+  chunks_ = chunkOverhead ? workers_
+                          : callRuntime(b, "tenuis_rt_chunks",
+                                        {units, costPerUnit, b.index(cost::workPerChunk), workers_},
+                                        b.getIndexType());
+}
+
+Val Partition::expectedEntries() const {
+  if (!units)
+    return {};
+  // The estimate is rough, and a buffer that proves too short costs only a reallocation.
+  constexpr int64_t mostPerUnit = 64, most = int64_t{1} << 24;
+  double perUnit = std::clamp<double>(std::ceil(plan.resultEntriesPerUnit), 1, mostPerUnit);
+  return ((units / chunks_).min(most) * static_cast<int64_t>(perUnit)).min(most);
+}
+
+Val Partition::unitsBefore(Val coordinate) const {
+  Val sum = plan.weighsCoordinates ? coordinate : b.index(0);
+  for (unsigned operand : plan.splitOperands)
+    sum = sum + operands.reader(operand).entriesBefore(coordinate);
+  return sum;
+}
+
+Span Partition::coordinatesOf(Val chunk) const {
+  // A loop of two rounds, so that the search is compiled once.
+  Variable begin(b, b.index(0)), end(b, b.index(0));
+  Variable boundary(b, chunk);
+  b.whileLoop([&] { return *boundary <= chunk + 1; },
+              [&] {
+                Val target = units / chunks_ * *boundary + units % chunks_ * *boundary / chunks_;
+                auto search = [&]() -> Value {
+                  if (plan.splitOperands.empty())
+                    return target;
+                  return b.partitionPoint(b.index(0), extent, [&](Val coordinate) {
+                    return unitsBefore(coordinate) < target;
+                  });
+                };
+                begin.set(*end);
+                end.set(b.guarded((*boundary > 0) & (*boundary < chunks_), search,
+                                  b.select(*boundary > 0, extent, b.index(0))));
+                boundary.set(*boundary + 1);
+              });
+  return {*begin, *end};
+}
+
+void Partition::run(function_ref<void(EachChunk)> worker) const {
+  if (plan.threading == Threading::None)
+    return worker([&](ChunkBody body) { body({b.index(0)}); });
+
+  // Each worker starts with the chunk of its own number and then takes the next free one.
+  Value nextFree = onStack(b, workers_.to(b.getI64Type()));
+  b.parallel(workers_, [&](Val number) {
+    worker([&](ChunkBody body) {
+      Variable chunk(b, number);
+      b.whileLoop([&] { return *chunk < chunks_; },
+                  [&] {
+                    body({*chunk, coordinatesOf(*chunk)});
+                    auto take = [&]() -> Value {
+                      Val one = b.constant(b.getI64IntegerAttr(1), b.getI64Type());
+                      return b(b.make<memref::AtomicRMWOp>(arith::AtomicRMWKind::addi, one,
+                                                           nextFree, ValueRange(b.index(0))))
+                          .toIndex();
+                    };
+                    chunk.set(b.guarded(chunks_ > workers_, take, chunks_));
+                  });
+    });
+  });
+}
+
+} // namespace tenuis

@@ -1,0 +1,41 @@
+// Splits a kernel's outermost loop into chunks of equal work, and shares them among threads.
+#pragma once
+
+#include "emit/Operands.h"
+
+namespace tenuis {
+
+struct Chunk {
+  Val number;
+  /// The outermost loop's coordinates; null if there is only ever one chunk.
+  std::optional<Span> coordinates;
+};
+
+class Partition {
+public:
+  using ChunkBody = llvm::function_ref<void(const Chunk &)>;
+  using EachChunk = llvm::function_ref<void(ChunkBody)>;
+
+  /// With `chunkOverhead`, each chunk costs that many elements of private memory, so there is one
+  /// for each worker, and a worker only if its share of the work is greater.
+  Partition(Builder &b, const Plan &plan, const Operands &operands, Val chunkOverhead = {});
+
+  [[nodiscard]] Val workers() const { return workers_; }
+  [[nodiscard]] Val chunks() const { return chunks_; }
+  /// How many entries a chunk is expected to add to the result.
+  [[nodiscard]] Val expectedEntries() const;
+
+  /// Emits `worker` once. It sets the thread up, and calls its argument with the code for a chunk.
+  void run(llvm::function_ref<void(EachChunk)> worker) const;
+
+private:
+  [[nodiscard]] Val unitsBefore(Val coordinate) const;
+  [[nodiscard]] Span coordinatesOf(Val chunk) const;
+
+  Builder &b;
+  const Plan &plan;
+  const Operands &operands;
+  Val extent, units, workers_, chunks_;
+};
+
+} // namespace tenuis

@@ -1,0 +1,49 @@
+// What is known at one place in a kernel's loops.
+#pragma once
+
+#include "emit/LevelReader.h"
+
+#include "mlir/IR/AffineExpr.h"
+
+namespace tenuis {
+
+/// Where the loops stand in one operand.
+struct Cursor {
+  /// In the deepest level reached.
+  Span span;
+  /// Whether the operand stores anything here. If not, `span` means nothing.
+  Val isAlive;
+  /// Whether `span` is in bounds, which it can be when the operand is not alive.
+  Val isReadable;
+  /// The children that the next level's table holds, if it has one.
+  Span scattered;
+  /// Once every subscript is known.
+  mlir::Value element;
+};
+
+/// The loop that runs in vector lanes, if the place is inside one.
+struct Lanes {
+  int64_t count = 1;
+  unsigned variable = 0;
+  /// Null if every lane is in range.
+  mlir::Value mask;
+  /// Each lane's coordinate, unless they count up from the variable's value.
+  llvm::SmallVector<Val> coordinates;
+
+  /// The lanes' elements, which start at `position`; one element if there are no lanes.
+  mlir::Value load(Builder &b, mlir::Value buffer, Val position) const;
+  void store(Builder &b, mlir::Value value, mlir::Value buffer, Val position) const;
+};
+
+struct Point {
+  /// Each loop variable's value; the first lane's for the vector loop.
+  llvm::SmallVector<Val> variables;
+  llvm::SmallVector<Cursor, 4> cursors;
+  Lanes lanes;
+
+  Val evaluate(Builder &b, mlir::AffineExpr expr) const;
+  /// The same, as a vector if the lanes differ.
+  Val evaluateInLanes(Builder &b, mlir::AffineExpr expr) const;
+};
+
+} // namespace tenuis

@@ -1,0 +1,221 @@
+#include "emit/ResultWriter.h"
+
+#include "dialect/ElementTypes.h"
+#include "dialect/SparseTensor.h"
+#include "emit/Operands.h"
+#include "emit/RuntimeCalls.h"
+#include "plan/Folding.h"
+#include "plan/Schedule.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+namespace {
+
+class InPlaceWriter : public ResultWriter {
+public:
+  InPlaceWriter(Builder &b, const Plan &plan, DenseView target, Value start)
+      : b(b), plan(plan), target(std::move(target)), start(start) {}
+
+  Value initial(const Point &point) override {
+    return start ? b.broadcast(start, point.lanes.count)
+                 : point.lanes.load(b, target.buffer, position(point));
+  }
+
+  void store(const Point &point, Value element, Val) override {
+    point.lanes.store(b, element, target.buffer, position(point));
+  }
+
+private:
+  Val position(const Point &point) {
+    return plan.assembly == Assembly::Pattern
+               ? point.cursors[*plan.model->patternOperand].span.begin
+               : target.position(coordinatesOf(b, plan.model->result, point));
+  }
+
+  Builder &b;
+  const Plan &plan;
+  DenseView target;
+  Value start;
+};
+
+/// What the writers of sparse results share.
+class SparseWriter : public ResultWriter {
+public:
+  SparseWriter(Builder &b, const Plan &plan, Value start)
+      : b(b), plan(plan), result(plan.model->result), start(start) {}
+
+  Value initial(const Point &) override { return start; }
+
+protected:
+  Val coordinate(const Point &point, Level level) {
+    return point.evaluate(b, result.levelSubscripts[level].expr);
+  }
+
+  /// The coordinates of every level but the last.
+  SmallVector<Value> rowCoordinates(const Point &point, const Chain &chain) {
+    SmallVector<Value> row;
+    for (Level level : Level::range(0, result.encoding.lastLevel()))
+      row.push_back(level == 0 ? coordinate(point, level) - chain.firstCoordinate
+                               : coordinate(point, level));
+    return row;
+  }
+
+  void storeLastCoordinate(const Point &point, Value buffer, Val position) {
+    Level last = result.encoding.lastLevel();
+    Val value = coordinate(point, last);
+    unsigned width = result.encoding.coordinateWidth;
+    if (!result.sizesAreBounds || levelSize(result, last) > std::ldexp(1, static_cast<int>(width)))
+      requireWidth(b, value, width, IndexKind::Coordinate);
+    b.storeIndex(value, buffer, position);
+  }
+
+  Builder &b;
+  const Plan &plan;
+  const TensorUse &result;
+  Value start;
+};
+
+/// Inserts one element at a time.
+class InsertingWriter : public SparseWriter {
+public:
+  InsertingWriter(Builder &b, const Plan &plan, Chain chain, Value start)
+      : SparseWriter(b, plan, start), chain(chain) {}
+
+  void store(const Point &point, Value element, Val isReached) override {
+    b.ifThen(isReached, [&] {
+      SmallVector<Val> coordinates = coordinatesOf(b, result, point);
+      const LevelExpr &top = result.encoding.map[Level(0)];
+      Val step = chain.firstCoordinate * (top.part == LevelExpr::Part::Block ? top.block : 1);
+      coordinates[top.dimension] = coordinates[top.dimension] - step;
+      chain.tensor.set(
+          b.make<tensor::InsertOp>(element, *chain.tensor, llvm::to_vector_of<Value>(coordinates)));
+    });
+  }
+
+private:
+  Chain chain;
+};
+
+/// Reserves room for a row, writes its elements straight into the buffers, and appends them at
+/// once.
+class RowWriter : public SparseWriter {
+public:
+  RowWriter(Builder &b, const Plan &plan, Chain chain, Value start)
+      : SparseWriter(b, plan, start), chain(chain), next(b, b.index(0)) {}
+
+  void row(const Point &point, Val bound, Builder::Body loop) override {
+    auto type = cast<RankedTensorType>((*chain.tensor).getType());
+    auto flat = [](Type element) { return MemRefType::get(ShapedType::kDynamic, element); };
+    room =
+        b.make<ir::ReserveOp>(type, flat(sparse::encodingOf(type).getCoordinateType()),
+                              flat(type.getElementType()), b.getIndexType(), *chain.tensor, bound);
+    Val unused = *next;
+    next.set(room.getStart());
+    loop();
+    chain.tensor.set(b.make<ir::AppendOp>(type, room.getResult(), rowCoordinates(point, chain),
+                                          *next - Value(room.getStart())));
+    next.set(unused);
+  }
+
+  /// There is room for every visit, so an element that does not count is simply overwritten.
+  void store(const Point &point, Value element, Val isReached) override {
+    storeLastCoordinate(point, room.getCoordinates(), *next);
+    b.store(element, room.getValues(), *next);
+    next.set(*next + isReached.toIndex());
+  }
+
+private:
+  Chain chain;
+  ir::ReserveOp room;
+  Variable next;
+};
+
+class WorkspaceWriter : public SparseWriter {
+public:
+  WorkspaceWriter(Builder &b, const Plan &plan, Chain chain, Workspace workspace, Value start)
+      : SparseWriter(b, plan, start), chain(chain), workspace(workspace), count(b, b.index(0)) {}
+
+  void row(const Point &point, Val, Builder::Body loop) override {
+    Val zero = *count;
+    loop();
+    chain.tensor.set(b.make<sparse::CompressOp>((*chain.tensor).getType(), workspace.values,
+                                                workspace.filled, workspace.added, *count,
+                                                *chain.tensor, rowCoordinates(point, chain)));
+    count.set(zero);
+  }
+
+  Value initial(const Point &point) override {
+    Val slot = coordinate(point, result.encoding.lastLevel());
+    Value element = b.load(workspace.values, slot);
+    return isZeroAttribute(constantOf(start))
+               ? element
+               : b.select(b.load(workspace.filled, slot), element, start);
+  }
+
+  /// Whether a slot is new is hard to predict, so it is listed always and counted only if so.
+  void store(const Point &point, Value element, Val isReached) override {
+    b.ifThen(isReached, [&] {
+      Val slot = coordinate(point, result.encoding.lastLevel());
+      Val isNew = ~b.load(workspace.filled, slot);
+      b.store(element, workspace.values, slot);
+      b.store(b.boolean(true), workspace.filled, slot);
+      b.store(slot, workspace.added, *count);
+      count.set(*count + isNew.toIndex());
+    });
+  }
+
+private:
+  Chain chain;
+  Workspace workspace;
+  Variable count;
+};
+
+class CountingWriter : public SparseWriter {
+public:
+  CountingWriter(Builder &b, const Plan &plan, Value counts, const LevelReader *matrix, Value start)
+      : SparseWriter(b, plan, start), counts(counts), matrix(matrix) {}
+
+  void store(const Point &point, Value element, Val isReached) override {
+    b.ifThen(isReached, [&] {
+      Val row = coordinate(point, Level(0)), position = b.load(counts, row);
+      b.store(position + 1, counts, row);
+      if (!matrix)
+        return;
+      storeLastCoordinate(point, matrix->coordinates(Level(1)), position);
+      b.store(element, matrix->values(), position);
+    });
+  }
+
+private:
+  Value counts;
+  const LevelReader *matrix;
+};
+
+} // namespace
+
+std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, DenseView target,
+                                            Value start) {
+  return std::make_unique<InPlaceWriter>(b, plan, std::move(target), start);
+}
+
+std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain chain, Value start) {
+  if (plan.reservesRows)
+    return std::make_unique<RowWriter>(b, plan, chain, start);
+  return std::make_unique<InsertingWriter>(b, plan, chain, start);
+}
+
+std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Chain chain,
+                                              Workspace workspace, Value start) {
+  return std::make_unique<WorkspaceWriter>(b, plan, chain, workspace, start);
+}
+
+std::unique_ptr<ResultWriter> countingWriter(Builder &b, const Plan &plan, Value counts,
+                                             const LevelReader *matrix, Value start) {
+  return std::make_unique<CountingWriter>(b, plan, counts, matrix, start);
+}
+
+} // namespace tenuis

@@ -1,0 +1,48 @@
+// What a kernel's loops do with each finished element, for each way of assembling the result.
+#pragma once
+
+#include "emit/DenseView.h"
+#include "emit/Point.h"
+#include "plan/Plan.h"
+
+namespace tenuis {
+
+class ResultWriter {
+public:
+  virtual ~ResultWriter() = default;
+
+  /// The element's value before the terms at this point are folded in.
+  virtual mlir::Value initial(const Point &point) = 0;
+  /// `isReached` says whether there was any term.
+  virtual void store(const Point &point, mlir::Value element, Val isReached) = 0;
+  /// Wraps the loop that the plan's `rowFrom` names, which runs at most `bound` times.
+  virtual void row(const Point &point, Val bound, Builder::Body loop) { loop(); }
+};
+
+/// Writes into a buffer that has a place for every element. Without `start`, elements are loaded.
+/// The view's strides are unused when the places are those of the pattern operand.
+std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, DenseView target,
+                                            mlir::Value start);
+
+/// A sparse tensor being built, whose first level starts at coordinate `firstCoordinate`.
+struct Chain {
+  Variable &tensor;
+  Val firstCoordinate;
+};
+
+/// The buffers of `sparse_tensor.expand`.
+struct Workspace {
+  mlir::Value values, filled, added;
+};
+
+std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain chain,
+                                           mlir::Value start);
+std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Chain chain,
+                                              Workspace workspace, mlir::Value start);
+
+/// Advances the row's slot in `counts` for each element. With `matrix`, the slot is the position
+/// at which the element is written to that tensor's buffers.
+std::unique_ptr<ResultWriter> countingWriter(Builder &b, const Plan &plan, mlir::Value counts,
+                                             const LevelReader *matrix, mlir::Value start);
+
+} // namespace tenuis

@@ -1,0 +1,58 @@
+// Runs a program in index notation, compiling it for each kind of operands that it meets.
+#pragma once
+
+#include "engine/Specialize.h"
+
+#include <mutex>
+
+namespace tenuis {
+
+struct EvaluationOptions {
+  /// The result's format; the compiler chooses if it is empty.
+  std::string format;
+  notation::GivenSizes sizes;
+  /// A product may be distributed over a sum, which changes rounding.
+  bool distribute = true;
+  /// Without it, the always-legal plan is taken.
+  bool search = true;
+};
+
+/// Safe to use from several threads at once.
+class Evaluator {
+public:
+  /// Throws if the expression or the format is wrong.
+  explicit Evaluator(std::string expression, EvaluationOptions options = {});
+  Evaluator(const Evaluator &) = delete;
+  Evaluator &operator=(const Evaluator &) = delete;
+  ~Evaluator();
+
+  [[nodiscard]] const notation::Program &program() const { return program_; }
+
+  // The operands come in the order of `program().tensors`.
+
+  /// Compiles for such operands ahead of a call, and gives the plan in words.
+  [[nodiscard]] std::string explain(std::span<const Operand> operands) const;
+  [[nodiscard]] Storage run(std::span<const Operand> operands) const;
+  /// Writes the result into a tensor of its shape and type, which may be one of the operands. A
+  /// sparse one keeps its pattern, and an entry outside it is an error.
+  void runInto(std::span<const Operand> operands, const Storage &out) const;
+
+private:
+  struct Compiled;
+  struct Prepared;
+
+  [[nodiscard]] Prepared prepare(std::span<const Operand> operands, bool hasWidePositions) const;
+  [[nodiscard]] std::shared_ptr<const Compiled> compile(notation::Signature signature) const;
+  /// Returns the result unless it went into `out`.
+  std::optional<Storage> invoke(std::span<const Operand> operands, const Storage *out) const;
+
+  notation::Program program_;
+  EvaluationOptions options_;
+  std::optional<Encoding> resultEncoding_;
+
+  mutable std::mutex mutex_;
+  /// The most recently used comes last.
+  mutable std::vector<std::shared_ptr<const Compiled>> compiled_;
+};
+
+} // namespace tenuis

@@ -1,0 +1,35 @@
+// The CPU that code is generated for.
+#pragma once
+
+#include "plan/PlanOptions.h"
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class TargetMachine;
+}
+
+namespace tenuis {
+
+class Target {
+public:
+  /// An LLVM CPU name such as `x86-64-v3`. An empty one means `TENUIS_CPU`, or else the host.
+  explicit Target(std::string cpu = {});
+
+  [[nodiscard]] const std::string &cpu() const { return cpu_; }
+  [[nodiscard]] const std::string &features() const { return features_; }
+  /// Vectors as wide as the CPU's, and threads.
+  [[nodiscard]] PlanOptions planOptions() const;
+  [[nodiscard]] std::unique_ptr<llvm::TargetMachine> createMachine() const;
+  /// Throws if the host lacks an instruction set that the code may use.
+  void requireRunnable() const;
+
+private:
+  std::string cpu_, features_;
+  unsigned vectorBits_ = 128, vectorRegisters_ = 16;
+  /// An instruction set of the target that the host lacks.
+  std::string missing_;
+};
+
+} // namespace tenuis

@@ -1,0 +1,24 @@
+// Building a tensor in its buffers, in storage order.
+//
+// While it is built, a compressed level's positions hold the end of each parent that has entries
+// and zero for the others. `finishInsertions` fills those in.
+#pragma once
+
+#include "lower/Fields.h"
+
+namespace tenuis {
+
+/// A tensor without entries whose last level has room for `expected`, if that is given.
+mlir::Value emptyTensor(Builder &b, mlir::RankedTensorType type, mlir::ValueRange shape,
+                        Val expected, bool zeroSpare);
+
+void insertEntry(Fields &fields, llvm::ArrayRef<Val> levelCoordinates, mlir::Value value);
+
+/// Makes room for `count` more entries in the last level, which must be compressed.
+void reserveRow(Fields &fields, Val count);
+/// Counts the first `count` reserved entries as the row with these coordinates in the other levels.
+void appendRow(Fields &fields, llvm::ArrayRef<Val> rowCoordinates, Val count);
+
+void finishInsertions(Fields &fields);
+
+} // namespace tenuis

@@ -1,0 +1,34 @@
+// From sparse tensors to LLVM's dialect.
+#pragma once
+
+#include "plan/PlanOptions.h"
+
+#include "mlir/Pass/PassManager.h"
+
+namespace tenuis {
+
+struct CompileOptions {
+  PlanOptions plan;
+  /// Floating-point reductions may be regrouped even where their ops do not say so.
+  bool reassociate = false;
+  /// Keep sparse tensors behind the runtime's handles rather than in plain buffers.
+  bool useRuntimeLibrary = false;
+  /// Zero the spare capacity of each buffer that grows.
+  bool initializeBuffers = false;
+  /// Without this, `dealloc_tensor` leaves a sparse tensor's buffers alone.
+  bool freeSparseTensors = true;
+  /// `--sparse-assembler` returns a tensor's own buffers rather than copies in the caller's.
+  bool directOut = false;
+  /// If set, receives each kernel's plan in words.
+  std::string *explanation = nullptr;
+};
+
+/// Kernels and linalg ops on sparse tensors become loops.
+void addSparsification(mlir::OpPassManager &passes, const CompileOptions &options);
+/// What `addSparsification` leaves becomes LLVM's dialect.
+void addLowering(mlir::OpPassManager &passes, const CompileOptions &options);
+
+/// Makes `--sparsifier` and each of its stages known to the pass registry.
+void registerPasses();
+
+} // namespace tenuis

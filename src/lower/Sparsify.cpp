@@ -1,0 +1,93 @@
+// Turns linalg ops and conversions on sparse tensors into kernels, and kernels into loops.
+//
+// Ensures: no kernel is left, nor any linalg op with a sparse operand. The loops read tensors
+// through their buffers and build them along insertion chains.
+
+#include "dialect/SparseTensor.h"
+#include "emit/EmitKernel.h"
+#include "lower/Stages.h"
+#include "lower/ToKernel.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+namespace {
+
+void lowerKernel(ir::KernelOp kernel, const CompileOptions &options);
+
+void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
+                     const CopyEstimates &estimates = {}) {
+  CompileOptions quiet = options;
+  quiet.explanation = nullptr;
+  if (ir::KernelOp copy = conversionToKernel(convert, estimates))
+    lowerKernel(copy, quiet);
+}
+
+/// Gives the kernel the converted operands that its plan reads, and frees them after it.
+void convertOperands(ir::KernelOp kernel, const Plan &plan, const CompileOptions &options) {
+  OpBuilder b(kernel);
+  llvm::MapVector<std::pair<Value, Type>, std::pair<sparse::ConvertOp, CopyEstimates>> conversions;
+  for (auto [input, operand] : llvm::zip_equal(kernel.getInputsMutable(), plan.operands)) {
+    if (!operand.isConverted)
+      continue;
+    Type type =
+        cast<RankedTensorType>(input.get().getType())
+            .cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), operand.use.encoding));
+    auto &[convert, estimates] = conversions[{input.get(), type}];
+    if (!convert) {
+      b.setInsertionPoint(kernel);
+      convert = sparse::ConvertOp::create(b, kernel.getLoc(), type, input.get());
+      estimates = CopyEstimates::of(operand.use);
+      b.setInsertionPointAfter(kernel);
+      bufferization::DeallocTensorOp::create(b, kernel.getLoc(), convert);
+    }
+    input.set(convert);
+  }
+  for (auto &[convert, estimates] : llvm::make_second_range(conversions))
+    lowerConversion(convert, options, estimates);
+}
+
+/// Tells the kernels that read the result how many entries to expect.
+void passOnEstimate(ir::KernelOp kernel, const Plan &plan) {
+  for (Operation *user : kernel->getUsers()) {
+    auto reader = dyn_cast<ir::KernelOp>(user);
+    if (!reader)
+      continue;
+    SmallVector<int64_t> entries(reader.getEntries());
+    for (auto [input, count] : llvm::zip_equal(reader.getInputs(), entries))
+      if (input == kernel)
+        count = static_cast<int64_t>(std::min(plan.resultEntries, 0x1p62));
+    reader.setEntries(entries);
+  }
+}
+
+void lowerKernel(ir::KernelOp kernel, const CompileOptions &options) {
+  Plan plan = planKernel(kernel, options.plan);
+  if (options.explanation)
+    *options.explanation += explain(plan);
+  passOnEstimate(kernel, plan);
+  convertOperands(kernel, plan, options);
+  emitKernel(kernel, plan);
+}
+
+} // namespace
+
+LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
+  auto isSparseLinalg = [](Operation *op) {
+    return isa<linalg::LinalgOp>(op) && touchesSparse(op);
+  };
+  auto toKernel = [&](Operation *op) { linalgToKernel(cast<linalg::LinalgOp>(op), options); };
+  auto toLoops = [&](Operation *op) {
+    if (auto kernel = dyn_cast<ir::KernelOp>(op))
+      lowerKernel(kernel, options);
+    else
+      lowerConversion(cast<sparse::ConvertOp>(op), options);
+  };
+  return success(succeeded(rewriteEach(module, isSparseLinalg, toKernel)) &&
+                 succeeded(rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops)));
+}
+
+} // namespace tenuis

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace tenuis {
+
+/// Replaces each type by the types that `expand` gives, in functions, calls, returns, loops and
+/// branches. Every other op on such a type must already be lowered, with casts between a value and
+/// its parts; those casts cancel here, and an op that is left gets a diagnostic.
+mlir::LogicalResult
+convertStructure(mlir::ModuleOp module,
+                 llvm::function_ref<llvm::SmallVector<mlir::Type>(mlir::Type)> expand);
+
+} // namespace tenuis

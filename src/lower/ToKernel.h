@@ -1,0 +1,33 @@
+// The ways from MLIR's ops to the kernel op.
+#pragma once
+
+#include "dialect/SparseTensor.h"
+#include "lower/Pipeline.h"
+#include "plan/KernelModel.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace tenuis {
+
+/// Replaces a linalg op that has a sparse operand. Throws if it cannot.
+void linalgToKernel(mlir::linalg::LinalgOp op, const CompileOptions &options);
+
+/// What is known of the tensor that a conversion copies.
+struct CopyEstimates {
+  /// Empty if unknown.
+  std::vector<int64_t> sizes;
+  int64_t entries = -1;
+
+  static CopyEstimates of(const TensorUse &use);
+};
+
+/// Replaces a conversion by a kernel that copies. Returns null and leaves it alone if it copies
+/// nothing, or needs to visit the entries just as they are stored.
+ir::KernelOp conversionToKernel(sparse::ConvertOp convert, const CopyEstimates &estimates);
+
+/// Whether the result of the conversion is the source itself, under another type.
+bool isAliasing(sparse::ConvertOp convert);
+/// Whether the format is a list of entries in no order, to which any entry can be appended.
+bool isUnorderedList(const Encoding &encoding);
+
+} // namespace tenuis

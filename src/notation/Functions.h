@@ -1,0 +1,39 @@
+// NumPy's scalar functions, as MLIR's ops.
+#pragma once
+
+#include "emit/Builder.h"
+#include "notation/Promotion.h"
+#include "runtime/Scalar.h"
+
+namespace tenuis::notation {
+
+struct Number {
+  mlir::Value value;
+  ValueType type;
+  /// If it is a literal.
+  std::optional<Scalar> literal;
+  /// If it is a plain number among the operands.
+  std::optional<unsigned> operand;
+};
+
+/// An integer operand that the code narrows, so that each call must check its range.
+struct Narrowing {
+  unsigned operand;
+  ElementType type;
+};
+
+class Arithmetic {
+public:
+  explicit Arithmetic(Builder &b) : b(b) {}
+
+  Number literal(const Scalar &value, bool isWeak = true);
+  /// Throws if a weak integer does not fit.
+  Number convert(const Number &number, ValueType type);
+  /// The function must exist. Throws, without a place, if it does not take these arguments.
+  Number call(std::string_view function, llvm::ArrayRef<Number> arguments);
+
+  Builder &b;
+  std::vector<Narrowing> narrowings;
+};
+
+} // namespace tenuis::notation

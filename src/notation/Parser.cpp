@@ -1,0 +1,341 @@
+// Text to statements, by recursive descent with Python's precedence.
+
+#include "format/Fail.h"
+#include "notation/Syntax.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace tenuis::notation {
+
+namespace {
+
+constexpr size_t maxLength = 100'000;
+constexpr int maxDepth = 200;
+
+struct Operator {
+  std::string_view symbol, function;
+  int precedence;
+};
+
+// A symbol comes before any that it starts with.
+constexpr int comparing = 1, signs = 7;
+constexpr std::array<Operator, 15> binaryOperators{{{"==", "equal", comparing},
+                                                    {"!=", "not_equal", comparing},
+                                                    {"<=", "less_equal", comparing},
+                                                    {">=", "greater_equal", comparing},
+                                                    {"<", "less", comparing},
+                                                    {">", "greater", comparing},
+                                                    {"|", "bitwise_or", 2},
+                                                    {"^", "bitwise_xor", 3},
+                                                    {"&", "bitwise_and", 4},
+                                                    {"+", "add", 5},
+                                                    {"-", "subtract", 5},
+                                                    {"*", "multiply", 6},
+                                                    {"//", "floor_divide", 6},
+                                                    {"/", "divide", 6},
+                                                    {"%", "remainder", 6}}};
+
+constexpr std::array<std::string_view, 6> reductions{"sum", "prod", "min", "max", "any", "all"};
+
+class Parser {
+public:
+  explicit Parser(Program &program) : program(program), text(program.text) {}
+
+  void run() {
+    if (text.size() > maxLength)
+      refuse("the expression has ", text.size(), " characters; the limit is ", maxLength);
+    while (true) {
+      while (take(";") || take("\n"))
+        ;
+      if (at == text.size())
+        break;
+      program.statements.push_back(statement());
+      if (!take(";") && !take("\n") && at != text.size())
+        expected("an operator or the end of the statement");
+    }
+    if (program.statements.empty())
+      refuse("the expression is empty; write one such as y[i] = A[i,j] * x[j]");
+  }
+
+private:
+  /// A line end inside brackets, or after an operator, is only space.
+  void skipSpace(bool lineEndsToo = false) {
+    while (at < text.size()) {
+      if (text[at] == '#')
+        at = std::min(text.find('\n', at), text.size());
+      else if (llvm::isSpace(text[at]) && (text[at] != '\n' || brackets > 0 || lineEndsToo))
+        ++at;
+      else
+        break;
+    }
+  }
+
+  bool sees(std::string_view symbol) {
+    skipSpace();
+    return text.substr(at).starts_with(symbol);
+  }
+
+  bool take(std::string_view symbol) {
+    if (!sees(symbol))
+      return false;
+    end = at += symbol.size();
+    return true;
+  }
+
+  [[noreturn]] void expected(std::string_view what) {
+    skipSpace();
+    size_t stop = at + 1;
+    while (stop < text.size() &&
+           ((text[stop] & 0xC0) == 0x80 || (isWord(text[at]) && isWord(text[stop]))))
+      ++stop;
+    std::string found = at == text.size()  ? "the expression ends"
+                        : text[at] == '\n' ? "the line ends"
+                                           : concat("found '", text.substr(at, stop - at), "'");
+    program.refuseAt({at, stop}, concat("expected ", what, ", but ", found));
+  }
+
+  void require(std::string_view symbol, std::string_view what = {}) {
+    if (!take(symbol))
+      expected(what.empty() ? concat("'", symbol, "'") : what);
+  }
+
+  static bool isWord(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
+  bool seesDigit() { return skipSpace(), at < text.size() && llvm::isDigit(text[at]); }
+  bool seesName() { return !seesDigit() && at < text.size() && isWord(text[at]); }
+
+  IndexUse name(std::string_view what) {
+    if (!seesName())
+      expected(what);
+    size_t begin = at;
+    while (at < text.size() && isWord(text[at]))
+      ++at;
+    return {std::string(text.substr(begin, at - begin)), {begin, end = at}};
+  }
+
+  /// Items up to the closing bracket; the opening one has been taken.
+  void list(std::string_view closing, llvm::function_ref<void()> item) {
+    ++brackets;
+    while (!sees(closing)) {
+      item();
+      if (!take(","))
+        break;
+    }
+    require(closing, concat("',' or '", closing, "'"));
+    --brackets;
+  }
+
+  Statement statement() {
+    Statement result{access(name("the name of a result"))};
+    for (const Subscript &subscript : result.target.subscripts)
+      if (!subscript.isPlain())
+        program.refuseAt(subscript.place, "a subscript on the left must be a plain index");
+    result.accumulates = take("+=");
+    if (!result.accumulates)
+      require("=", "'=' or '+='");
+    result.value = binary(comparing);
+    return result;
+  }
+
+  Expr access(const IndexUse &word) {
+    Expr result{.kind = Expr::Kind::Access, .name = word.name};
+    auto item = [&] { result.subscripts.push_back(subscript()); };
+    if (take("["))
+      list("]", item);
+    else if (take("("))
+      list(")", item);
+    result.place = {word.place.begin, end};
+    return result;
+  }
+
+  /// Subscripts are read as expressions, and then required to be affine.
+  Subscript subscript() {
+    Expr written = binary(comparing);
+    Subscript result{.place = written.place};
+    addTo(result, written, 1);
+    std::erase_if(result.terms, [](const Subscript::Term &term) { return term.coefficient == 0; });
+    return result;
+  }
+
+  void addTo(Subscript &sum, const Expr &expr, int64_t factor) {
+    auto scaled = [&](int64_t number, int64_t plus) {
+      constexpr int64_t limit = int64_t{1} << 62;
+      if (__builtin_mul_overflow(number, factor, &number) ||
+          __builtin_add_overflow(number, plus, &number) || number > limit || number < -limit)
+        program.refuseAt(expr.place, "this number is too large for a subscript");
+      return number;
+    };
+    auto isInteger = [](const Expr &part) {
+      return part.kind == Expr::Kind::Literal && part.literal.type() == ElementType::I64;
+    };
+    const std::vector<Expr> &parts = expr.arguments;
+    if (isInteger(expr)) {
+      sum.constant = scaled(expr.literal.as<int64_t>(), sum.constant);
+    } else if (expr.kind == Expr::Kind::Access && expr.subscripts.empty()) {
+      auto same =
+          llvm::find_if(sum.terms, [&](auto &term) { return term.index.name == expr.name; });
+      Subscript::Term &term = same != sum.terms.end()
+                                  ? *same
+                                  : sum.terms.emplace_back(IndexUse{expr.name, expr.place}, 0);
+      term.coefficient = scaled(1, term.coefficient);
+    } else if (expr.isOperator && (expr.name == "add" || expr.name == "subtract")) {
+      addTo(sum, parts[0], factor);
+      addTo(sum, parts[1], expr.name == "add" ? factor : -factor);
+    } else if (expr.isOperator && expr.name == "negative") {
+      addTo(sum, parts[0], -factor);
+    } else if (expr.isOperator && expr.name == "multiply" && llvm::any_of(parts, isInteger)) {
+      size_t side = isInteger(parts[0]) ? 0 : 1;
+      addTo(sum, parts[1 - side], scaled(parts[side].literal.as<int64_t>(), 0));
+    } else {
+      program.refuseAt(expr.place,
+                       "a subscript must be a sum of indices and integers, such as 2*i + p");
+    }
+  }
+
+  Expr operation(std::string_view function, size_t begin, Expr first,
+                 std::optional<Expr> second = {}) {
+    Expr result{.kind = Expr::Kind::Call, .place = {begin, end}, .name = std::string(function)};
+    result.isOperator = true;
+    result.arguments.push_back(std::move(first));
+    if (second)
+      result.arguments.push_back(std::move(*second));
+    return result;
+  }
+
+  void deepen() {
+    if (++depth > maxDepth)
+      program.refuseAt({at, at + 1},
+                       concat("operations are nested too deeply; the limit is ", maxDepth));
+  }
+
+  Expr binary(int least) {
+    int outerDepth = depth;
+    skipSpace(true);
+    size_t begin = at;
+    Expr left = unary();
+    for (bool hasCompared = false;;) {
+      const auto *found = llvm::find_if(binaryOperators, [&](auto &op) { return sees(op.symbol); });
+      if (found == binaryOperators.end() || found->precedence < least)
+        break;
+      if (found->precedence == comparing && std::exchange(hasCompared, true))
+        program.refuseAt({at, at + found->symbol.size()},
+                         "comparisons cannot be chained; write (a < b) & (b < c)");
+      take(found->symbol);
+      deepen();
+      Expr right = binary(found->precedence + 1);
+      left = operation(found->function, begin, std::move(left), std::move(right));
+    }
+    depth = outerDepth;
+    return left;
+  }
+
+  Expr unary() {
+    deepen();
+    skipSpace(true);
+    size_t begin = at;
+    if (take("+"))
+      return binary(signs);
+    if (take("~"))
+      return operation("invert", begin, binary(signs));
+    if (take("-"))
+      return negated(begin, binary(signs));
+    Expr base = primary();
+    if (!take("**"))
+      return base;
+    Expr exponent = binary(signs);
+    return operation("power", begin, std::move(base), std::move(exponent));
+  }
+
+  /// A sign belongs to its literal, so that -128 fits eight bits.
+  Expr negated(size_t begin, Expr operand) {
+    if (operand.kind != Expr::Kind::Literal || operand.literal.type() != ElementType::I64)
+      return operation("negative", begin, std::move(operand));
+    return {.place = {begin, end}, .literal = Scalar::of(-operand.literal.as<int64_t>())};
+  }
+
+  Expr number() {
+    size_t begin = at;
+    while (at < text.size() && (isWord(text[at]) || text[at] == '.' ||
+                                (llvm::toLower(text[at - 1]) == 'e' && (sees("+") || sees("-")))))
+      ++at;
+    Place place{begin, end = at};
+    std::optional<Scalar> value = Scalar::parse(text.substr(begin, at - begin));
+    if (!value)
+      program.refuseAt(place, concat("'", text.substr(begin, at - begin),
+                                     "' is not a number; a product needs a '*'"));
+    return {.place = place, .literal = *value};
+  }
+
+  Expr primary() {
+    if (seesDigit() || sees("."))
+      return number();
+    if (take("(")) {
+      ++brackets;
+      Expr inner = binary(comparing);
+      require(")");
+      --brackets;
+      inner.isBracketed = true;
+      return inner;
+    }
+    IndexUse word = name("an operand, a number or '('");
+    if (llvm::is_contained({"inf", "nan", "True", "False", "true", "false"}, word.name))
+      return {.place = word.place, .literal = *Scalar::parse(lowerCase(word.name))};
+    bool isReduction = llvm::is_contained(reductions, word.name);
+    if (!(isReduction || isFunction(word.name)) || !take("("))
+      return roundAccess(word);
+
+    Expr result{.kind = isReduction ? Expr::Kind::Reduction : Expr::Kind::Call, .name = word.name};
+    if (isReduction)
+      list(":", [&] {
+        result.indices.push_back(name("an index to reduce over"));
+        if (!sees(",") && !sees(":"))
+          expected(concat("':' after the indices, as in ", word.name,
+                          "(j: A[i,j]); of two values, take minimum(a, b) or maximum(a, b)"));
+      });
+    list(")", [&] { result.arguments.push_back(binary(comparing)); });
+    result.place = {word.place.begin, end};
+    if (isReduction && (result.indices.empty() || result.arguments.size() != 1))
+      program.refuseAt(result.place, concat("write ", word.name, "(indices: expression)"));
+    return result;
+  }
+
+  /// Round brackets after a name that is no function hold subscripts, or else were meant as a call.
+  Expr roundAccess(const IndexUse &word) {
+    size_t close = text.find(')', at);
+    if (sees("(") && text.substr(at + 1, close - at).find_first_of("[(") != std::string_view::npos)
+      program.refuseAt(word.place, concat("unknown function '", word.name, "'"));
+    return access(word);
+  }
+
+  Program &program;
+  std::string_view text;
+  /// The next character, and the end of the last token.
+  size_t at = 0, end = 0;
+  int brackets = 0, depth = 0;
+};
+
+} // namespace
+
+void parseStatements(Program &program) { Parser(program).run(); }
+
+Program parse(std::string text) {
+  Program program{std::move(text)};
+  parseStatements(program);
+  resolveNames(program);
+  return program;
+}
+
+void Program::refuseAt(Place place, const std::string &message, Error::Kind kind) const {
+  constexpr size_t context = 60;
+  size_t lineStart = place.begin == 0 ? 0 : text.rfind('\n', place.begin - 1) + 1;
+  size_t first = std::max(lineStart + context, place.begin) - context;
+  size_t last = std::min({text.find('\n', place.begin), text.size(), place.begin + 2 * context});
+  std::string shown = text.substr(first, last - first);
+  llvm::replace(shown, '\t', ' ');
+  size_t width = std::max(std::min(place.end, last), place.begin + 1) - place.begin;
+  fail(kind, "expression:", llvm::count(text.substr(0, lineStart), '\n') + 1, ":",
+       place.begin - lineStart + 1, ": ", message, "\n  ", shown, "\n  ",
+       std::string(place.begin - first, ' '), "^", std::string(width - 1, '~'));
+}
+
+} // namespace tenuis::notation

@@ -1,0 +1,200 @@
+// Makes the implicit sums explicit, and gives every tensor and index its number.
+
+#include "format/Encoding.h"
+#include "format/Fail.h"
+#include "notation/Syntax.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+#include <map>
+#include <set>
+
+namespace tenuis::notation {
+
+namespace {
+
+constexpr unsigned maxOperands = 256;
+
+using Kind = Expr::Kind;
+using Scope = std::map<std::string, unsigned>;
+
+bool isSum(const Expr &expr) {
+  return expr.isOperator && (expr.name == "add" || expr.name == "subtract");
+}
+
+template <typename Node, typename Visit>
+void forEachOwnIndex(Node &expr, const Visit &visit) {
+  for (auto &subscript : expr.subscripts)
+    for (auto &term : subscript.terms)
+      visit(term.index);
+  if (expr.kind == Kind::Index)
+    visit(expr.indices.front());
+}
+
+/// The first use of each index that `bound` and the reductions inside leave free.
+void findFree(const Expr &expr, std::set<std::string> bound, std::vector<IndexUse> &free) {
+  if (expr.kind == Kind::Reduction)
+    for (const IndexUse &index : expr.indices)
+      bound.insert(index.name);
+  forEachOwnIndex(expr, [&](const IndexUse &index) {
+    if (!bound.contains(index.name) &&
+        llvm::none_of(free, [&](const IndexUse &seen) { return seen.name == index.name; }))
+      free.push_back(index);
+  });
+  for (const Expr &argument : expr.arguments)
+    findFree(argument, bound, free);
+}
+
+/// Whether the index subscripts a factor of the term, or every addend of a bracketed one.
+bool reachesWhole(const Expr &term, const std::string &index) {
+  auto reaches = [&](const Expr &part) { return reachesWhole(part, index); };
+  if (term.kind == Kind::Access) {
+    bool found = false;
+    forEachOwnIndex(term, [&](const IndexUse &use) { found |= use.name == index; });
+    return found;
+  }
+  if (isSum(term))
+    return llvm::all_of(term.arguments, reaches);
+  if (term.isOperator && (term.name == "multiply" || term.name == "divide"))
+    return llvm::any_of(term.arguments, reaches);
+  return term.isOperator && (term.name == "negative" || term.name == "power") &&
+         reaches(term.arguments.front());
+}
+
+class Resolver {
+public:
+  explicit Resolver(Program &program) : program(program) {}
+
+  void run() {
+    for (Statement &statement : program.statements) {
+      findIndexValues(statement);
+      addImplicitSums(statement.value, statement.target);
+      if (statement.accumulates) {
+        Expr sum{.kind = Kind::Call, .place = statement.value.place, .name = "add"};
+        sum.arguments = {statement.target, std::move(statement.value)};
+        statement.value = std::move(sum);
+      }
+    }
+    numberTensors();
+    for (Statement &statement : program.statements) {
+      Scope scope;
+      forEachOwnIndex(statement.target, [&](IndexUse &index) {
+        if (!scope.contains(index.name))
+          declare(index, scope);
+      });
+      numberIndices(statement.target, scope);
+      numberIndices(statement.value, scope);
+    }
+  }
+
+private:
+  /// A bare name is an index if the statement uses it as one anywhere.
+  static void findIndexValues(Statement &statement) {
+    std::set<std::string> indices;
+    auto collect = [&](const Expr &expr) {
+      forEachOwnIndex(expr, [&](const IndexUse &index) { indices.insert(index.name); });
+      for (const IndexUse &index : expr.indices)
+        indices.insert(index.name);
+    };
+    collect(statement.target);
+    walk(statement.value, collect);
+    walk(statement.value, [&](Expr &expr) {
+      if (expr.kind == Kind::Access && expr.subscripts.empty() && indices.contains(expr.name))
+        expr = {.kind = Kind::Index, .place = expr.place, .indices = {{expr.name, expr.place}}};
+    });
+  }
+
+  void addImplicitSums(Expr &term, const Expr &target) {
+    if (isSum(term) && !term.isBracketed) {
+      for (Expr &side : term.arguments)
+        addImplicitSums(side, target);
+      return;
+    }
+    std::set<std::string> kept;
+    forEachOwnIndex(target, [&](const IndexUse &index) { kept.insert(index.name); });
+    Expr sum{.kind = Kind::Reduction, .place = term.place};
+    findFree(term, kept, sum.indices);
+    for (const IndexUse &index : sum.indices)
+      if (!reachesWhole(term, index.name))
+        program.refuseAt(index.place,
+                         concat("index '", index.name, "' is not on the left, and it is unclear ",
+                                "what to sum over it; write sum(", index.name, ": ...)"));
+    if (sum.indices.empty())
+      return;
+    sum.arguments.push_back(std::move(term));
+    term = std::move(sum);
+  }
+
+  void numberTensors() {
+    std::map<std::string, size_t> assignedBy;
+    for (auto [number, statement] : llvm::enumerate(program.statements))
+      if (!assignedBy.emplace(statement.target.name, number).second)
+        program.refuseAt(statement.target.place,
+                         concat("'", statement.target.name, "' is assigned twice; use a new name"));
+
+    // A name that is read before its statement has ended is an operand.
+    Scope operands;
+    auto forEachAccess = [&](auto visit) {
+      for (auto [number, statement] : llvm::enumerate(program.statements))
+        walk(statement.value, [&](Expr &expr) {
+          auto assigned = assignedBy.find(expr.name);
+          if (expr.kind == Kind::Access)
+            visit(expr, assigned != assignedBy.end() && assigned->second < number);
+        });
+    };
+    forEachAccess([&](Expr &access, bool isResult) {
+      if (!isResult && operands.emplace(access.name, operands.size()).second)
+        addTensor(access);
+      if (operands.size() > maxOperands)
+        program.refuseAt(access.place, concat("too many operands; the limit is ", maxOperands));
+    });
+    program.operandCount = operands.size();
+    for (Statement &statement : program.statements) {
+      statement.target.tensor = program.tensors.size();
+      addTensor(statement.target);
+    }
+    forEachAccess([&](Expr &access, bool isResult) {
+      access.tensor =
+          isResult ? program.operandCount + assignedBy[access.name] : operands[access.name];
+      unsigned rank = program.tensors[access.tensor].rank;
+      if (access.subscripts.size() != rank)
+        program.refuseAt(access.place, concat("'", access.name, "' has ", access.subscripts.size(),
+                                              " subscripts here but ", rank, " at its first use"));
+    });
+  }
+
+  void addTensor(const Expr &access) {
+    if (access.subscripts.size() > maxRank)
+      program.refuseAt(access.place, concat("too many subscripts; the limit is ", maxRank));
+    program.tensors.push_back(
+        {access.name, static_cast<unsigned>(access.subscripts.size()), access.place});
+  }
+
+  void declare(IndexUse &index, Scope &scope) {
+    scope[index.name] = index.number = program.indices.size();
+    program.indices.push_back(index);
+  }
+
+  void numberIndices(Expr &expr, Scope scope) {
+    if (expr.kind == Kind::Reduction) {
+      // These hide any outer indices of the same names, as in A[i,j] / sum(j: A[i,j]).
+      size_t firstOwn = program.indices.size();
+      for (IndexUse &index : expr.indices) {
+        if (scope.contains(index.name) && scope[index.name] >= firstOwn)
+          program.refuseAt(index.place, concat("index '", index.name, "' is listed twice"));
+        declare(index, scope);
+      }
+    }
+    forEachOwnIndex(expr, [&](IndexUse &index) { index.number = scope.at(index.name); });
+    for (Expr &argument : expr.arguments)
+      numberIndices(argument, scope);
+  }
+
+  Program &program;
+};
+
+} // namespace
+
+void resolveNames(Program &program) { Resolver(program).run(); }
+
+} // namespace tenuis::notation

@@ -1,0 +1,56 @@
+// What a program is compiled for, and how the compiled code is called.
+#pragma once
+
+#include "format/Encoding.h"
+#include "notation/Promotion.h"
+#include "runtime/Scalar.h"
+
+namespace tenuis::notation {
+
+struct OperandType {
+  ValueType type;
+  /// None for a dense operand.
+  std::optional<Encoding> encoding;
+  /// `dynamicSize` where the code serves any size.
+  Shape shape;
+  /// A dense operand is row-major, or else has any strides, of which at most one is known to be 1.
+  bool isRowMajor = true;
+  std::optional<unsigned> adjacentDimension;
+  /// None if it is passed with each call.
+  std::optional<Scalar> fill;
+  /// A rough upper bound, or -1.
+  int64_t entries = -1;
+
+  bool operator==(const OperandType &) const = default;
+};
+
+struct IndexSize {
+  /// `dynamicSize` where the code serves any size.
+  int64_t exact = dynamicSize;
+  /// A rough upper bound, or -1.
+  int64_t bound = -1;
+
+  bool operator==(const IndexSize &) const = default;
+};
+
+struct Signature {
+  std::vector<OperandType> operands;
+  std::vector<IndexSize> indices;
+  /// None lets the compiler choose.
+  std::optional<Encoding> resultEncoding;
+  /// Positions whose width is not stated get 64 bits rather than 32.
+  bool hasWidePositions = false;
+
+  bool operator==(const Signature &) const = default;
+};
+
+/// The compiled function takes one array of 64-bit words:
+///
+///     for each sparse operand   its handle, and the address of its fill
+///     for each dense operand    the address of its first element, its sizes and its strides
+///     for each index            its size
+///     for a dense result        the address of a row-major buffer
+///     for a sparse result       where to put its handle, and where to put its fill
+using EntryPoint = void (*)(const int64_t *words);
+
+} // namespace tenuis::notation

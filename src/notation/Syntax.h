@@ -1,0 +1,111 @@
+// Index notation, parsed.
+#pragma once
+
+#include "runtime/Scalar.h"
+#include "tenuis/error.h"
+
+#include <string>
+#include <vector>
+
+namespace tenuis::notation {
+
+/// Offsets into the program's text.
+struct Place {
+  size_t begin = 0, end = 0;
+};
+
+/// An index by name, and once the program is resolved by its number in `Program::indices`.
+struct IndexUse {
+  std::string name;
+  Place place;
+  unsigned number = 0;
+};
+
+/// `constant + sum of coefficient * index`.
+struct Subscript {
+  struct Term {
+    IndexUse index;
+    int64_t coefficient;
+  };
+  std::vector<Term> terms;
+  int64_t constant = 0;
+  Place place;
+
+  [[nodiscard]] bool isPlain() const {
+    return terms.size() == 1 && terms.front().coefficient == 1 && constant == 0;
+  }
+};
+
+struct Expr {
+  enum class Kind : uint8_t {
+    Literal,
+    /// `name[subscripts]`, or a bare name, which resolves to a scalar or becomes an `Index`.
+    Access,
+    /// `indices[0]`, as a value.
+    Index,
+    /// `name(arguments)`. Operators are calls of NumPy's functions of the same meaning.
+    Call,
+    /// `name(indices: arguments[0])`; the name is empty for an implicit sum.
+    Reduction,
+  };
+
+  Kind kind = Kind::Literal;
+  Place place;
+  std::string name;
+  Scalar literal{ElementType::F64};
+  std::vector<Subscript> subscripts;
+  std::vector<IndexUse> indices;
+  std::vector<Expr> arguments;
+  /// For an access, its number in `Program::tensors`.
+  unsigned tensor = 0;
+  /// For a call, whether it was written as an operator, and outside any brackets of its own.
+  bool isOperator = false, isBracketed = false;
+};
+
+struct Statement {
+  /// An access with plain subscripts.
+  Expr target;
+  bool accumulates = false;
+  Expr value;
+};
+
+struct TensorName {
+  std::string name;
+  unsigned rank;
+  Place place;
+};
+
+struct Program {
+  std::string text;
+  std::vector<Statement> statements;
+  /// The operands in order of first use, and then each statement's result.
+  std::vector<TensorName> tensors;
+  unsigned operandCount = 0;
+  /// Each statement and each reduction has indices of its own, though their names may recur.
+  std::vector<IndexUse> indices;
+
+  [[nodiscard]] const TensorName &result() const { return tensors.back(); }
+
+  /// Throws a message that shows the place in the text.
+  [[noreturn]] void refuseAt(Place place, const std::string &message,
+                             Error::Kind kind = Error::Kind::Value) const;
+};
+
+/// Parses, makes the implicit sums explicit and resolves every name. Throws on any mistake.
+Program parse(std::string text);
+
+/// The steps of `parse`.
+void parseStatements(Program &program);
+void resolveNames(Program &program);
+
+bool isFunction(std::string_view name);
+
+/// Calls `visit` on the expression and all inside it, outer ones first.
+template <typename Node, typename Visit>
+void walk(Node &expr, const Visit &visit) {
+  visit(expr);
+  for (Node &argument : expr.arguments)
+    walk(argument, visit);
+}
+
+} // namespace tenuis::notation

@@ -1,0 +1,375 @@
+// Each statement is a kernel, and so is each reduction inside an expression.
+
+#include "notation/Translate.h"
+
+#include "dialect/ElementTypes.h"
+#include "dialect/KernelBuilder.h"
+#include "dialect/SparseTensor.h"
+#include "emit/DenseView.h"
+#include "emit/RuntimeCalls.h"
+#include "format/Fail.h"
+#include "plan/Folding.h"
+#include "plan/Presence.h"
+#include "plan/Result.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace tenuis::notation {
+
+using namespace mlir;
+using Kind = Expr::Kind;
+
+namespace {
+
+/// An operand or a result. One of rank 0 is a number, which every kernel may use as it is.
+struct Tensor {
+  std::string name;
+  Value value, fill;
+  ValueType type;
+  int64_t entries = -1;
+};
+
+/// The indices of an expression that no reduction inside it binds, in order of first use.
+void findFree(const Expr &expr, llvm::SetVector<unsigned> &free) {
+  for (const Subscript &subscript : expr.subscripts)
+    for (const Subscript::Term &term : subscript.terms)
+      free.insert(term.index.number);
+  for (const Expr &argument : expr.arguments)
+    findFree(argument, free);
+  for (const IndexUse &index : expr.indices) {
+    if (expr.kind == Kind::Index)
+      free.insert(index.number);
+    else
+      free.remove(index.number);
+  }
+}
+
+class Translator {
+public:
+  Translator(const Program &program, const Signature &signature, func::ReturnOp end)
+      : program(program), signature(signature), b(end), arithmetic(b) {
+    Value argument = end->getBlock()->getArgument(0);
+    words = view(argument, b.getIndexType(), b.index(std::numeric_limits<int32_t>::max()));
+  }
+
+  Interface run() {
+    for (auto [name, type] : llvm::zip(program.tensors, signature.operands))
+      tensors.push_back(openOperand(name.name, type));
+    for (const IndexSize &size : signature.indices)
+      extents.push_back(known(size.exact, nextWord()));
+    for (const Statement &statement : program.statements) {
+      SmallVector<unsigned> subscripts;
+      for (const Subscript &subscript : statement.target.subscripts)
+        subscripts.push_back(subscript.terms.front().index.number);
+      tensors.push_back(compute(statement.target.name, statement.value, subscripts,
+                                &statement == &program.statements.back()));
+    }
+    return finish();
+  }
+
+private:
+  /// The kernel whose body is being built.
+  struct Scope {
+    llvm::SetVector<unsigned> indices;
+    KernelParts parts;
+    /// What each access and inner reduction reads: an input's number, or a number.
+    DenseMap<const Expr *, std::pair<std::optional<unsigned>, Tensor>> reads;
+    ir::KernelOp kernel;
+  };
+
+  Type typeOf(ElementType type) { return mlirTypeOf(b.getContext(), type); }
+  Val nextWord() { return b.load(words, b.index(wordsRead++)); }
+  Val known(int64_t size, Val otherwise) { return size == dynamicSize ? otherwise : b.index(size); }
+  Value nextPointer() {
+    return b.make<LLVM::IntToPtrOp>(pointerType(b), nextWord().to(b.getI64Type()));
+  }
+  Value view(Value address, Type element, Val count) {
+    return b.make<ir::ViewOp>(MemRefType::get(ShapedType::kDynamic, element), nullPointer(b),
+                              address, count);
+  }
+  Value loadFrom(Value address, Type element) {
+    return b.load(view(address, element, b.index(1)), b.index(0));
+  }
+
+  Tensor openOperand(const std::string &name, const OperandType &operand) {
+    Type element = typeOf(operand.type.element);
+    auto type = RankedTensorType::get(operand.shape, element);
+    Tensor tensor{name, nullptr, b.zero(element), operand.type, operand.entries};
+    Value address = nextPointer();
+    if (operand.encoding) {
+      tensor.value = b.make<ir::OpenOp>(
+          type.cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), *operand.encoding)),
+          address);
+      Value fill = nextPointer();
+      tensor.fill =
+          operand.fill ? arithmetic.literal(*operand.fill).value : loadFrom(fill, element);
+      return tensor;
+    }
+    SmallVector<Value> sizes, strides;
+    for (int64_t size : operand.shape)
+      sizes.push_back(known(size, nextWord()));
+    for (unsigned dimension = 0; dimension < sizes.size(); ++dimension)
+      strides.push_back(
+          known(dimension == operand.adjacentDimension ? 1 : dynamicSize, nextWord()));
+    tensor.value = sizes.empty()
+                       ? loadFrom(address, element)
+                       : tensorOver(b, view(address, element, b.index(0)), type, sizes,
+                                    operand.isRowMajor ? ValueRange() : ValueRange(strides));
+    return tensor;
+  }
+
+  AffineMap mapOf(const Scope &scope, ArrayRef<Subscript> subscripts) {
+    SmallVector<AffineExpr> results;
+    for (const Subscript &subscript : subscripts) {
+      AffineExpr &sum = results.emplace_back(b.getAffineConstantExpr(subscript.constant));
+      for (const auto &[index, coefficient] : subscript.terms)
+        sum = b.getAffineDimExpr(loopOf(scope, index.number)) * coefficient + sum;
+    }
+    return AffineMap::get(scope.indices.size(), 0, results, b.getContext());
+  }
+
+  AffineMap mapOf(const Scope &scope, ArrayRef<unsigned> indices) {
+    auto loops = llvm::map_to_vector(indices, [&](unsigned index) { return loopOf(scope, index); });
+    return AffineMap::getMultiDimMapWithTargets(scope.indices.size(), loops, b.getContext());
+  }
+
+  static unsigned loopOf(const Scope &scope, unsigned index) {
+    return llvm::find(scope.indices, index) - scope.indices.begin();
+  }
+
+  /// Makes each access an input of the kernel, and computes each inner reduction first.
+  void addInputs(Scope &scope, const Expr &expr) {
+    if (expr.kind != Kind::Access && expr.kind != Kind::Reduction) {
+      for (const Expr &argument : expr.arguments)
+        addInputs(scope, argument);
+      return;
+    }
+    llvm::SetVector<unsigned> free;
+    findFree(expr, free);
+    // In the order of this kernel's loops, so that it can walk the temporary as it is stored.
+    auto kept = llvm::filter_to_vector(scope.indices, [&](unsigned i) { return free.contains(i); });
+    bool isAccess = expr.kind == Kind::Access;
+    Tensor tensor =
+        isAccess ? tensors[expr.tensor] : compute(concat("t", ++temporaries), expr, kept);
+    std::optional<unsigned> number;
+    if (isa<TensorType>(tensor.value.getType())) {
+      AffineMap map = isAccess ? mapOf(scope, expr.subscripts) : mapOf(scope, kept);
+      std::vector<KernelInput> &inputs = scope.parts.inputs;
+      number = llvm::find_if(inputs,
+                             [&](const KernelInput &input) {
+                               return input.tensor == tensor.value && input.map == map;
+                             }) -
+               inputs.begin();
+      if (number == inputs.size())
+        inputs.push_back({tensor.name, tensor.value, tensor.fill, map, tensor.entries});
+    }
+    scope.reads[&expr] = {number, tensor};
+  }
+
+  Number evaluate(Scope &scope, const Expr &expr) {
+    if (expr.kind == Kind::Literal)
+      return arithmetic.literal(expr.literal);
+    if (expr.kind == Kind::Index) {
+      Value index = b.make<ir::IndexOp>(b.getIndexType(), loopOf(scope, expr.indices[0].number));
+      return {b(index).to(b.getI64Type()), {ElementType::I64}};
+    }
+    if (expr.kind != Kind::Call) {
+      const auto &[input, tensor] = scope.reads.at(&expr);
+      if (input)
+        return {scope.kernel.getBody().getArgument(*input), tensor.type};
+      bool isOperand = expr.kind == Kind::Access && expr.tensor < program.operandCount;
+      return {tensor.value, tensor.type, {}, isOperand ? std::optional(expr.tensor) : std::nullopt};
+    }
+    SmallVector<Number> arguments;
+    for (const Expr &argument : expr.arguments)
+      arguments.push_back(evaluate(scope, argument));
+    if (expr.name == "stored")
+      return stored(expr, arguments);
+    return call(expr, expr.name, arguments);
+  }
+
+  Number call(const Expr &expr, std::string_view function, ArrayRef<Number> arguments) {
+    try {
+      return arithmetic.call(function, arguments);
+    } catch (const Error &error) {
+      program.refuseAt(expr.place, concat("'", function, "' ", error.what()), error.kind());
+    }
+  }
+
+  Number stored(const Expr &expr, ArrayRef<Number> arguments) {
+    if (arguments.size() != 1 || expr.arguments[0].kind != Kind::Access ||
+        expr.arguments[0].tensor >= program.operandCount)
+      program.refuseAt(expr.place,
+                       "'stored' applies to an element of an input, as in stored(A[i,j])");
+    Value element = arguments[0].value;
+    return {isa<BlockArgument>(element) ? Value(b.make<ir::StoredOp>(b.getI1Type(), element))
+                                        : b.boolean(true),
+            {ElementType::Bool}};
+  }
+
+  /// Gives the kernel its `combine` and its start, and returns the term in the reduction's type.
+  Number reduce(Scope &scope, const Expr &expr, const Number &term) {
+    ValueType type{term.type.element};
+    if (expr.name == "sum" || expr.name == "prod")
+      type = widened(type);
+    if (expr.name == "any" || expr.name == "all")
+      type = {ElementType::Bool};
+    bool isBool = type.is(ElementClass::Bool);
+    StringRef function = llvm::StringSwitch<StringRef>(expr.name)
+                             .Cases({"prod", "all"}, "multiply")
+                             .Case("min", isBool ? "multiply" : "minimum")
+                             .Case("max", isBool ? "add" : "maximum")
+                             .Default("add");
+    Number converted = arithmetic.convert(term, type);
+    ir::KernelOp kernel = scope.kernel;
+    kernel.getResult().setType(kernel.getType().clone(converted.value.getType()));
+    setCombine(b, kernel, [&](Value element, Value next) {
+      return call(expr, function, {{element, type}, {next, type}}).value;
+    });
+    kernel.getStartMutable().assign(
+        b.constant(neutralElement(combiningOp(kernel)), converted.value.getType()));
+    kernel.setReassociate(true);
+    return converted;
+  }
+
+  Tensor compute(const std::string &name, const Expr &expr, ArrayRef<unsigned> subscripts,
+                 bool isResult = false) {
+    bool isDiagonal =
+        llvm::SetVector<unsigned>(llvm::from_range, subscripts).size() < subscripts.size();
+    bool reduces = expr.kind == Kind::Reduction && !isDiagonal;
+    const Expr &term = reduces ? expr.arguments.front() : expr;
+    Scope scope;
+    scope.indices.insert_range(subscripts);
+    if (reduces)
+      for (const IndexUse &index : expr.indices)
+        scope.indices.insert(index.number);
+    for (unsigned index : scope.indices)
+      scope.parts.indices.push_back(
+          {program.indices[index].name, extents[index], signature.indices[index].bound});
+    addInputs(scope, term);
+
+    Shape shape;
+    for (unsigned index : subscripts) {
+      shape.push_back(signature.indices[index].exact);
+      scope.parts.shape.push_back(extents[index]);
+    }
+    scope.parts.name = name;
+    scope.parts.map = mapOf(scope, subscripts);
+    scope.parts.type = RankedTensorType::get(shape, b.getI1Type());
+    ir::KernelOp kernel = scope.kernel = createKernel(b, b.getLoc(), scope.parts);
+
+    b.setInsertionPointToEnd(&kernel.getBody());
+    Number value = evaluate(scope, term);
+    if (reduces)
+      value = reduce(scope, expr, value);
+    b.make<ir::YieldOp>(value.value);
+    b.setInsertionPointAfter(kernel);
+    kernel.getResult().setType(kernel.getType().clone(value.value.getType()));
+    // Off a diagonal the result is zero, whatever the term's own fill.
+    if (isDiagonal)
+      kernel.getStartMutable().assign(b.zero(value.value.getType()));
+    else if (!reduces)
+      deriveFill(kernel);
+    if (isResult && dependsOnData(kernel.getStart())) {
+      kernel.getBody().getTerminator()->setOperands(value.value);
+      kernel.getStartMutable().assign(b.zero(value.value.getType()));
+    }
+    chooseType(kernel, isResult);
+    kernels.push_back(kernel);
+
+    Tensor result{name, kernel, kernel.getStart(), {value.type.element}};
+    if (!isSparse(kernel.getType()))
+      result.fill = b.zero(value.value.getType());
+    if (subscripts.empty() && !isResult)
+      computedNumbers.insert(result.value = b.load(DenseView::of(b, kernel).buffer, b.index(0)));
+    return result;
+  }
+
+  /// A temporary may have such a fill, but a result then stores every entry.
+  bool dependsOnData(Value fill) const {
+    llvm::SetVector<Value> sources;
+    sources.insert(fill);
+    for (size_t next = 0; next < sources.size(); ++next)
+      if (Operation *op = sources[next].getDefiningOp())
+        sources.insert_range(op->getOperands());
+    return llvm::any_of(sources, [&](Value source) { return computedNumbers.contains(source); });
+  }
+
+  void chooseType(ir::KernelOp kernel, bool isResult) {
+    Encoding natural = chooseResultEncoding(kernel), encoding = natural;
+    if (isResult && signature.resultEncoding) {
+      encoding = *signature.resultEncoding;
+      Encoding shared = encoding;
+      shared.positionWidth = natural.positionWidth;
+      shared.coordinateWidth = natural.coordinateWidth;
+      if (shared == natural && !encoding.positionWidth && !encoding.coordinateWidth)
+        encoding = natural;
+    }
+    auto rank = static_cast<unsigned>(kernel.getType().getRank());
+    if (encoding.isAllDense())
+      return;
+    // Generated code pads with zero and builds levels in order; the caller converts to the rest.
+    bool isPadded =
+        encoding.levelTypes.back().isFull() && !isZeroAttribute(constantOf(kernel.getStart()));
+    if (isPadded ||
+        !llvm::all_of(encoding.levelTypes, [](LevelType type) { return type.canAppend(); }))
+      encoding = Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
+
+    Shape bounds;
+    for (unsigned dimension = 0; dimension < rank; ++dimension) {
+      int64_t bound = kernel.getSizes()[kernel.getResultMap().getDimPosition(dimension)];
+      bounds.push_back(bound < 0 ? INT64_MAX : bound - 1);
+    }
+    encoding = encoding.withFittingWidths(bounds, signature.hasWidePositions ? INT64_MAX : 0);
+    kernel.getResult().setType(
+        kernel.getType().cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), encoding)));
+  }
+
+  Interface finish() {
+    ir::KernelOp last = kernels.pop_back_val();
+    const Tensor &result = tensors.back();
+    Interface interface{result.type.element, std::nullopt, arithmetic.narrowings};
+    Type element = last.getType().getElementType();
+    if (sparse::EncodingAttr encoding = sparse::encodingOf(last.getType())) {
+      interface.resultEncoding = encoding.getFormat();
+      Value handle = giveToRuntime(b, "tenuis_try_keep", last.getResult(), pointerType(b));
+      b.store(b.make<LLVM::PtrToIntOp>(b.getI64Type(), handle),
+              view(nextPointer(), b.getI64Type(), b.index(1)), b.index(0));
+      b.store(last.getStart(), view(nextPointer(), element, b.index(1)), b.index(0));
+    } else {
+      OpBuilder::InsertionGuard guard(b);
+      b.setInsertionPoint(last);
+      last.getDestinationMutable().assign(
+          tensorOver(b, view(nextPointer(), element, b.index(0)), last.getType(), last.getShape()));
+    }
+    for (ir::KernelOp temporary : kernels)
+      b.make<bufferization::DeallocTensorOp>(temporary);
+    return interface;
+  }
+
+  const Program &program;
+  const Signature &signature;
+  Builder b;
+  Arithmetic arithmetic;
+  Value words;
+  int64_t wordsRead = 0;
+  int temporaries = 0;
+  std::vector<Tensor> tensors;
+  SmallVector<Value> extents;
+  SmallVector<ir::KernelOp> kernels;
+  DenseSet<Value> computedNumbers;
+};
+
+} // namespace
+
+Interface translate(const Program &program, const Signature &signature, ModuleOp module,
+                    StringRef name) {
+  OpBuilder b = OpBuilder::atBlockEnd(module.getBody());
+  Type words = LLVM::LLVMPointerType::get(b.getContext());
+  auto function = func::FuncOp::create(b, module.getLoc(), name, b.getFunctionType(words, {}));
+  b.setInsertionPointToEnd(function.addEntryBlock());
+  return Translator(program, signature, func::ReturnOp::create(b, module.getLoc())).run();
+}
+
+} // namespace tenuis::notation

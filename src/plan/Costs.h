@@ -1,0 +1,45 @@
+// The weights of the cost model, in rough nanoseconds.
+#pragma once
+
+namespace tenuis::cost {
+
+// Loops.
+inline constexpr double countedLoop = 1;
+/// The length of a sparse loop is hard to predict.
+inline constexpr double sparseLoop = 4;
+inline constexpr double countedStep = 0.2;
+inline constexpr double sparseStep = 0.4;
+inline constexpr double mergeStep = 2.5;
+inline constexpr double scalarOp = 0.1;
+
+// Lookups.
+inline constexpr double bisectionStep = 2.5;
+inline constexpr double scatterWrite = 0.7;
+inline constexpr double scatterRead = 1;
+
+// Elements of dense arrays.
+inline constexpr double adjacentAccess = 0.2;
+inline constexpr double cachedAccess = 0.5;
+inline constexpr double distantAccess = 2;
+/// Arrays with more elements than this are taken to miss the cache.
+inline constexpr double cachedElements = 1 << 17;
+
+// Results, for each store.
+inline constexpr double append = 1.5;
+inline constexpr double workspaceStore = 1;
+inline constexpr double workspaceDrain = 4;
+inline constexpr double counting = 5;
+inline constexpr double collect = 20;
+
+/// For each entry of a converted operand.
+inline constexpr double transposition = 6;
+inline constexpr double conversion = 22;
+
+/// The factor on a plan whose threads cannot write the result directly.
+inline constexpr double poorThreading = 1.3;
+/// Less work than this is not worth a thread.
+inline constexpr double workPerThread = 4000;
+/// Chunks are small enough to even out the threads and to build their pieces in cache.
+inline constexpr int workPerChunk = 100000;
+
+} // namespace tenuis::cost

@@ -1,0 +1,176 @@
+// Which levels drive each loop and which are looked up, and what that is expected to cost.
+
+#include "plan/Costs.h"
+#include "plan/Schedule.h"
+
+namespace tenuis {
+
+namespace {
+
+/// For each level, the expected number of stored coordinates under one parent.
+std::vector<double> fanOuts(const TensorUse &use) {
+  unsigned rank = use.encoding.levelRank(), sparseEnd = rank;
+  double leaves = use.entries;
+  for (; sparseEnd > 0 && use.encoding[Level(sparseEnd - 1)].isFull(); --sparseEnd)
+    leaves /= levelSize(use, Level(sparseEnd - 1));
+  std::vector<double> result;
+  double points = 1, parents = 1;
+  for (Level level : use.encoding.levels()) {
+    double size = levelSize(use, level);
+    points *= size;
+    // Entries thrown at random occupy this many of the level's points.
+    double nodes = level + 1 == sparseEnd ? leaves : -points * std::expm1(-leaves / points);
+    if (use.encoding[level].isFull() || !std::isfinite(nodes))
+      nodes = use.encoding[level].isFull() ? parents * size : leaves;
+    result.push_back(std::min(size, nodes / parents));
+    parents = nodes;
+  }
+  return result;
+}
+
+class DriverChooser {
+public:
+  explicit DriverChooser(Plan &plan)
+      : plan(plan), model(*plan.model), alive(plan.operands.size(), 1.0) {
+    for (const OperandPlan &operand : plan.operands)
+      fanOut.push_back(operand.use.isEncoded ? fanOuts(operand.use) : std::vector<double>());
+  }
+
+  void run() {
+    descend(-1, 1);
+    for (auto [depth, loop] : llvm::enumerate(plan.loops))
+      planLoop(static_cast<int>(depth), loop);
+    plan.cost += visitsAt(static_cast<int>(plan.loops.size()) - 1) * model.bodyOps * cost::scalarOp;
+  }
+
+private:
+  double visitsAt(int depth) const { return depth < 0 ? 1 : plan.loops[depth].visits; }
+  double presence() const {
+    return model.visited.probability([&](unsigned operand) { return alive[operand]; });
+  }
+
+  /// Coordinates that the level offers each time the loop starts.
+  double length(Driver driver, double extent) const {
+    double share =
+        std::min(1.0, extent / levelSize(plan.operands[driver.operand].use, driver.level));
+    double isAlive = std::min(1.0, alive[driver.operand] / std::max(presence(), 1e-300));
+    return isAlive * share * fanOut[driver.operand][driver.level];
+  }
+
+  double searchCost(Driver level) const {
+    return cost::bisectionStep * std::log2(2 + fanOut[level.operand][level.level]);
+  }
+
+  /// The cheaper way to look up `count` coordinates in the level, and its cost.
+  std::pair<Reach, double> lookup(Driver level, double count) const {
+    const OperandPlan &operand = plan.operands[level.operand];
+    double searching = count * searchCost(level), size = levelSize(operand.use, level.level);
+    int parentDepth = level.level == 0 ? -1 : operand.levels[level.level - 1].depth;
+    if (!operand.use.encoding[level.level].unique || !canAffordTable(model, size) ||
+        parentDepth == operand.levels[level.level].depth)
+      return {Reach::Search, searching};
+    double tables = visitsAt(parentDepth);
+    double scattering =
+        size * cost::adjacentAccess + count * cost::scatterRead +
+        tables * (cost::sparseLoop + fanOut[level.operand][level.level] * cost::scatterWrite);
+    return scattering < searching ? std::pair(Reach::Scatter, scattering)
+                                  : std::pair(Reach::Search, searching);
+  }
+
+  /// Where the loop needs one of the merged levels, that one may drive it alone.
+  double keepCheapestDrivers(LoopPlan &loop, double starts, double extent) {
+    double steps = 0;
+    for (Driver driver : loop.drivers)
+      steps += length(driver, extent);
+    if (loop.drivers.size() == 1)
+      return steps;
+    double least = starts * steps * cost::mergeStep;
+    std::optional<Driver> best;
+    for (Driver candidate : loop.drivers) {
+      double count = starts * length(candidate, extent), total = count * cost::sparseStep;
+      for (Driver other : loop.drivers)
+        if (other.operand != candidate.operand)
+          total += lookup(other, count).second;
+      if (model.visited.needs(candidate.operand) && total < least)
+        std::tie(least, best) = std::pair(total, candidate);
+    }
+    if (!best)
+      return steps;
+    for (Driver other : loop.drivers)
+      if (other.operand != best->operand)
+        plan.operands[other.operand].levels[other.level].reach = Reach::Search;
+    loop.drivers = {*best};
+    return length(*best, extent);
+  }
+
+  void planLoop(int depth, LoopPlan &loop) {
+    double starts = visitsAt(depth - 1), extent = model.variables[loop.variable].estimate;
+    for (auto [index, operand] : llvm::enumerate(plan.operands))
+      for (auto [level, step] : llvm::enumerate(operand.levels))
+        if (step.depth == depth && step.reach == Reach::Iterate)
+          loop.drivers.push_back({static_cast<unsigned>(index), Level(level)});
+
+    double candidates = starts * extent;
+    if (loop.drivers.empty()) {
+      plan.cost += starts * cost::countedLoop + candidates * cost::countedStep;
+    } else {
+      double steps = starts * keepCheapestDrivers(loop, starts, extent);
+      double counted = points * extent * model.visited.probability([&](unsigned operand) {
+        auto drives = [&](Driver driver) { return driver.operand == operand; };
+        return llvm::any_of(loop.drivers, drives) ? 0.0 : alive[operand];
+      });
+      bool merges = loop.drivers.size() > 1 || counted > 0;
+      candidates = std::min(candidates, steps + counted);
+      plan.cost += starts * cost::sparseLoop +
+                   (steps + counted) * (merges ? cost::mergeStep : cost::sparseStep);
+      for (Driver driver : loop.drivers)
+        if (!plan.operands[driver.operand].use.levelSubscripts[driver.level].is(loop.variable))
+          plan.cost += 2 * starts * searchCost(driver);
+    }
+    descend(depth, candidates);
+    points *= extent;
+    loop.visits = std::min(candidates, points * presence());
+
+    for (const OperandPlan &operand : plan.operands) {
+      if (operand.depth != depth || (operand.use.isEncoded && !operand.levels.empty() &&
+                                     operand.levels.back().reach == Reach::Iterate))
+        continue;
+      bool streams = loop.drivers.empty() && isAdjacent(operand.use, loop.variable);
+      bool isCached = operand.use.entries <= cost::cachedElements;
+      plan.cost += loop.visits * (streams    ? cost::adjacentAccess
+                                  : isCached ? cost::cachedAccess
+                                             : cost::distantAccess);
+    }
+  }
+
+  /// Accounts for the levels whose positions become known in this loop.
+  void descend(int depth, double candidates) {
+    for (auto [index, operand] : llvm::enumerate(plan.operands)) {
+      for (auto [number, step] : llvm::enumerate(operand.levels)) {
+        if (step.depth != depth)
+          continue;
+        Driver level{static_cast<unsigned>(index), Level(number)};
+        if (step.reach == Reach::Search) {
+          auto [reach, price] = lookup(level, candidates);
+          step.reach = reach;
+          plan.cost += price;
+        }
+        alive[index] *= fanOut[index][number] / levelSize(operand.use, level.level);
+      }
+    }
+  }
+
+  Plan &plan;
+  const KernelModel &model;
+  std::vector<std::vector<double>> fanOut;
+  /// For each operand, the chance that it stores something under a random point of the outer loops.
+  std::vector<double> alive;
+  /// The number of such points.
+  double points = 1;
+};
+
+} // namespace
+
+void chooseDrivers(Plan &plan) { DriverChooser(plan).run(); }
+
+} // namespace tenuis

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+
+#include <string>
+#include <vector>
+
+namespace tenuis {
+
+/// Where a value is present: ands and ors of "operand k has a stored entry here".
+class Formula {
+public:
+  enum class Kind : uint8_t { Nowhere, Everywhere, Stored, And, Or };
+
+  static Formula nowhere() { return Formula(Kind::Nowhere); }
+  static Formula everywhere() { return Formula(Kind::Everywhere); }
+  static Formula stored(unsigned operand) { return Formula(Kind::Stored, operand); }
+  Formula operator&(const Formula &other) const { return combine(Kind::And, other); }
+  Formula operator|(const Formula &other) const { return combine(Kind::Or, other); }
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] bool isNowhere() const { return kind_ == Kind::Nowhere; }
+  [[nodiscard]] bool isEverywhere() const { return kind_ == Kind::Everywhere; }
+
+  /// Evaluates over any type with `&` and `|`.
+  template <typename T, typename Leaf>
+  T evaluate(const T &no, const T &yes, const Leaf &leaf) const {
+    if (kind_ == Kind::Stored)
+      return leaf(operand_);
+    T result = kind_ == Kind::Everywhere || kind_ == Kind::And ? yes : no;
+    for (const Formula &part : parts_) {
+      T value = part.evaluate(no, yes, leaf);
+      result = kind_ == Kind::And ? T(result & value) : T(result | value);
+    }
+    return result;
+  }
+
+  [[nodiscard]] bool holds(llvm::function_ref<bool(unsigned)> isStored) const;
+  /// Whether it is false wherever the operand is absent.
+  [[nodiscard]] bool needs(unsigned operand) const;
+  /// How likely it is to hold, if the operands are independent.
+  [[nodiscard]] double probability(llvm::function_ref<double(unsigned)> ofOperand) const;
+  [[nodiscard]] std::string str(llvm::function_ref<std::string(unsigned)> nameOf) const;
+
+  bool operator==(const Formula &other) const;
+
+private:
+  explicit Formula(Kind kind, unsigned operand = 0) : kind_(kind), operand_(operand) {}
+  [[nodiscard]] Formula combine(Kind kind, const Formula &other) const;
+  /// Sound but not complete.
+  [[nodiscard]] bool implies(const Formula &other) const;
+
+  Kind kind_;
+  unsigned operand_;
+  std::vector<Formula> parts_;
+};
+
+} // namespace tenuis

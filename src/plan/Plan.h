@@ -1,0 +1,113 @@
+// Every decision about how one kernel runs. The emitter follows a plan and decides nothing.
+#pragma once
+
+#include "plan/KernelModel.h"
+#include "plan/PlanOptions.h"
+
+namespace tenuis {
+
+/// How the position in a level is found.
+enum class Reach : uint8_t {
+  Locate,  ///< By arithmetic, in a dense level.
+  Iterate, ///< The level drives a loop.
+  Search,  ///< By bisection.
+  Scatter, ///< In a table by coordinate, written when the parent is reached.
+};
+
+struct LevelStep {
+  /// The loop inside which the position is known; -1 is before every loop.
+  int depth;
+  Reach reach;
+};
+
+/// How a tensor's elements lie across the lanes of the vector loop.
+enum class LaneAccess : uint8_t { Uniform, Adjacent, Gathered };
+
+struct OperandPlan {
+  /// As the loops read it, after any conversion.
+  TensorUse use;
+  bool isConverted = false;
+  /// Empty unless the tensor is encoded.
+  std::vector<LevelStep> levels;
+  /// The loop inside which the element is known.
+  int depth = -1;
+  LaneAccess lanes = LaneAccess::Uniform;
+};
+
+struct Driver {
+  unsigned operand;
+  Level level;
+};
+
+struct LoopPlan {
+  unsigned variable;
+  /// The levels that are merged to find the next coordinate. Without any, the loop counts.
+  std::vector<Driver> drivers;
+  /// Points handled at once, in vector lanes.
+  int64_t lanes = 1;
+  /// Lanes of the masked steps that finish a counting loop.
+  int64_t tailLanes = 1;
+  /// The estimated number of times that the loop's body runs in all.
+  double visits = 0;
+};
+
+/// How the result is put together.
+enum class Assembly : uint8_t {
+  Dense,     ///< Written in place.
+  Pattern,   ///< An operand's positions and coordinates, with values written in place.
+  Append,    ///< Inserted in storage order.
+  Workspace, ///< Each row is gathered in a dense array and then inserted.
+  Counting,  ///< Rows are counted in one pass and filled in a second.
+  Collect,   ///< Terms are listed, then sorted and added up.
+};
+
+/// How the outermost loop is shared among threads.
+enum class Threading : uint8_t {
+  None,
+  Disjoint, ///< Chunks write different elements.
+  Private,  ///< Each chunk has a copy of the result, and the copies are combined.
+  Pieces,   ///< Each chunk builds a piece of the result, and the pieces are joined.
+};
+
+struct Plan {
+  std::shared_ptr<const KernelModel> model;
+  std::vector<LoopPlan> loops;
+  std::vector<OperandPlan> operands;
+
+  Assembly assembly = Assembly::Dense;
+  /// From this loop inwards the result's element stays the same, so it is kept in a register.
+  unsigned accumulateFrom = 0;
+  /// For Append and Workspace, the loop that starts a row of the result's last level.
+  unsigned rowFrom = 0;
+  /// For Append, room for a row is reserved once and its entries are written without checks.
+  bool reservesRows = false;
+  /// No element is stored twice, so none has to be loaded.
+  bool storesOnce = false;
+  /// Every element is stored, so the result need not be filled first.
+  bool storesAll = false;
+
+  Threading threading = Threading::None;
+  /// The operands by whose entries the outermost loop is split. Each entry is a unit of work, and
+  /// with `weighsCoordinates` so is each coordinate.
+  std::vector<unsigned> splitOperands;
+  bool weighsCoordinates = true;
+  double costPerUnit = 1, resultEntriesPerUnit = 1;
+  /// The least cost for which a thread is started.
+  double workPerThread = 0;
+
+  /// Roughly nanoseconds on one core.
+  double cost = 0;
+  double resultEntries = 0;
+
+  [[nodiscard]] const LoopVariable &variableAt(size_t depth) const {
+    return model->variables[loops[depth].variable];
+  }
+};
+
+/// The cheapest plan found. Throws if the kernel has none.
+Plan planKernel(ir::KernelOp kernel, const PlanOptions &options);
+
+/// The plan for a person to read.
+std::string explain(const Plan &plan);
+
+} // namespace tenuis

@@ -1,0 +1,17 @@
+#pragma once
+
+namespace tenuis {
+
+struct PlanOptions {
+  /// The target's vector registers; 0 bits for scalar code.
+  unsigned vectorBits = 0, vectorRegisters = 16;
+  /// A fixed number of lanes in place of the planner's choice.
+  unsigned lanes = 0;
+  bool useThreads = false;
+  /// Threads for any amount of work, however small.
+  bool forceThreads = false;
+  /// Without search, the always-legal plan is taken.
+  bool search = true;
+};
+
+} // namespace tenuis

@@ -1,0 +1,140 @@
+// The search over loop orders and conversions.
+
+#include "format/Fail.h"
+#include "plan/Schedule.h"
+
+namespace tenuis {
+
+namespace {
+
+/// Up to this many loops every order is tried; beyond it, one loop is moved at a time.
+constexpr size_t exhaustiveLoops = 4;
+/// The most plans that are priced for one kernel.
+constexpr int planBudget = 1500;
+
+class Planner {
+public:
+  Planner(ir::KernelOp kernel, const PlanOptions &options)
+      : model(std::make_shared<KernelModel>(kernel)), options(options) {}
+
+  Plan run() {
+    tryOrder(resultOrder());
+    if (!best)
+      tryOrder(kernelOrder());
+    if (options.search || !best || !model->mayConvert) {
+      if (model->variables.size() <= exhaustiveLoops)
+        tryEveryOrder();
+      else
+        improveByMoves();
+    }
+    if (!best)
+      refuse("no loop order builds the sparse result '", model->result.name,
+             "' with these subscripts and this reduction; make the result dense");
+    return std::move(*best);
+  }
+
+private:
+  std::vector<unsigned> kernelOrder() const {
+    auto all = llvm::seq<unsigned>(model->variables.size());
+    return {all.begin(), all.end()};
+  }
+
+  /// The tensor's variables in storage order, and then the others.
+  std::vector<unsigned> storageOrder(const TensorUse &use) const {
+    llvm::SetVector<unsigned> order;
+    for (const Subscript &subscript : use.levelSubscripts)
+      for (unsigned variable : kernelOrder())
+        if (subscript.uses(variable))
+          order.insert(variable);
+    order.insert_range(kernelOrder());
+    return {order.begin(), order.end()};
+  }
+
+  /// With every operand that disagrees converted, this order is always legal.
+  std::vector<unsigned> resultOrder() const { return storageOrder(model->result); }
+
+  bool keepsMeaning(llvm::ArrayRef<unsigned> order) const {
+    auto mustStayInOrder = [&](unsigned variable) {
+      return model->hasSideEffects || (model->isOrdered && model->variables[variable].reduces);
+    };
+    return llvm::is_sorted(llvm::filter_to_vector(order, mustStayInOrder));
+  }
+
+  /// The choice's cost, or infinity.
+  double price(const Choice &choice) {
+    --budget;
+    std::optional<Plan> plan = schedule(model, choice, options);
+    if (!plan)
+      return INFINITY;
+    double cost = std::isfinite(plan->cost) ? plan->cost : std::numeric_limits<double>::max();
+    if (!best || cost < bestCost) {
+      best = std::move(plan);
+      bestCost = cost;
+      bestOrder = choice.order;
+    }
+    return cost;
+  }
+
+  /// Converts every operand that disagrees, then keeps each as it is where lookups cost less.
+  void tryOrder(const std::vector<unsigned> &order) {
+    if (budget <= 0 || !keepsMeaning(order))
+      return;
+    Choice choice{order};
+    llvm::SmallVector<unsigned> optional;
+    for (auto [index, use] : llvm::enumerate(model->operands)) {
+      bool isDestination = model->updatesPattern && index == model->patternOperand;
+      bool mayConvert = use.isWalkable && model->mayConvert && !isDestination;
+      if (mayConvert && disagrees(use, order))
+        optional.push_back(index);
+      choice.converts.push_back(!use.isWalkable || llvm::is_contained(optional, index));
+    }
+    double cost = price(choice);
+    if (!options.search)
+      return;
+    for (unsigned operand : optional) {
+      choice.converts[operand] = false;
+      double asStored = price(choice);
+      choice.converts[operand] = asStored >= cost;
+      cost = std::min(cost, asStored);
+    }
+  }
+
+  void tryEveryOrder() {
+    std::vector<unsigned> order = kernelOrder();
+    do
+      tryOrder(order);
+    while (std::ranges::next_permutation(order).found);
+  }
+
+  void improveByMoves() {
+    for (const TensorUse &use : model->operands)
+      tryOrder(storageOrder(use));
+    for (double before = INFINITY; best && bestCost < before && budget > 0;) {
+      before = bestCost;
+      for (unsigned variable : kernelOrder()) {
+        std::vector<unsigned> others = bestOrder;
+        std::erase(others, variable);
+        for (size_t place = 0; place <= others.size(); ++place) {
+          std::vector<unsigned> order = others;
+          order.insert(order.begin() + static_cast<ptrdiff_t>(place), variable);
+          tryOrder(order);
+        }
+      }
+    }
+  }
+
+  std::shared_ptr<const KernelModel> model;
+  const PlanOptions &options;
+  std::optional<Plan> best;
+  std::vector<unsigned> bestOrder;
+  double bestCost = 0;
+  int budget = planBudget;
+};
+
+} // namespace
+
+Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
+  return Planner(kernel, options).run();
+}
+
+} // namespace tenuis

@@ -1,0 +1,55 @@
+// Where a kernel's values can differ from a fill, found by pushing the fills through its body.
+#pragma once
+
+#include "dialect/Tenuis.h"
+#include "plan/Formula.h"
+
+namespace tenuis {
+
+struct Presence {
+  /// What the value is wherever `where` is false.
+  enum class Fill : uint8_t {
+    None,     ///< It is present everywhere.
+    Constant, ///< `constant`.
+    Uniform,  ///< One value, known only at run time.
+    Previous, ///< The result's current element.
+  };
+
+  Formula where = Formula::everywhere();
+  Fill fill = Fill::None;
+  mlir::Attribute constant;
+};
+
+class PresenceAnalysis {
+public:
+  /// The body need not be finished.
+  explicit PresenceAnalysis(ir::KernelOp kernel) : kernel_(kernel) {}
+
+  Presence of(mlir::Value value);
+
+  /// The points that must be visited: elsewhere a term leaves the result as it is.
+  Formula visited();
+  /// Whether the body's condition can be false at a visited point.
+  bool filters();
+
+private:
+  Presence derive(mlir::Value value);
+  Presence derive(mlir::Operation *op);
+
+  ir::KernelOp kernel_;
+  llvm::DenseMap<mlir::Value, Presence> known_;
+};
+
+/// Whether the tensor may have absent entries.
+bool isSparse(mlir::Type tensorType);
+/// The op in `combine`, if that region is one associative and commutative op.
+mlir::Operation *combiningOp(ir::KernelOp kernel);
+/// Whether some index does not subscript the result, so that terms meet in one element.
+bool hasReduction(ir::KernelOp kernel);
+/// Whether running the body does more than compute its term.
+bool hasSideEffects(ir::KernelOp kernel);
+
+/// Builds the formula as a condition in the kernel's body, at the builder's insertion point.
+mlir::Value buildCondition(mlir::OpBuilder &b, ir::KernelOp kernel, const Formula &formula);
+
+} // namespace tenuis

@@ -1,0 +1,17 @@
+// Writing one tensor's values into another that already exists.
+#pragma once
+
+#include "runtime/Storage.h"
+
+namespace tenuis {
+
+/// Whether the tensor is dense, with its elements in row-major order and no gaps.
+bool isRowMajor(const Storage &tensor);
+/// Whether the values of the two may lie in the same memory.
+bool overlaps(const Storage &first, const Storage &second);
+
+/// Makes `target` equal to `source`, which has its shape and type, by rewriting its values alone.
+/// Throws, and changes nothing, if its pattern or its fill does not allow that.
+void assignValues(const Storage &target, const Storage &source);
+
+} // namespace tenuis

@@ -1,0 +1,119 @@
+#include "runtime/Join.h"
+
+#include "format/Fail.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tenuis {
+
+Join::Join(Encoding encoding, ElementType type, Shape shape, int64_t pieces)
+    : encoding_(std::move(encoding)), layout_(encoding_), type_(type), shape_(std::move(shape)),
+      waiting_(pieces) {
+  for (const Field &field : layout_.fields()) {
+    bool isPositions = field.kind == FieldKind::Positions;
+    fields_.emplace_back(field.elementBytes(encoding_, type));
+    // Of a compressed level's positions, the leading zero belongs to no piece.
+    sizes_.push_back(isPositions && encoding_[field.level].kind == LevelKind::Compressed ? 1 : 0);
+  }
+}
+
+std::pair<int64_t, int64_t> Join::keptPart(const Storage &piece, unsigned field) const {
+  const Field &info = layout_.fields()[field];
+  int64_t size = piece.fields()[field].size();
+  if (info.kind != FieldKind::Positions)
+    return {0, size};
+  if (info.level == 0)
+    return {0, 0};
+  return {encoding_[info.level].kind == LevelKind::Compressed ? 1 : 0, size - 1};
+}
+
+Join::Placed Join::place(Storage piece) {
+  Placed placed{std::move(piece), sizes_};
+  ++next_;
+  for (unsigned field = 0; field < layout_.size(); ++field) {
+    int64_t needed = sizes_[field] += keptPart(placed.piece, field).second;
+    if (needed <= fields_[field].capacity())
+      continue;
+    // The pieces so far predict the whole. Room that is never touched costs no memory.
+    double rest = static_cast<double>(waiting_.size() - next_) / static_cast<double>(next_);
+    auto spare = static_cast<int64_t>(static_cast<double>(needed) * std::min(rest * 1.25, 1024.0));
+    std::scoped_lock alone(moving_);
+    try {
+      fields_[field].reserve(needed + spare + 1);
+    } catch (const Error &) {
+      fields_[field].reserve(needed + needed / 8);
+    }
+  }
+  return placed;
+}
+
+void Join::copy(const Placed &placed) {
+  std::shared_lock copying(moving_);
+  for (unsigned field = 0; field < layout_.size(); ++field) {
+    const Field &info = layout_.fields()[field];
+    auto [first, count] = keptPart(placed.piece, field);
+    const Buffer &from = placed.piece.fields()[field];
+    if (count == 0)
+      continue;
+    std::byte *to = fields_[field].data(placed.starts[field]);
+    if (info.kind != FieldKind::Positions) {
+      std::memcpy(to, from.data(), from.bytes());
+      continue;
+    }
+    CoordinatePlace nodes = layout_.coordinates(info.level);
+    withIndexType(from.elementBytes(), [&]<typename Position>(Position) {
+      auto before = static_cast<Position>(placed.starts[nodes.field] / nodes.stride);
+      std::ranges::transform(from.as<Position>().subspan(first, count),
+                             reinterpret_cast<Position *>(to),
+                             [=](Position position) { return position + before; });
+    });
+  }
+}
+
+void Join::add(int64_t number, Storage piece) {
+  if (waiting_.size() == 1) {
+    waiting_.front() = std::move(piece);
+    return;
+  }
+  std::vector<Placed> ready;
+  {
+    std::scoped_lock lock(placing_);
+    waiting_[number] = std::move(piece);
+    while (next_ < waiting_.size() && waiting_[next_])
+      ready.push_back(place(*std::exchange(waiting_[next_], std::nullopt)));
+  }
+  for (const Placed &placed : ready)
+    copy(placed);
+}
+
+Storage Join::finish() {
+  if (waiting_.size() == 1) {
+    std::ranges::move(waiting_.front()->fields(), fields_.begin());
+  } else {
+    for (unsigned field = 0; field < layout_.size(); ++field) {
+      const Field &info = layout_.fields()[field];
+      Buffer &buffer = fields_[field];
+      buffer.resize(sizes_[field]);
+      if (info.kind != FieldKind::Positions)
+        continue;
+      CoordinatePlace place = layout_.coordinates(info.level);
+      int64_t nodes = sizes_[place.field] / place.stride;
+      if (buffer.elementBytes() < 8 && nodes >> (8 * buffer.elementBytes()))
+        fail(Error::Kind::Overflow, "position ", nodes, " does not fit a width of ",
+             8 * buffer.elementBytes(), " bits");
+      bool isLoose = encoding_[info.level].kind == LevelKind::LooseCompressed;
+      buffer.resize((info.level == 0 ? 2 : buffer.size()) + (isLoose ? 1 : 0));
+      buffer.setIndexAt(0, 0);
+      if (info.level == 0)
+        buffer.setIndexAt(1, nodes);
+      if (isLoose)
+        buffer.setIndexAt(buffer.size() - 1, 0);
+    }
+  }
+  for (Buffer &buffer : fields_)
+    buffer.shrinkToFit();
+  return {std::move(encoding_), type_, std::move(shape_), std::move(fields_)};
+}
+
+} // namespace tenuis

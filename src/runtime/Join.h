@@ -1,0 +1,52 @@
+// Puts together a tensor that threads build in pieces.
+#pragma once
+
+#include "runtime/Storage.h"
+
+#include <mutex>
+#include <shared_mutex>
+
+namespace tenuis {
+
+/// Pieces cover consecutive ranges of the first level, and may arrive in any order. Each is copied
+/// as soon as those before it have arrived, while it is still in cache, and is then freed. So the
+/// whole is built in one pass, with little memory beside it, and no thread waits for another.
+class Join {
+public:
+  /// Every level of the encoding must be able to append.
+  Join(Encoding encoding, ElementType type, Shape shape, int64_t pieces);
+
+  /// Safe to call from several threads. A dense first level counts from the piece's start.
+  void add(int64_t number, Storage piece);
+  /// After every piece has been added.
+  Storage finish();
+
+private:
+  struct Placed {
+    Storage piece;
+    /// For each field, where the piece's part starts.
+    std::vector<int64_t> starts;
+  };
+
+  /// The elements of the piece's field that the whole keeps: the first, and how many.
+  [[nodiscard]] std::pair<int64_t, int64_t> keptPart(const Storage &piece, unsigned field) const;
+  Placed place(Storage piece);
+  void copy(const Placed &placed);
+
+  Encoding encoding_;
+  StorageLayout layout_;
+  ElementType type_;
+  Shape shape_;
+
+  /// Guards the three below.
+  std::mutex placing_;
+  std::vector<std::optional<Storage>> waiting_;
+  size_t next_ = 0;
+  std::vector<int64_t> sizes_;
+
+  /// Held shared while copying, and alone while a buffer moves.
+  std::shared_mutex moving_;
+  std::vector<Buffer> fields_;
+};
+
+} // namespace tenuis

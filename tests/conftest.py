@@ -1,0 +1,61 @@
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("TENUIS_BUILD_DIR", ROOT / "build"))
+
+os.environ["TENUIS_CACHE_DIR"] = ""
+os.environ["TENUIS_VERIFY"] = "1"
+
+
+class Cli:
+    """The `tenuis` command, run in a scratch folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def attempt(self, *arguments, **environment):
+        return subprocess.run(
+            [BUILD / "bin" / "tenuis", *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            env=os.environ | environment,
+            check=False,
+        )
+
+    def __call__(self, *arguments, **environment):
+        done = self.attempt(*arguments, **environment)
+        assert done.returncode == 0, f"tenuis {arguments}: {done.returncode}\n{done.stderr}"
+        return done.stdout
+
+    def save(self, name, array):
+        """Writes the nonzeros as extended FROSTT, and returns NAME=FILE."""
+        points = np.argwhere(array)
+        lines = [f"{array.ndim} {len(points)}", " ".join(map(str, array.shape))]
+        lines += [" ".join(map(str, [*(point + 1), array[tuple(point)]])) for point in points]
+        (self.folder / f"{name}.tns").write_text("\n".join(lines) + "\n")
+        return f"{name}={name}.tns"
+
+    def load(self, file):
+        """Reads extended FROSTT as (shape, coordinates, values)."""
+        lines = (self.folder / file).read_text().splitlines()
+        _, shape, *entries = (line.split() for line in lines if not line.startswith("#"))
+        table = np.array(entries, float).reshape(-1, len(shape) + 1)
+        return tuple(map(int, shape)), table[:, :-1].astype(np.int64) - 1, table[:, -1]
+
+    def load_dense(self, file):
+        shape, points, values = self.load(file)
+        assert len(np.unique(points, axis=0)) == len(points), "the result has duplicates"
+        dense = np.zeros(shape)
+        dense[tuple(points.T)] = values
+        return dense
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)
