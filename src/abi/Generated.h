@@ -69,11 +69,13 @@ tenuis::Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape
 /// receives the position of the first of them.
 tenuis::Storage *tenuis_try_from_counts(const int64_t *descriptor, const int64_t *shape,
                                         int64_t *counts, int64_t chunks);
-tenuis::Join *tenuis_try_start_join(const int64_t *descriptor, const int64_t *shape,
-                                    int64_t pieces);
+/// `yield` is a kernel's own static word: the entries for each unit of work in its last result.
+int64_t tenuis_rt_expected_entries(double *yield, int64_t units, double guess);
+tenuis::Join *tenuis_try_start_join(const int64_t *descriptor, const int64_t *shape, int64_t pieces,
+                                    int64_t expected);
 /// Consumes the piece.
 void tenuis_try_add_piece(tenuis::Join *join, int64_t number, tenuis::Storage *piece);
-tenuis::Storage *tenuis_try_end_join(tenuis::Join *join);
+tenuis::Storage *tenuis_try_end_join(tenuis::Join *join, double *yield, int64_t units);
 
 // Whole tensors.
 /// The file gives the sizes that are dynamic in `shape`.

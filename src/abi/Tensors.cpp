@@ -4,6 +4,7 @@
 #include "abi/Generated.h"
 #include "format/Descriptor.h"
 #include "format/Fail.h"
+#include "runtime/BlockCache.h"
 #include "runtime/Convert.h"
 #include "runtime/Join.h"
 #include "runtime/Memory.h"
@@ -155,11 +156,23 @@ Storage *tenuis_try_from_counts(const int64_t *descriptor, const int64_t *shape,
   });
 }
 
-Join *tenuis_try_start_join(const int64_t *descriptor, const int64_t *shape, int64_t pieces) {
+int64_t tenuis_rt_expected_entries(double *yield, int64_t units, double guess) {
+  // A wrong expectation costs only a reallocation, so it must never be what exhausts the memory.
+  constexpr double mostBytesPerEntry = 256;
+  double last = std::atomic_ref(*yield).load(std::memory_order_relaxed);
+  double entries = static_cast<double>(units) * (last > 0 ? last * 1.02 : guess);
+  return static_cast<int64_t>(
+      std::min(entries, static_cast<double>(installedMemory()) / mostBytesPerEntry));
+}
+
+Join *tenuis_try_start_join(const int64_t *descriptor, const int64_t *shape, int64_t pieces,
+                            int64_t expected) {
   return guarded([&](Call &call) {
     Request request(descriptor, shape);
-    return call.own(std::make_unique<Join>(std::move(request.encoding), request.type,
-                                           std::move(request.shape), pieces));
+    Join *join = call.own(std::make_unique<Join>(std::move(request.encoding), request.type,
+                                                 std::move(request.shape), pieces));
+    join->expect(expected);
+    return join;
   });
 }
 
@@ -167,8 +180,13 @@ void tenuis_try_add_piece(Join *join, int64_t number, Storage *piece) {
   guarded([&](Call &call) { join->add(number, std::move(*call.take(piece))); });
 }
 
-Storage *tenuis_try_end_join(Join *join) {
-  return guarded([&](Call &call) { return handleOf(call, call.take(join)->finish()); });
+Storage *tenuis_try_end_join(Join *join, double *yield, int64_t units) {
+  return guarded([&](Call &call) {
+    Storage whole = call.take(join)->finish();
+    double ratio = static_cast<double>(whole.entryCount() + 1) / static_cast<double>(units + 1);
+    std::atomic_ref(*yield).store(ratio, std::memory_order_relaxed);
+    return handleOf(call, std::move(whole));
+  });
 }
 
 void tenuis_try_sort_in_place(const Storage *coo) {

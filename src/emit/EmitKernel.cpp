@@ -169,12 +169,20 @@ private:
   /// Builds a tensor along an insertion chain, or with threads one chain for each chunk.
   Value inserted(RankedTensorType built) {
     Partition partition(b, plan, operands);
-    Val expected = partition.expectedEntries();
-    Value result, join;
-    if (plan.threading == Threading::Pieces)
+    Value result, join, yield;
+    Val expected;
+    if (plan.threading == Threading::Pieces) {
+      constexpr double greatestGuess = 4;
+      yield = staticWord(b);
+      Value guess = b.constant(
+          b.getF64FloatAttr(std::min(plan.resultEntriesPerUnit, greatestGuess)), b.getF64Type());
+      Val total = callRuntime(b, "tenuis_rt_expected_entries", {yield, partition.units(), guess},
+                              b.getIndexType());
       join = callRuntime(b, "tenuis_try_start_join",
-                         {descriptorOf(b, built), onStack(b, shape), partition.chunks()},
+                         {descriptorOf(b, built), onStack(b, shape), partition.chunks(), total},
                          pointerType(b));
+      expected = (total / partition.chunks() * 2).min(total);
+    }
     partition.run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, kernel, plan, operands);
       std::optional<Workspace> workspace = expandWorkspace(built, join != nullptr);
@@ -193,8 +201,10 @@ private:
     });
     if (!join)
       return result;
-    return b.make<ir::OpenOp>(built, callRuntime(b, "tenuis_try_end_join", join, pointerType(b)),
-                              /*takes=*/true);
+    return b.make<ir::OpenOp>(
+        built,
+        callRuntime(b, "tenuis_try_end_join", {join, yield, partition.units()}, pointerType(b)),
+        /*takes=*/true);
   }
 
   /// A thread's workspace outlives its pieces, so it is expanded from a tensor of its own.

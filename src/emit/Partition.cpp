@@ -14,26 +14,18 @@ Partition::Partition(Builder &b, const Plan &plan, const Operands &operands, Val
   if (plan.threading == Threading::None)
     return;
   extent = operands.extent(plan.loops.front().variable);
-  units = unitsBefore(extent);
+  units_ = unitsBefore(extent);
   auto real = [&](double value) { return b.constant(b.getF64FloatAttr(value), b.getF64Type()); };
   Val costPerUnit = real(plan.costPerUnit);
   Val overhead = chunkOverhead ? chunkOverhead : b.index(0);
   workers_ =
       callRuntime(b, "tenuis_rt_workers",
-                  {units, costPerUnit, overhead + int64_t(plan.workPerThread)}, b.getIndexType());
-  chunks_ = chunkOverhead ? workers_
-                          : callRuntime(b, "tenuis_rt_chunks",
-                                        {units, costPerUnit, b.index(cost::workPerChunk), workers_},
-                                        b.getIndexType());
-}
-
-Val Partition::expectedEntries() const {
-  if (!units)
-    return {};
-  // The estimate is rough, and a buffer that proves too short costs only a reallocation.
-  constexpr int64_t mostPerUnit = 64, most = int64_t{1} << 24;
-  double perUnit = std::clamp<double>(std::ceil(plan.resultEntriesPerUnit), 1, mostPerUnit);
-  return ((units / chunks_).min(most) * static_cast<int64_t>(perUnit)).min(most);
+                  {units_, costPerUnit, overhead + int64_t(plan.workPerThread)}, b.getIndexType());
+  chunks_ = chunkOverhead
+                ? workers_
+                : callRuntime(b, "tenuis_rt_chunks",
+                              {units_, costPerUnit, b.index(cost::workPerChunk), workers_},
+                              b.getIndexType());
 }
 
 Val Partition::unitsBefore(Val coordinate) const {
@@ -49,7 +41,7 @@ Span Partition::coordinatesOf(Val chunk) const {
   Variable boundary(b, chunk);
   b.whileLoop([&] { return *boundary <= chunk + 1; },
               [&] {
-                Val target = units / chunks_ * *boundary + units % chunks_ * *boundary / chunks_;
+                Val target = units_ / chunks_ * *boundary + units_ % chunks_ * *boundary / chunks_;
                 auto search = [&]() -> Value {
                   if (plan.splitOperands.empty())
                     return target;

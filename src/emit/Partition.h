@@ -22,8 +22,8 @@ public:
 
   [[nodiscard]] Val workers() const { return workers_; }
   [[nodiscard]] Val chunks() const { return chunks_; }
-  /// How many entries a chunk is expected to add to the result.
-  [[nodiscard]] Val expectedEntries() const;
+  /// The whole loop's work, as the plan measures it. Null without threads.
+  [[nodiscard]] Val units() const { return units_; }
 
   /// Emits `worker` once. It sets the thread up, and calls its argument with the code for a chunk.
   void run(llvm::function_ref<void(EachChunk)> worker) const;
@@ -35,7 +35,7 @@ private:
   Builder &b;
   const Plan &plan;
   const Operands &operands;
-  Val extent, units, workers_, chunks_;
+  Val extent, units_, workers_, chunks_;
 };
 
 } // namespace tenuis

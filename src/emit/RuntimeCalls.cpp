@@ -77,6 +77,14 @@ Value descriptorOf(Builder &b, RankedTensorType type) {
   return b.make<LLVM::AddressOfOp>(pointerType(b), name);
 }
 
+Value staticWord(Builder &b) {
+  OpBuilder detached(b.getContext());
+  auto word = LLVM::GlobalOp::create(detached, b.getLoc(), b.getI64Type(), false,
+                                     LLVM::Linkage::Private, "tenuis_word", b.getI64IntegerAttr(0));
+  SymbolTable(b.module()).insert(word, b.module().getBody()->begin());
+  return b.make<LLVM::AddressOfOp>(word);
+}
+
 Value onStack(Builder &b, ValueRange values) {
   Type type = values.empty() ? b.getIndexType() : values.front().getType();
   Value slots = b.stackSlots(type, std::max<int64_t>(static_cast<int64_t>(values.size()), 1));

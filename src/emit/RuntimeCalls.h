@@ -22,6 +22,8 @@ mlir::Type pointerType(Builder &b);
 mlir::Value nullPointer(Builder &b);
 /// The address of a constant that describes the tensor type's encoding and element type.
 mlir::Value descriptorOf(Builder &b, mlir::RankedTensorType type);
+/// The address of a new static 64-bit word, which starts as zero.
+mlir::Value staticWord(Builder &b);
 /// A stack buffer that holds the values, which have one type.
 mlir::Value onStack(Builder &b, mlir::ValueRange values);
 

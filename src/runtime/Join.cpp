@@ -18,6 +18,17 @@ Join::Join(Encoding encoding, ElementType type, Shape shape, int64_t pieces)
   }
 }
 
+void Join::expect(int64_t entries) {
+  if (waiting_.size() == 1)
+    return;
+  Level perEntry = encoding_.cooStart().value_or(encoding_.lastLevel());
+  for (unsigned field = 0; field < layout_.size(); ++field) {
+    const Field &info = layout_.fields()[field];
+    if (info.kind != FieldKind::Positions && info.level >= perEntry)
+      fields_[field].reserve(entries * info.interleaved);
+  }
+}
+
 std::pair<int64_t, int64_t> Join::keptPart(const Storage &piece, unsigned field) const {
   const Field &info = layout_.fields()[field];
   int64_t size = piece.fields()[field].size();

@@ -16,6 +16,9 @@ public:
   /// Every level of the encoding must be able to append.
   Join(Encoding encoding, ElementType type, Shape shape, int64_t pieces);
 
+  /// Makes room for about that many entries.
+  void expect(int64_t entries);
+
   /// Safe to call from several threads. A dense first level counts from the piece's start.
   void add(int64_t number, Storage piece);
   /// After every piece has been added.

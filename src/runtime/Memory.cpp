@@ -1,12 +1,13 @@
 #include "runtime/Memory.h"
 
 #include "format/Fail.h"
+#include "runtime/BlockCache.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <malloc.h>
 #include <sys/mman.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 namespace tenuis {
@@ -23,12 +24,7 @@ constexpr size_t hugePagesFrom = size_t{2} << 20;
 
 /// The system may grant more than it has and kill the process later, so refuse that here.
 void requirePossible(size_t bytes) {
-  static const size_t installed = [] {
-    struct sysinfo system{};
-    return sysinfo(&system) == 0 ? (system.totalram + system.totalswap) * system.mem_unit
-                                 : SIZE_MAX;
-  }();
-  if (bytes > installed)
+  if (bytes > installedMemory())
     outOfMemory(bytes);
 }
 
@@ -49,6 +45,8 @@ void *withHugePages(void *block, size_t bytes) {
 
 void *allocateBytes(size_t bytes) {
   requirePossible(bytes);
+  if (void *cached = takeCachedBlock(bytes))
+    return cached;
   if (bytes < alignedFrom)
     return withHugePages(std::malloc(std::max<size_t>(bytes, 1)), bytes);
   return withHugePages(std::aligned_alloc(cacheLine, (bytes + cacheLine - 1) & -cacheLine), bytes);
@@ -56,6 +54,8 @@ void *allocateBytes(size_t bytes) {
 
 void *allocateZeroedBytes(size_t bytes) {
   requirePossible(bytes);
+  if (void *cached = takeCachedBlock(bytes))
+    return std::memset(cached, 0, bytes);
   return withHugePages(std::calloc(std::max<size_t>(bytes, 1), 1), bytes);
 }
 
@@ -63,10 +63,20 @@ void *reallocateBytes(void *block, size_t bytes) {
   if (!block)
     return allocateBytes(bytes);
   requirePossible(bytes);
+  // A little slack is kept, so that the block still fits the same request once it is cached.
+  size_t usable = malloc_usable_size(block);
+  if (bytes <= usable && usable - bytes <= bytes / 16)
+    return block;
+  // Copying a small block is cheaper than touching fresh pages; a large one is remapped.
+  if (bytes > usable && usable < hugePagesFrom) {
+    void *grown = std::memcpy(allocateBytes(bytes), block, usable);
+    freeBytes(block);
+    return grown;
+  }
   return withHugePages(std::realloc(block, std::max<size_t>(bytes, 1)), bytes);
 }
 
-void freeBytes(void *block) noexcept { std::free(block); }
+void freeBytes(void *block) noexcept { cacheBlock(block); }
 
 int64_t multiplyCounts(int64_t first, int64_t second) {
   int64_t product = 0;

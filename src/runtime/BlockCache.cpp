@@ -1,0 +1,102 @@
+#include "runtime/BlockCache.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <malloc.h>
+#include <mutex>
+#include <pthread.h>
+#include <span>
+#include <sys/sysinfo.h>
+
+namespace tenuis {
+
+namespace {
+
+constexpr size_t leastBytes = size_t{32} << 10, mostBytes = size_t{512} << 20;
+/// Smaller blocks are pieces and workspaces, whose sizes vary and whose total is modest.
+constexpr size_t largeBytes = size_t{4} << 20;
+
+#if __has_feature(address_sanitizer)
+constexpr bool isEnabled = false; // It would hide a use after free.
+#else
+constexpr bool isEnabled = true;
+#endif
+
+struct Block {
+  void *address;
+  size_t bytes;
+};
+
+std::mutex mutex;
+/// The oldest first.
+std::array<Block, 48> blocks;
+size_t count = 0, heldBytes = 0, capacityBytes = 0;
+
+void *remove(size_t number) {
+  Block block = blocks[number];
+  std::shift_left(blocks.begin() + number, blocks.begin() + count--, 1);
+  heldBytes -= block.bytes;
+  return block.address;
+}
+
+const struct Lifetime {
+  Lifetime() noexcept {
+    capacityBytes = isEnabled ? std::min(mostBytes, installedMemory() / 16) : 0;
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  }
+  Lifetime(const Lifetime &) = delete;
+  Lifetime &operator=(const Lifetime &) = delete;
+  ~Lifetime() {
+    std::scoped_lock lock(mutex);
+    capacityBytes = 0;
+    while (count > 0)
+      std::free(remove(0));
+  }
+} lifetime;
+
+} // namespace
+
+size_t installedMemory() {
+  static const size_t bytes = [] {
+    struct sysinfo system{};
+    return sysinfo(&system) == 0 ? (system.totalram + system.totalswap) * system.mem_unit
+                                 : SIZE_MAX;
+  }();
+  return bytes;
+}
+
+void *takeCachedBlock(size_t bytes) noexcept {
+  if (bytes < leastBytes)
+    return nullptr;
+  std::scoped_lock lock(mutex);
+  size_t best = count, most = bytes < largeBytes ? 4 * bytes : bytes + bytes / 4;
+  for (size_t number = 0; number < count; ++number) {
+    if (blocks[number].bytes >= bytes && blocks[number].bytes <= most) {
+      best = number;
+      most = blocks[number].bytes;
+    }
+  }
+  if (best < count)
+    return remove(best);
+  for (size_t goal = heldBytes - std::min(heldBytes, bytes);
+       bytes >= largeBytes && heldBytes > goal;)
+    std::free(remove(0));
+  return nullptr;
+}
+
+void cacheBlock(void *block) noexcept {
+  size_t bytes = block ? malloc_usable_size(block) : 0;
+  if (bytes < leastBytes)
+    return std::free(block);
+  std::scoped_lock lock(mutex);
+  if (bytes > capacityBytes)
+    return std::free(block);
+  while (count == blocks.size() || heldBytes + bytes > capacityBytes)
+    std::free(remove(0));
+  blocks[count++] = {block, bytes};
+  heldBytes += bytes;
+}
+
+} // namespace tenuis
