@@ -16,3 +16,6 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["TENUIS_CACHE_DIR"] = ""
 config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))
+# After %runtime, of which it is a prefix.
+config.substitutions.append(("%run", "tenuis run"))
+config.environment["TENUIS_VERIFY"] = "1"
