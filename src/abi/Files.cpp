@@ -5,11 +5,34 @@
 #include "abi/Generated.h"
 #include "format/Descriptor.h"
 #include "format/Fail.h"
+#include "io/Listing.h"
 #include "runtime/Convert.h"
 
 #include <cstdio>
+#include <cstdlib>
 
 using namespace tenuis;
+
+namespace {
+
+const char *requireName(const char *path) {
+  if (!path)
+    refuse("the file's name is a null pointer");
+  return path;
+}
+
+} // namespace
+
+extern "C" const char *getTensorFilename(int64_t number) {
+  return guarded([&](Call &) -> const char * {
+    std::string variable = concat("TENSOR", number);
+    const char *name = std::getenv(variable.c_str());
+    if (!name)
+      refuse("the program takes a file's name from the environment variable ", variable,
+             ", which is not set");
+    return name;
+  });
+}
 
 Storage *tenuis_try_read(const int64_t *descriptor, const int64_t *shape, const char *path) {
   return guarded([&](Call &call) {
@@ -17,7 +40,7 @@ Storage *tenuis_try_read(const int64_t *descriptor, const int64_t *shape, const 
     auto warn = [](const std::string &text) {
       (void)std::fprintf(stderr, "tenuis: warning: %s\n", text.c_str());
     };
-    Storage read = readFile(path, {type, encoding.dimensionRank(), warn});
+    Storage read = readFile(requireName(path), {type, encoding.dimensionRank(), warn});
     if (read.rank() != encoding.dimensionRank())
       refuse(path, ": the file has rank ", read.rank(), ", but the program expects rank ",
              encoding.dimensionRank());
@@ -30,5 +53,5 @@ Storage *tenuis_try_read(const int64_t *descriptor, const int64_t *shape, const 
 }
 
 void tenuis_try_write(const Storage *tensor, const char *path) {
-  guarded([&](Call &) { writeFile(path, *tensor); });
+  guarded([&](Call &) { writeListing(requireName(path), *tensor); });
 }

@@ -36,16 +36,19 @@ bool hasExtension(const std::filesystem::path &path, std::string_view extension)
   return lowerCase(path.native()).ends_with(extension);
 }
 
+bool names(const std::filesystem::path &path, const FileFormat &format) {
+  return hasExtension(path, format.extension) ||
+         (format.mayBeGzipped && hasExtension(path, concat(format.extension, gzipExtension)));
+}
+
 const FileFormat &formatOf(const std::filesystem::path &path) {
   std::vector<std::string> known;
   for (const FileFormat &format : fileFormats) {
-    std::string gzipped = concat(format.extension, gzipExtension);
-    if (hasExtension(path, format.extension) ||
-        (format.mayBeGzipped && hasExtension(path, gzipped)))
+    if (names(path, format))
       return format;
     known.emplace_back(format.extension);
     if (format.mayBeGzipped)
-      known.push_back(gzipped);
+      known.push_back(concat(format.extension, gzipExtension));
   }
   refuse(path.string(), ": unknown file format; the name must end in one of ", join(known, ", "));
 }
@@ -85,6 +88,10 @@ Storage withRank(Storage tensor, unsigned rank) {
 }
 
 } // namespace
+
+bool namesFileFormat(const std::filesystem::path &path) {
+  return std::ranges::any_of(fileFormats, [&](const auto &format) { return names(path, format); });
+}
 
 Storage readFile(const std::filesystem::path &path, const ReadOptions &options) {
   ReadOptions complete = options;

@@ -18,6 +18,9 @@ struct ReadOptions {
   std::function<void(const std::string &)> warn;
 };
 
+/// Whether the extension is that of a format we know.
+bool namesFileFormat(const std::filesystem::path &path);
+
 /// A coordinate file gives a list of entries (`Encoding::entryList`) with symmetry expanded, and
 /// an array file a row-major dense tensor. Throws with the file, the line and the cause.
 Storage readFile(const std::filesystem::path &path, const ReadOptions &options = {});

@@ -3,6 +3,8 @@
 
 #include "runtime/Storage.h"
 
+#include <functional>
+
 namespace tenuis {
 
 /// A column of coordinates for each axis and one of values, all equally long. A column that does
@@ -16,6 +18,13 @@ struct Entries {
 
 /// The stored entries in storage order, by dimension. A dense tensor is listed in row-major order.
 Entries listEntries(const Storage &tensor);
+
+/// Calls `visit` with the address of each value that is stored at the point, in storage order.
+void forEachValueAt(const Storage &tensor, std::span<const int64_t> point,
+                    const std::function<void(const std::byte *)> &visit);
+
+/// How many of the first batch's share of the values are in use. There must be a batch.
+int64_t valuesInFirstBatch(const Storage &tensor);
 
 /// The elements of a dense tensor, by dimension, without those equal to `dropped`. They are listed
 /// with dimension `order[0]` varying slowest.

@@ -1,10 +1,12 @@
 // Reading the entries out of a tensor of any format.
 
+#include "format/Fail.h"
 #include "runtime/Chunks.h"
 #include "runtime/Columns.h"
 #include "runtime/Convert.h"
 #include "runtime/Entries.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tenuis {
@@ -108,6 +110,29 @@ private:
   Buffer values_;
 };
 
+/// Follows the nodes below `parent` that have the wanted coordinates down to their values.
+void descendTo(std::span<const LevelView> levels, std::span<const int64_t> wanted, int64_t parent,
+               const std::function<void(int64_t)> &visit) {
+  if (levels.empty())
+    return visit(parent);
+  const LevelView &view = levels.front();
+  auto descend = [&](int64_t node) {
+    descendTo(levels.subspan(1), wanted.subspan(1), node, visit);
+  };
+  if (view.type.isFull())
+    return descend(view.firstChild(parent) + wanted.front());
+  auto nodes = std::views::iota(view.firstChild(parent), view.endOfChildren(parent));
+  auto coordinateOf = [&](int64_t node) { return view.coordinate(node); };
+  if (view.type.ordered && view.type.hasPositions()) {
+    for (int64_t node : std::ranges::equal_range(nodes, wanted.front(), {}, coordinateOf))
+      descend(node);
+    return;
+  }
+  for (int64_t node : nodes)
+    if (coordinateOf(node) == wanted.front())
+      descend(node);
+}
+
 /// For formats whose buffers may have gaps between the entries.
 Entries listByWalking(const Storage &tensor) {
   Entries entries{{}, Buffer(byteSize(tensor.type()))};
@@ -166,6 +191,41 @@ Buffer joinBlocks(const Buffer &blocks, const Buffer &offsets, int64_t block, in
 void forEachEntry(const Storage &tensor, const Visit &visit) {
   if (!std::ranges::count(tensor.shape(), 0))
     Walk(tensor, visit).run();
+}
+
+void forEachValueAt(const Storage &tensor, std::span<const int64_t> point,
+                    const std::function<void(const std::byte *)> &visit) {
+  const Encoding &encoding = tensor.encoding();
+  for (Dimension dimension : encoding.map.dimensions())
+    if (point[dimension] < 0 || point[dimension] >= tensor.shape()[dimension])
+      refuse("index ", point[dimension], " is outside dimension ", dimension, ", whose size is ",
+             tensor.shape()[dimension]);
+  if (tensor.isDense())
+    return visit(tensor.values().data(
+        std::inner_product(point.begin(), point.end(), tensor.strides().begin(), int64_t{0})));
+  Shape wanted;
+  for (Level level : encoding.levels())
+    wanted.push_back(encoding.map.levelCoordinate(level, point[encoding.map[level].dimension]));
+  unsigned batchRank = encoding.batchRank();
+  int64_t batch = 0;
+  for (unsigned level = 0; level < batchRank; ++level)
+    batch = batch * tensor.levelShape()[level] + wanted[level];
+  const std::vector<LevelView> levels = viewLevels(tensor, batch);
+  Buffer values = tensor.batchShare(tensor.values(), batch);
+  descendTo(std::span(levels).subspan(batchRank), std::span(wanted).subspan(batchRank), 0,
+            [&](int64_t position) { visit(values.data(position)); });
+}
+
+int64_t valuesInFirstBatch(const Storage &tensor) {
+  const std::vector<LevelView> levels = viewLevels(tensor, 0);
+  int64_t nodes = 1;
+  for (const LevelView &view : std::span(levels).subspan(tensor.encoding().batchRank())) {
+    int64_t end = 0;
+    for (int64_t parent = 0; parent < nodes; ++parent)
+      end = std::max(end, view.endOfChildren(parent));
+    nodes = end;
+  }
+  return nodes;
 }
 
 Entries listEntries(const Storage &tensor) {
