@@ -48,8 +48,8 @@ bool resultAllowsLanes(const Plan &plan, unsigned depth, llvm::ArrayRef<LaneAcce
 }
 
 /// Lanes of a loop over the stored entries of one level. Rows are finished one entry at a time,
-/// so this pays only for long ones.
-int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes) {
+/// so this pays only for long ones, unless the user asks for lanes.
+int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bool isAsked) {
   const LoopPlan &loop = plan.loops[depth];
   Driver driver = loop.drivers.front();
   const Encoding &encoding = plan.operands[driver.operand].use.encoding;
@@ -58,7 +58,7 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes) {
   if (loop.drivers.size() > 1 || !plan.model->visited.needs(driver.operand) || isInterleaved)
     return 1;
   double length = loop.visits / (depth ? plan.loops[depth - 1].visits : 1);
-  return length >= 12 ? std::min<int64_t>(registerLanes, 4) : 1;
+  return isAsked || length >= 12 ? std::min<int64_t>(registerLanes, 4) : 1;
 }
 
 /// Lanes of a counting loop: as many registers as the extent fills, up to `most`.
@@ -96,9 +96,10 @@ bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
 
   int64_t registerLanes = std::max(2U, options.vectorBits / model.laneBits);
   bool isTile = depth + 1 < plan.loops.size();
-  int64_t lanes = loop.drivers.empty() ? countingLanes(plan.variableAt(depth), registerLanes,
-                                                       isTile ? options.vectorRegisters / 2 : 4)
-                                       : walkingLanes(plan, depth, registerLanes);
+  int64_t lanes = loop.drivers.empty()
+                      ? countingLanes(plan.variableAt(depth), registerLanes,
+                                      isTile ? options.vectorRegisters / 2 : 4)
+                      : walkingLanes(plan, depth, registerLanes, options.lanes > 1);
   if (lanes == 1 || options.lanes == 1)
     return false;
   loop.lanes = options.lanes ? std::bit_floor(options.lanes) : lanes;
