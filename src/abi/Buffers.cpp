@@ -66,6 +66,10 @@ void tenuis_try_uneven_block(int64_t size, int64_t block) {
   guarded([&](Call &) { refuse("size ", size, " is not a multiple of its block size ", block); });
 }
 
+void tenuis_try_full_block(int64_t n, int64_t m) {
+  guarded([&](Call &) { refuse("more than ", n, " entries were inserted into a block of ", m); });
+}
+
 void tenuis_try_require_length(int64_t length, int64_t needed) {
   if (length < needed || needed < 0)
     guarded(
