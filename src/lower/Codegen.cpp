@@ -141,7 +141,13 @@ public:
   Results lower(sparse::AssembleOp op) { return {assemble(b, op)}; }
   Results lower(sparse::DisassembleOp op) { return disassemble(b, op); }
   Results lower(ir::CallOp op) { return callWithHandles(b, op); }
-  Results lower(ir::OpenOp op) { return {openHandle(b, op)}; }
+  Results lower(ir::OpenOp op) {
+    Fields fields(b, openHandle(b, op));
+    if (op.getTakes())
+      zeroEmptyRanges(fields);
+    return {fields.tensor()};
+  }
+
   Results lower(sparse::HasRuntimeLibraryOp) { return {b.boolean(false)}; }
 
   Results lower(sparse::CrdTranslateOp op) {
@@ -257,6 +263,9 @@ LogicalResult generateStorage(ModuleOp module, const CompileOptions &options) {
                       sparse::AssembleOp, sparse::DisassembleOp, sparse::HasRuntimeLibraryOp,
                       sparse::CrdTranslateOp, sparse::SliceOffsetOp, sparse::SliceStrideOp>(
           module, options)))
+    return failure();
+  // Copies and the empty tensors that cannot be appended to have just become calls of the runtime.
+  if (failed(lowerAll<ir::CallOp, ir::OpenOp>(module, options)))
     return failure();
   return convertStructure(module, [](Type type) {
     return sparse::encodingOf(type) ? storageTypes(cast<RankedTensorType>(type))

@@ -93,6 +93,49 @@ Val insertPath(Fields &fields, ArrayRef<Val> coordinates) {
   return position;
 }
 
+/// A structured level lies under dense ones, and every block is there from the start, padded with
+/// zeros at its lowest coordinates. So an entry takes a zero's slot, and moves to its place in
+/// order.
+void insertIntoBlock(Fields &fields, ArrayRef<Val> point, Value value) {
+  Builder &b = fields.b;
+  Level last = fields.encoding.lastLevel();
+  const LevelType &type = fields.encoding[last];
+  Value coordinates = fields.buffer(fields.layout.coordinates(last).field);
+  Value values = fields.buffer(fields.layout.values());
+  unsigned n = type.n;
+  Val first = insertPath(fields, point.drop_back()) * n, end = first + n, coordinate = point.back();
+
+  // Best is the slot with this coordinate, then the last that may be padding, then any zero.
+  Variable slot(b, end), merit(b, b.index(0));
+  b.forRange(first, end, [&](Val position) {
+    Val held = b.loadIndex(coordinates, position);
+    Val ifZero = b.select(held < n, b.index(2), b.index(1));
+    Val own = b.select(held.equals(coordinate), b.index(3),
+                       b.select(b.isNonzero(b.load(values, position)), b.index(0), ifZero));
+    slot.set(b.select(own >= (*merit).max(1), position, *slot));
+    merit.set((*merit).max(own));
+  });
+  b.ifThen((*slot).equals(end),
+           [&] { callRuntime(b, "tenuis_try_full_block", {b.index(n), b.index(type.m)}); });
+
+  auto shift = [&](int step, Val limit) {
+    auto isOutOfOrder = [&] {
+      Val neighbour = b.loadIndex(coordinates, *slot + step);
+      return step > 0 ? neighbour < coordinate : neighbour > coordinate;
+    };
+    b.whileLoop([&] { return b.guarded(~(*slot).equals(limit), isOutOfOrder, b.boolean(false)); },
+                [&] {
+                  for (Value buffer : {coordinates, values})
+                    b.store(b.load(buffer, *slot + step), buffer, *slot);
+                  slot.set(*slot + step);
+                });
+  };
+  shift(1, end - 1);
+  shift(-1, first);
+  b.storeIndex(coordinate, coordinates, *slot);
+  b.store(value, values, *slot);
+}
+
 } // namespace
 
 Value emptyTensor(Builder &b, RankedTensorType type, ValueRange shape, Val expected,
@@ -133,6 +176,8 @@ Value emptyTensor(Builder &b, RankedTensorType type, ValueRange shape, Val expec
 }
 
 void insertEntry(Fields &fields, ArrayRef<Val> levelCoordinates, Value value) {
+  if (fields.encoding[fields.encoding.lastLevel()].kind == LevelKind::Structured)
+    return insertIntoBlock(fields, levelCoordinates, value);
   Val position = insertPath(fields, levelCoordinates);
   if (fields.encoding[fields.encoding.lastLevel()].isFull())
     fields.b.store(value, fields.buffer(fields.layout.values()), position);
@@ -164,14 +209,30 @@ void finishInsertions(Fields &fields) {
   Builder &b = fields.b;
   for (Level level : Level::range(1, fields.encoding.levelRank())) {
     // Every node of a sparse level has an entry below it, so only a dense parent can be empty.
-    if (!fields.encoding[level].hasPositions() || fields.encoding.batchRank() > 0 ||
+    if (fields.encoding[level].kind != LevelKind::Compressed || fields.encoding.batchRank() > 0 ||
         fields.encoding[Level(level - 1)].hasCoordinates())
       continue;
     unsigned field = fields.layout.positions(level);
     Variable end(b, b.index(0));
-    b.forRange(b.index(1), fields.used(field) - (isLoose(fields, level) ? 1 : 0), [&](Val slot) {
+    b.forRange(b.index(1), fields.used(field), [&](Val slot) {
       end.set((*end).max(b.loadIndex(fields.buffer(field), slot)));
       b.storeIndex(*end, fields.buffer(field), slot);
+    });
+  }
+  zeroEmptyRanges(fields);
+}
+
+void zeroEmptyRanges(Fields &fields) {
+  Builder &b = fields.b;
+  for (Level level : fields.encoding.levels()) {
+    if (!isLoose(fields, level) || fields.encoding.batchRank() > 0)
+      continue;
+    unsigned field = fields.layout.positions(level);
+    b.forRange(b.index(0), fields.used(field) / 2, [&](Val parent) {
+      b.ifThen(childrenSoFar(fields, level, parent).length().equals(0), [&] {
+        for (Val slot : {parent * 2, parent * 2 + 1})
+          b.storeIndex(b.index(0), fields.buffer(field), slot);
+      });
     });
   }
 }

@@ -20,5 +20,7 @@ void reserveRow(Fields &fields, Val count);
 void appendRow(Fields &fields, llvm::ArrayRef<Val> rowCoordinates, Val count);
 
 void finishInsertions(Fields &fields);
+/// Writes each empty range of a loose level as (0, 0), which is what MLIR's direct code prints.
+void zeroEmptyRanges(Fields &fields);
 
 } // namespace tenuis
