@@ -1,6 +1,7 @@
 // Refuses what the dialect can spell but no stage can store.
 //
-// Ensures: every encoding has a `tenuis::Encoding`, and every sparse element a runtime type.
+// Ensures: every encoding has a `tenuis::Encoding`, and every sparse element a runtime type,
+// and ops name only levels and buffers that exist.
 
 #include "dialect/ElementTypes.h"
 #include "dialect/SparseTensor.h"
@@ -23,6 +24,26 @@ LogicalResult checkTensor(Operation *op, RankedTensorType type, sparse::Encoding
       refuse("a slice cannot have blocks or batch levels");
   } catch (const Error &error) {
     return op->emitError() << error.what() << ", in " << type;
+  }
+  return success();
+}
+
+/// Requests for parts that a tensor lacks, which MLIR's verifier, and so ours, lets through.
+LogicalResult checkLevels(Operation *op) {
+  auto levelOf = [](auto view) {
+    return sparse::encodingOf(view.getTensor().getType()).getLvlTypes()[view.getLevel()];
+  };
+  if (auto view = dyn_cast<sparse::PositionsOp>(op); view && !levelOf(view).hasPositions())
+    return op->emitError() << "level " << view.getLevel() << " is " << levelOf(view).str()
+                           << ", so it has no positions";
+  if (auto view = dyn_cast<sparse::CoordinatesOp>(op); view && !levelOf(view).hasCoordinates())
+    return op->emitError() << "level " << view.getLevel() << " is " << levelOf(view).str()
+                           << ", so it has no coordinates";
+  if (auto space = dyn_cast<sparse::ExtractIterationSpaceOp>(op)) {
+    unsigned rank = space.getType().getEncoding().getLvlRank();
+    if (space.getHiLvl() > rank)
+      return op->emitError() << "the space ends at level " << space.getHiLvl() - 1
+                             << ", but the tensor's last is " << rank - 1;
   }
   return success();
 }
@@ -53,7 +74,7 @@ LogicalResult checkSupport(ModuleOp module, const CompileOptions &) {
                        for (Region &region : op->getRegions())
                          for (Block &block : region)
                            refused = refused || llvm::any_of(block.getArgumentTypes(), isBad);
-                       return verdict(failure(refused));
+                       return verdict(failure(refused || failed(checkLevels(op))));
                      })
                      .wasInterrupted());
 }

@@ -4,8 +4,8 @@
 #include "dialect/Tenuis.h"
 #include "emit/DenseView.h"
 #include "emit/LevelReader.h"
-#include "emit/RuntimeCalls.h"
 #include "lower/Stages.h"
+#include "lower/Unbatched.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -79,16 +79,7 @@ private:
 void visitSparse(Builder &b, Value tensor, Visit visit) {
   auto type = cast<RankedTensorType>(tensor.getType());
   sparse::EncodingAttr attribute = sparse::encodingOf(type);
-  Encoding encoding = attribute.getFormat();
-  if (encoding.batchRank() > 0) {
-    // Loops read only flat buffers, so the batches are laid end to end first.
-    for (LevelType &level : encoding.levelTypes)
-      level.kind = level.isFull() ? LevelKind::Dense : level.kind;
-    encoding.positionWidth = 0;
-    Value flat =
-        createInRuntime(b, "tenuis_try_convert",
-                        type.cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), encoding)),
-                        shapeOf(b, tensor), tensor);
+  if (Value flat = unbatched(b, tensor); flat != tensor) {
     StoredEntries(b, flat, {}, visit).run();
     b.make<bufferization::DeallocTensorOp>(flat);
     return;

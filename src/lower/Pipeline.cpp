@@ -13,6 +13,8 @@ using namespace mlir;
 
 namespace {
 
+using Report = function_ref<LogicalResult(const Twine &)>;
+
 struct StageInfo {
   StringLiteral name, summary;
   Stage *run;
@@ -34,6 +36,8 @@ constexpr StageInfo toForeach{"lower-sparse-ops-to-foreach",
                               lowerToForeach};
 constexpr StageInfo foreachToLoops{"lower-sparse-foreach-to-scf", "Turn foreach into loops",
                                    lowerForeach};
+constexpr StageInfo iterationToLoops{"lower-sparse-iteration-to-scf",
+                                     "Turn iterate and coiterate into loops", lowerIteration};
 
 /// By now only the primitives of reading and building are left.
 constexpr StageInfo codegen{"sparse-tensor-codegen",
@@ -54,6 +58,16 @@ constexpr StageInfo toLlvm{"sparse-convert-to-llvm",
                            "Convert to LLVM's dialect, outline workers and add the error path",
                            convertToLlvm};
 
+/// No part of `--sparsifier`; who wants it runs it first.
+constexpr StageInfo assembler{
+    "sparse-assembler",
+    "Wrap each public function so that it takes and returns arrays, not sparse tensors",
+    wrapEntryPoints};
+
+/// MLIR's passes that only prepare for its later ones. Our stages need no preparation.
+constexpr std::array preparations = {"pre-sparsification-rewrite", "sparse-reinterpret-map",
+                                     "stage-sparse-ops", "sparse-space-collapse"};
+
 class StagePass : public PassWrapper<StagePass, OperationPass<ModuleOp>> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StagePass)
@@ -68,8 +82,7 @@ public:
     registerDialects(registry);
   }
 
-  LogicalResult initializeOptions(StringRef text,
-                                  function_ref<LogicalResult(const Twine &)> report) override {
+  LogicalResult initializeOptions(StringRef text, Report report) override {
     return parseSparsifierOptions(text, options, report);
   }
 
@@ -91,6 +104,28 @@ void addStages(OpPassManager &passes, const CompileOptions &options,
     passes.addPass(std::make_unique<StagePass>(*stage, options));
 }
 
+void addBufferization(OpPassManager &passes, const CompileOptions &options) {
+  addStages(passes, options,
+            {&toForeach, &foreachToLoops, &iterationToLoops, &codegen, &bufferRewrite, &specifiers,
+             &bufferization});
+}
+
+/// Registers sparsification followed by what `addRest` adds.
+void registerPipeline(StringRef name, StringRef summary,
+                      void (*addRest)(OpPassManager &, const CompileOptions &)) {
+  registerPassPipeline(
+      name, summary,
+      [addRest](OpPassManager &passes, StringRef text, Report report) {
+        CompileOptions options;
+        if (failed(parseSparsifierOptions(text, options, report)))
+          return failure();
+        addSparsification(passes, options);
+        addRest(passes, options);
+        return success();
+      },
+      showSparsifierOptions);
+}
+
 } // namespace
 
 void addSparsification(OpPassManager &passes, const CompileOptions &options) {
@@ -98,27 +133,24 @@ void addSparsification(OpPassManager &passes, const CompileOptions &options) {
 }
 
 void addLowering(OpPassManager &passes, const CompileOptions &options) {
-  addStages(passes, options,
-            {&toForeach, &foreachToLoops, &codegen, &bufferRewrite, &specifiers, &bufferization,
-             &core, &toLlvm});
+  addBufferization(passes, options);
+  addStages(passes, options, {&core, &toLlvm});
 }
 
 void registerPasses() {
-  for (const StageInfo *stage : {&checking, &sparsification, &toForeach, &foreachToLoops, &codegen,
-                                 &bufferRewrite, &specifiers, &bufferization, &core, &toLlvm})
+  for (const StageInfo *stage :
+       {&checking, &assembler, &sparsification, &toForeach, &foreachToLoops, &iterationToLoops,
+        &codegen, &bufferRewrite, &specifiers, &bufferization, &core, &toLlvm})
     registerPass([stage] { return std::make_unique<StagePass>(*stage, CompileOptions(), true); });
-
-  registerPassPipeline(
-      "sparsifier", "Lower a sparse program all the way to LLVM's dialect",
-      [](OpPassManager &passes, StringRef text, function_ref<LogicalResult(const Twine &)> report) {
-        CompileOptions options;
-        if (failed(parseSparsifierOptions(text, options, report)))
-          return failure();
-        addSparsification(passes, options);
-        addLowering(passes, options);
-        return success();
-      },
-      showSparsifierOptions);
+  registerPipeline("sparsifier", "Lower a sparse program all the way to LLVM's dialect",
+                   addLowering);
+  registerPipeline("sparsification-and-bufferization", "Lower a sparse program to loops on buffers",
+                   addBufferization);
+  for (StringRef name : preparations)
+    registerPassPipeline(
+        name, "Accepted for MLIR's sake; the stages need no such preparation",
+        [](OpPassManager &, StringRef, Report) { return success(); },
+        [](function_ref<void(const detail::PassOptions &)>) {});
 }
 
 } // namespace tenuis

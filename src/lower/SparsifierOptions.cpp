@@ -24,6 +24,10 @@ struct SparsifierOptions : PassPipelineOptions<SparsifierOptions> {
                            desc("Let floating-point reductions be regrouped")};
   Option<bool> narrowIndices{*this, "enable-index-optimizations",
                              desc("Accepted; indices keep the widths of their encodings")};
+  Option<bool> narrowLanes{*this, "enable-simd-index32",
+                           desc("Accepted; indices keep the widths of their encodings")};
+  Option<bool> lowerConversions{*this, "enable-convert",
+                                desc("Accepted; conversions are always lowered"), init(true)};
   Option<bool> runtimeLibrary{*this, "enable-runtime-library",
                               desc("Keep sparse tensors behind the runtime's handles"), init(true)};
   Option<bool> initializeBuffers{*this, "enable-buffer-initialization",
@@ -36,7 +40,6 @@ struct SparsifierOptions : PassPipelineOptions<SparsifierOptions> {
 
 /// MLIR's options for other hardware and for debugging its own passes.
 constexpr std::array foreignOptions = {"gpu-",
-                                       "enable-gpu-",
                                        "enable-amx",
                                        "enable-arm-",
                                        "enable-x86vector",
@@ -48,16 +51,20 @@ constexpr std::array foreignOptions = {"gpu-",
 
 LogicalResult parseSparsifierOptions(StringRef text, CompileOptions &options,
                                      function_ref<LogicalResult(const Twine &)> report) {
-  for (StringRef word : llvm::split(text, ' '))
-    for (StringRef foreign : foreignOptions)
-      if (word.contains(foreign) && !word.ends_with("=false"))
-        return report("'" + word + "' is not supported: Tenuis generates code for CPUs alone, " +
-                      "chosen by LLVM's target, and has none of MLIR's debugging modes");
+  std::string ours;
+  for (StringRef word : llvm::split(text, ' ')) {
+    if (llvm::none_of(foreignOptions, [&](StringRef foreign) { return word.contains(foreign); }))
+      ours += word.empty() ? "" : word.str() + " ";
+    else if (!llvm::is_contained<StringRef>({"false", "False", "FALSE", "0"},
+                                            word.split('=').second))
+      return report("'" + word + "' is not supported: Tenuis generates code for CPUs alone, " +
+                    "chosen by LLVM's target, and has none of MLIR's debugging modes");
+  }
 
   SparsifierOptions parsed;
   std::string message;
   llvm::raw_string_ostream errors(message);
-  if (failed(parsed.parseFromString(text, errors)))
+  if (failed(parsed.parseFromString(StringRef(ours).rtrim(), errors)))
     return report(message);
   StringRef threads = parsed.threads.getValue(), emitStrategy = parsed.emitStrategy.getValue();
   if (!llvm::is_contained<StringRef>({"none", "dense-outer-loop", "any-storage-outer-loop",
