@@ -19,3 +19,4 @@ config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.
 # After %runtime, of which it is a prefix.
 config.substitutions.append(("%run", "tenuis run"))
 config.environment["TENUIS_VERIFY"] = "1"
+config.substitutions.append(("%llvm_tools", parameters["llvm"]))
