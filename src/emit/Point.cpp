@@ -55,8 +55,10 @@ Val Point::evaluateInLanes(Builder &b, AffineExpr expr) const {
     return evaluate(b, expr);
   auto type = VectorType::get(lanes.count, b.getIndexType());
   Point wide{variables};
+  auto steps =
+      DenseIntElementsAttr::get(type, ArrayRef<int64_t>(llvm::to_vector(llvm::seq(lanes.count))));
   if (lanes.coordinates.empty())
-    wide.variables[lanes.variable] = b(b.make<vector::StepOp>(type)) + variables[lanes.variable];
+    wide.variables[lanes.variable] = b.constant(steps, type) + variables[lanes.variable];
   else
     wide.variables[lanes.variable] =
         b(b.make<vector::FromElementsOp>(type, llvm::to_vector_of<Value>(lanes.coordinates)));

@@ -98,17 +98,23 @@ private:
     return isa<RankedTensorType>(input->get().getType()) && op.payloadUsesValueFromOperand(input);
   }
 
-  void addIndicesAndInputs(KernelParts &parts) {
-    SmallVector<int64_t> known = op.getStaticLoopRanges();
-    for (unsigned loop = 0; loop < op.getNumLoops(); ++loop) {
-      Value sized;
-      unsigned dimension = 0;
-      if (known[loop] == ShapedType::kDynamic &&
-          failed(op.mapIterationSpaceDimToOperandDim(loop, sized, dimension)))
-        refuse("no operand gives the size of loop ", loop);
-      parts.indices.push_back(
-          {concat("d", loop), sized ? shapeOf(b, sized)[dimension] : b.index(known[loop])});
+  /// The size of a dimension that the loop alone subscripts; a static one if there is any.
+  Value extentOf(unsigned loop) {
+    Value extent;
+    for (OpOperand &operand : op->getOpOperands()) {
+      std::optional<unsigned> dimension =
+          op.getMatchingIndexingMap(&operand).getResultPosition(b.getAffineDimExpr(loop));
+      if (dimension && (!extent || op.getShape(&operand)[*dimension] != ShapedType::kDynamic))
+        extent = shapeOf(b, operand.get())[*dimension];
     }
+    if (!extent)
+      refuse("no operand gives the size of loop ", loop);
+    return extent;
+  }
+
+  void addIndicesAndInputs(KernelParts &parts) {
+    for (unsigned loop = 0; loop < op.getNumLoops(); ++loop)
+      parts.indices.push_back({concat("d", loop), extentOf(loop)});
     for (OpOperand *input : op.getDpsInputOperands())
       if (isRead(input))
         parts.inputs.push_back({concat("in", input->getOperandNumber()), input->get(),
