@@ -156,6 +156,11 @@ Presence PresenceAnalysis::derive(Operation *op) {
 }
 
 Formula PresenceAnalysis::visited() {
+  // A sparse destination has no room for more entries than it has.
+  if (Value destination = kernel_.getDestination(); destination && isSparse(destination.getType()))
+    for (auto [input, tensor] : llvm::enumerate(kernel_.getInputs()))
+      if (tensor == destination && kernel_.getMap(input) == kernel_.getResultMap())
+        return Formula::stored(input);
   if (Value condition = kernel_.getCondition()) {
     Presence holds = of(condition);
     return isZeroAttribute(holds.constant) ? holds.where : Formula::everywhere();
