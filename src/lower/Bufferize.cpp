@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -55,6 +56,18 @@ void unwrapTensors(ModuleOp module) {
   }
 }
 
+/// Scalar ops apply to whole tensors too, but only linalg's form of that can be bufferized.
+LogicalResult mapScalarOps(ModuleOp module) {
+  ConversionTarget target(*module.getContext());
+  target.markUnknownOpDynamicallyLegal([](Operation *op) {
+    return !OpTrait::hasElementwiseMappableTraits(op) || isa<BufferizableOpInterface>(op) ||
+           !hasTensors(op->getResultTypes());
+  });
+  RewritePatternSet patterns(module.getContext());
+  linalg::populateElementwiseToLinalgConversionPatterns(patterns);
+  return applyPartialConversion(module, target, std::move(patterns));
+}
+
 void prepare(ModuleOp module) {
   module.walk([](tensor::EmptyOp op) {
     OpBuilder b(op);
@@ -89,6 +102,8 @@ LogicalResult bufferize(ModuleOp module, const CompileOptions &) {
     return success();
   }
 
+  if (failed(mapScalarOps(module)))
+    return failure();
   prepare(module);
   OneShotBufferizationOptions options;
   options.bufferizeFunctionBoundaries = true;

@@ -90,6 +90,8 @@ LogicalResult lowerVectors(ModuleOp module) {
   vector::populateVectorContractLoweringPatterns(patterns, vector::VectorContractLowering::Dot);
   vector::populateVectorMaskOpLoweringPatterns(patterns);
   vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
   vector::populateVectorTransposeLoweringPatterns(patterns,
                                                   vector::VectorTransposeLowering::EltWise);
   vector::populateVectorTransferLoweringPatterns(patterns, /*maxTransferRank=*/1);
