@@ -15,6 +15,12 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), parameters["llvm"], os.environ["PATH"]]
 )
 config.environment["TENUIS_CACHE_DIR"] = ""
+# Valgrind knows neither AVX-512 nor the debug information in LLVM's libraries.
+memcheck = (
+    f"llvm-objcopy --strip-debug {build / 'bin' / 'tenuis'} %t.tenuis && env TENUIS_CPU=x86-64-v3 "
+    "valgrind --quiet --leak-check=full --error-exitcode=1 %t.tenuis run"
+)
+config.substitutions.append(("%memcheck", memcheck))
 config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))
 # After %runtime, of which it is a prefix.
 config.substitutions.append(("%run", "tenuis run"))
