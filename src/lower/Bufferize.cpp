@@ -65,7 +65,22 @@ LogicalResult mapScalarOps(ModuleOp module) {
   });
   RewritePatternSet patterns(module.getContext());
   linalg::populateElementwiseToLinalgConversionPatterns(patterns);
-  return applyPartialConversion(module, target, std::move(patterns));
+  DenseSet<Operation *> written;
+  module.walk([&](linalg::GenericOp op) { written.insert(op); });
+  if (failed(applyPartialConversion(module, target, std::move(patterns))))
+    return failure();
+  // The patterns reuse an operand as the output, but a program frees operand and result apart.
+  module.walk([&](linalg::GenericOp op) {
+    if (written.contains(op))
+      return;
+    OpBuilder b(op);
+    for (OpOperand &output : op.getDpsInitsMutable())
+      if (llvm::is_contained(op.getInputs(), output.get()))
+        output.set(tensor::EmptyOp::create(b, op.getLoc(),
+                                           tensor::getMixedSizes(b, op.getLoc(), output.get()),
+                                           getElementTypeOrSelf(output.get())));
+  });
+  return success();
 }
 
 void prepare(ModuleOp module) {
