@@ -11,6 +11,12 @@ namespace tenuis {
 class Join;
 class Storage;
 struct Column;
+
+/// The last level's buffers, and the position in them at which a reserved row starts.
+struct RowWords {
+  void *coordinates, *values;
+  int64_t start;
+};
 } // namespace tenuis
 
 extern "C" {
@@ -77,6 +83,12 @@ tenuis::Join *tenuis_try_start_join(const int64_t *descriptor, const int64_t *sh
 /// Consumes the piece.
 void tenuis_try_add_piece(tenuis::Join *join, int64_t number, tenuis::Storage *piece);
 tenuis::Storage *tenuis_try_end_join(tenuis::Join *join, double *yield, int64_t units);
+
+// Building a tensor behind its handle, as `runtime/Insert.h` describes.
+void tenuis_try_insert(tenuis::Storage *tensor, const int64_t *levelCoordinates, const void *value);
+void tenuis_try_reserve_row(tenuis::Storage *tensor, int64_t count, tenuis::RowWords *room);
+void tenuis_try_append_row(tenuis::Storage *tensor, const int64_t *rowCoordinates, int64_t count);
+void tenuis_rt_finish_insertions(tenuis::Storage *tensor);
 
 // Whole tensors.
 /// The file gives the sizes that are dynamic in `shape`.

@@ -54,6 +54,8 @@ void addRun(CLI::App &app, std::string &path, RunOptions &options) {
   CLI::App &command = *app.add_subcommand("run", "Compile and run an MLIR program");
   command.add_option("PROGRAM", path, "A .mlir file")->required();
   command.add_option("-e,--entry", options.entry, "The function to call; main by default");
+  command.add_flag("--enable-runtime-library", options.useRuntimeLibrary,
+                   "Keep sparse tensors behind the runtime's handles, not in plain buffers");
   command.add_option("--shared-libs", options.sharedLibraries, "Libraries that the program calls")
       ->type_name("A,B")
       ->delimiter(',')

@@ -89,6 +89,14 @@ SmallVector<Value> shapeOf(Builder &b, Value tensor) {
   return shape;
 }
 
+SmallVector<Value> shapeFrom(Builder &b, RankedTensorType type, ValueRange dynamicSizes) {
+  SmallVector<Value> shape;
+  auto given = dynamicSizes.begin();
+  for (int64_t size : type.getShape())
+    shape.push_back(size == ShapedType::kDynamic ? *given++ : b.index(size));
+  return shape;
+}
+
 Value emptySparse(Builder &b, RankedTensorType type, ValueRange shape, Value expected) {
   SmallVector<Value> dynamicSizes;
   for (auto [size, value] : llvm::zip_equal(type.getShape(), shape))

@@ -71,7 +71,8 @@ Evaluator::~Evaluator() = default;
 std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signature) const {
   Target target;
   target.requireRunnable();
-  CompileOptions options{.plan = target.planOptions()};
+  CompileOptions options{.plan = target.planOptions(),
+                         .useRuntimeLibrary = options_.useRuntimeLibrary};
   options.plan.search = options_.search;
   Compilation compilation(target, options);
   auto compiled = std::make_shared<Compiled>(std::move(signature));

@@ -15,6 +15,7 @@ struct EvaluationOptions {
   bool distribute = true;
   /// Without it, the always-legal plan is taken.
   bool search = true;
+  bool useRuntimeLibrary = false;
 };
 
 /// Safe to use from several threads at once.

@@ -204,11 +204,8 @@ public:
 
 private:
   Value empty(RankedTensorType type, ValueRange dynamicSizes, Value expected) {
-    SmallVector<Value> shape;
-    auto given = dynamicSizes.begin();
-    for (int64_t size : type.getShape())
-      shape.push_back(size == ShapedType::kDynamic ? *given++ : b.index(size));
-    return emptyTensor(b, type, shape, b(expected), options.initializeBuffers);
+    return emptyTensor(b, type, shapeFrom(b, type, dynamicSizes), b(expected),
+                       options.initializeBuffers);
   }
 
   SmallVector<Value> shapeOf(Value tensor) {

@@ -43,6 +43,11 @@ constexpr StageInfo iterationToLoops{"lower-sparse-iteration-to-scf",
 constexpr StageInfo codegen{"sparse-tensor-codegen",
                             "Replace each sparse tensor by its buffers and a storage specifier",
                             generateStorage};
+/// Takes the place of the stage above, which it runs on the reads that it leaves.
+constexpr StageInfo toHandles{
+    "sparse-tensor-conversion",
+    "Replace each sparse tensor by a handle to storage that the runtime library owns",
+    convertToHandles};
 constexpr StageInfo bufferRewrite{"sparse-buffer-rewrite", "Lower push_back and sort",
                                   rewriteBuffers};
 constexpr StageInfo specifiers{"sparse-storage-specifier-to-llvm",
@@ -106,7 +111,8 @@ void addStages(OpPassManager &passes, const CompileOptions &options,
 
 void addBufferization(OpPassManager &passes, const CompileOptions &options) {
   addStages(passes, options,
-            {&toForeach, &foreachToLoops, &iterationToLoops, &codegen, &bufferRewrite, &specifiers,
+            {&toForeach, &foreachToLoops, &iterationToLoops,
+             options.useRuntimeLibrary ? &toHandles : &codegen, &bufferRewrite, &specifiers,
              &bufferization});
 }
 
@@ -140,7 +146,7 @@ void addLowering(OpPassManager &passes, const CompileOptions &options) {
 void registerPasses() {
   for (const StageInfo *stage :
        {&checking, &assembler, &sparsification, &toForeach, &foreachToLoops, &iterationToLoops,
-        &codegen, &bufferRewrite, &specifiers, &bufferization, &core, &toLlvm})
+        &codegen, &toHandles, &bufferRewrite, &specifiers, &bufferization, &core, &toLlvm})
     registerPass([stage] { return std::make_unique<StagePass>(*stage, CompileOptions(), true); });
   registerPipeline("sparsifier", "Lower a sparse program all the way to LLVM's dialect",
                    addLowering);

@@ -12,7 +12,8 @@ namespace tenuis {
 using Stage = mlir::LogicalResult(mlir::ModuleOp module, const CompileOptions &options);
 
 Stage checkSupport, wrapEntryPoints, sparsify, lowerToForeach, lowerForeach, lowerIteration,
-    generateStorage, rewriteBuffers, lowerSpecifiers, bufferize, lowerCore, convertToLlvm;
+    generateStorage, convertToHandles, rewriteBuffers, lowerSpecifiers, bufferize, lowerCore,
+    convertToLlvm;
 
 /// Replaces each parallel op, in LLVM's dialect, by a function and a call of the runtime.
 void outlineWorkers(mlir::ModuleOp module);

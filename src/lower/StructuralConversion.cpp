@@ -28,7 +28,8 @@ void cancelCasts(ModuleOp module) {
 
 } // namespace
 
-LogicalResult convertStructure(ModuleOp module, function_ref<SmallVector<Type>(Type)> expand) {
+LogicalResult convertStructure(ModuleOp module, function_ref<SmallVector<Type>(Type)> expand,
+                               bool othersAreLowered) {
   TypeConverter types;
   types.addConversion([&](Type type, SmallVectorImpl<Type> &parts) {
     parts.append(expand(type));
@@ -48,7 +49,7 @@ LogicalResult convertStructure(ModuleOp module, function_ref<SmallVector<Type>(T
     if (types.isLegal(op) || isa<UnrealizedConversionCastOp>(op))
       return WalkResult::advance();
     isNeeded = true;
-    if (isStructural(op))
+    if (isStructural(op) || !othersAreLowered)
       return WalkResult::advance();
     op->emitOpError("cannot be compiled on a sparse tensor; convert the operand to dense first");
     return WalkResult::interrupt();

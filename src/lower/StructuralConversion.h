@@ -5,10 +5,11 @@
 namespace tenuis {
 
 /// Replaces each type by the types that `expand` gives, in functions, calls, returns, loops and
-/// branches. Every other op on such a type must already be lowered, with casts between a value and
-/// its parts; those casts cancel here, and an op that is left gets a diagnostic.
+/// branches, with casts between a value and its parts. If the other ops on such a type are lowered
+/// already, those casts cancel here, and an op that is left gets a diagnostic.
 mlir::LogicalResult
 convertStructure(mlir::ModuleOp module,
-                 llvm::function_ref<llvm::SmallVector<mlir::Type>(mlir::Type)> expand);
+                 llvm::function_ref<llvm::SmallVector<mlir::Type>(mlir::Type)> expand,
+                 bool othersAreLowered = true);
 
 } // namespace tenuis

@@ -64,6 +64,9 @@ public:
   /// A view of the part of a field that belongs to one batch.
   [[nodiscard]] Buffer batchShare(const Buffer &field, int64_t batch) const;
 
+  /// The level coordinates of the last insertion (`runtime/Insert.h`); empty before the first.
+  [[nodiscard]] Shape &lastInserted() { return lastInserted_; }
+
   /// Stored entries, padding included.
   [[nodiscard]] int64_t entryCount() const;
   [[nodiscard]] size_t bytes() const;
@@ -75,7 +78,7 @@ public:
 private:
   Encoding encoding_;
   StorageLayout layout_;
-  Shape shape_, levelShape_, strides_;
+  Shape shape_, levelShape_, strides_, lastInserted_;
   Scalar fill_;
   bool isDense_;
   std::vector<Buffer> fields_;
