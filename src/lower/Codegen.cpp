@@ -251,15 +251,16 @@ LogicalResult generateStorage(ModuleOp module, const CompileOptions &options) {
   if (failed(lowerWorkspaces(module, options)))
     return failure();
   eraseUnusedEmptyTensors(module);
-  if (failed(lowerAll<tensor::EmptyOp, tensor::DimOp, tensor::RankOp, tensor::CastOp,
-                      tensor::InsertOp, tensor::ExtractSliceOp, bufferization::AllocTensorOp,
-                      bufferization::DeallocTensorOp, arith::SelectOp, ir::RetypeOp, ir::ReserveOp,
-                      ir::AppendOp, ir::CallOp, ir::OpenOp, sparse::LvlOp, sparse::LoadOp,
-                      sparse::ReinterpretMapOp, sparse::PositionsOp, sparse::CoordinatesOp,
-                      sparse::CoordinatesBufferOp, sparse::ValuesOp, sparse::NumberOfEntriesOp,
-                      sparse::AssembleOp, sparse::DisassembleOp, sparse::HasRuntimeLibraryOp,
-                      sparse::CrdTranslateOp, sparse::SliceOffsetOp, sparse::SliceStrideOp>(
-          module, options)))
+  // A copy becomes a call of the runtime, which is itself lowered with the rest.
+  if (failed(lowerAll<bufferization::AllocTensorOp>(module, options)) ||
+      failed(lowerAll<tensor::EmptyOp, tensor::DimOp, tensor::RankOp, tensor::CastOp,
+                      tensor::InsertOp, tensor::ExtractSliceOp, bufferization::DeallocTensorOp,
+                      arith::SelectOp, ir::RetypeOp, ir::ReserveOp, ir::AppendOp, ir::CallOp,
+                      ir::OpenOp, sparse::LvlOp, sparse::LoadOp, sparse::ReinterpretMapOp,
+                      sparse::PositionsOp, sparse::CoordinatesOp, sparse::CoordinatesBufferOp,
+                      sparse::ValuesOp, sparse::NumberOfEntriesOp, sparse::AssembleOp,
+                      sparse::DisassembleOp, sparse::HasRuntimeLibraryOp, sparse::CrdTranslateOp,
+                      sparse::SliceOffsetOp, sparse::SliceStrideOp>(module, options)))
     return failure();
   // Copies and the empty tensors that cannot be appended to have just become calls of the runtime.
   if (failed(lowerAll<ir::CallOp, ir::OpenOp>(module, options)))
