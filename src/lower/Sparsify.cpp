@@ -5,6 +5,7 @@
 
 #include "dialect/SparseTensor.h"
 #include "emit/EmitKernel.h"
+#include "lower/CopyBeforeUpdate.h"
 #include "lower/Stages.h"
 #include "lower/ToKernel.h"
 
@@ -86,8 +87,10 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
     else
       lowerConversion(cast<sparse::ConvertOp>(op), options);
   };
-  return success(succeeded(rewriteEach(module, isSparseLinalg, toKernel)) &&
-                 succeeded(rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops)));
+  if (failed(rewriteEach(module, isSparseLinalg, toKernel)))
+    return failure();
+  copyBeforeUpdates(module);
+  return rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops);
 }
 
 } // namespace tenuis
