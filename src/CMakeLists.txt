@@ -15,8 +15,8 @@ target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--
 add_subdirectory(dialect)
 
 # The compiler spends its time inside MLIR and LLVM, so our part is optimised lightly.
-file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp plan/*.cpp emit/*.cpp lower/*.cpp
-     engine/*.cpp api/*.cpp cli/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp algebra/*.cpp plan/*.cpp emit/*.cpp
+     lower/*.cpp engine/*.cpp api/*.cpp cli/*.cpp)
 add_library(tenuis_compiler STATIC ${sources})
 add_dependencies(tenuis_compiler tenuis_generated)
 target_compile_options(tenuis_compiler PRIVATE $<$<CONFIG:Release>:-O1>)

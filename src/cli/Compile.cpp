@@ -58,8 +58,11 @@ void write(const std::string &path, llvm::StringRef contents) {
 
 void compile(const CompileCommand &options) {
   Target target(options.cpu);
-  Compilation compilation(target, {.plan = target.planOptions()});
-  if (options.input.ends_with(".mlir") || options.input == "-") {
+  bool isMlir = options.input.ends_with(".mlir") || options.input == "-";
+  Compilation compilation(target, {.plan = target.planOptions(),
+                                   .reassociate = !isMlir,
+                                   .distribute = !options.operands.noDistribute});
+  if (isMlir) {
     compilation.parse(options.input);
   } else {
     Program program = parse(options.input);

@@ -58,6 +58,21 @@ void requireSuits(const Storage &out, const TensorName &name, const Shape &shape
          nameOf(type));
 }
 
+Storage allocateDense(const TensorName &name, ElementType type, const Shape &shape) {
+  try {
+    return Storage::dense(type, shape);
+  } catch (const Error &error) {
+    if (error.kind() != Error::Kind::Memory)
+      throw;
+  }
+  double gibibytes = static_cast<double>(byteSize(type)) / (1 << 30);
+  for (int64_t size : shape)
+    gibibytes *= static_cast<double>(size);
+  fail(Error::Kind::Memory, "the result '", name.name, "' is dense, and its shape (",
+       join(shape, ", "), ") of ", nameOf(type), " needs ", gibibytes,
+       " GiB, more memory than there is; --explain shows why it is dense");
+}
+
 } // namespace
 
 Evaluator::Evaluator(std::string expression, EvaluationOptions options)
@@ -72,6 +87,8 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
   Target target;
   target.requireRunnable();
   CompileOptions options{.plan = target.planOptions(),
+                         .reassociate = true,
+                         .distribute = options_.distribute,
                          .useRuntimeLibrary = options_.useRuntimeLibrary};
   options.plan.search = options_.search;
   Compilation compilation(target, options);
@@ -138,7 +155,7 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
     } else {
       auto overlapsOut = [&](const Storage *tensor) { return overlaps(*tensor, *out); };
       if (!out || !isRowMajor(*out) || llvm::any_of(tensors, overlapsOut))
-        result = Storage::dense(interface.resultType, std::move(shape));
+        result = allocateDense(program_.result(), interface.resultType, shape);
       words.push_back(wordOf((result ? *result : *out).values().data()));
     }
     Call call(Call::Scope::Kernel, tensors);

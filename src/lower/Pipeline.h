@@ -11,6 +11,8 @@ struct CompileOptions {
   PlanOptions plan;
   /// Floating-point reductions may be regrouped even where their ops do not say so.
   bool reassociate = false;
+  /// A product may be distributed over a sum, which changes rounding more than regrouping does.
+  bool distribute = true;
   /// Keep sparse tensors behind the runtime's handles rather than in plain buffers.
   bool useRuntimeLibrary = false;
   /// Zero the spare capacity of each buffer that grows.
