@@ -6,6 +6,10 @@ target_link_libraries(tenuis-unit-tests PRIVATE tenuis_runtime GTest::gtest_main
 target_compile_options(tenuis-unit-tests PRIVATE -O0)
 add_test(NAME unit COMMAND tenuis-unit-tests --gtest_brief=1)
 
+add_library(tenuis_probe MODULE probe.cpp)
+target_link_libraries(tenuis_probe PRIVATE tenuis_compiler)
+target_link_options(tenuis_probe PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit
          --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR})

@@ -151,11 +151,9 @@ int64_t tenuis_rt_workers(int64_t units, double costPerUnit, int64_t costPerWork
 }
 
 int64_t tenuis_rt_chunks(int64_t units, double costPerUnit, int64_t costPerChunk, int64_t workers) {
-  constexpr int64_t mostPerWorker = 1024;
-  if (workers == 1)
-    return 1;
-  return workers * std::max<int64_t>(1, sharesOf(units, costPerUnit, costPerChunk * workers,
-                                                 std::min(mostPerWorker, units / workers)));
+  constexpr int64_t most = 1 << 15;
+  int64_t chunks = sharesOf(units, costPerUnit, costPerChunk, std::min(most, units));
+  return workers * std::max<int64_t>(1, chunks / workers);
 }
 
 void tenuis_try_parallel(int64_t workers, void (*worker)(int64_t, void *), void *environment) {

@@ -15,7 +15,8 @@ KernelParts KernelParts::of(ir::KernelOp kernel) {
                     .map = kernel.getResultMap(),
                     .shape = kernel.getShape(),
                     .destination = kernel.getDestination(),
-                    .start = kernel.getStart()};
+                    .start = kernel.getStart(),
+                    .note = kernel.getNote().value_or("").str()};
   for (auto [number, extent] : llvm::enumerate(kernel.getExtents()))
     parts.indices.push_back(
         {nameIn(kernel.getIndexNames(), number), extent, kernel.getSizes()[number]});
@@ -48,7 +49,8 @@ ir::KernelOp createKernel(OpBuilder &b, Location location, const KernelParts &pa
   auto kernel = ir::KernelOp::create(
       b, location, parts.type, extents, inputs, fills, parts.destination, parts.start, parts.shape,
       b.getAffineMapArrayAttr(maps), sizes, entries, b.getStrArrayAttr(indexNames),
-      b.getStrArrayAttr(tensorNames), /*reassociate=*/false, /*as_stored=*/false);
+      b.getStrArrayAttr(tensorNames), /*reassociate=*/false, /*as_stored=*/false,
+      parts.note.empty() ? nullptr : b.getStringAttr(parts.note));
   Block &body = kernel.getTerm().emplaceBlock();
   for (Value fill : fills)
     body.addArgument(fill.getType(), location);

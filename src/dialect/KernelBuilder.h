@@ -28,6 +28,7 @@ struct KernelParts {
   mlir::AffineMap map;
   llvm::SmallVector<mlir::Value> shape;
   mlir::Value destination, start;
+  std::string note;
 
   static KernelParts of(ir::KernelOp kernel);
 };

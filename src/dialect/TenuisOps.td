@@ -29,7 +29,7 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
 
     `sizes` and `entries` bound the extents and the inputs' entry counts from above, roughly, with
     -1 for unknown. `reassociate` allows floating-point terms to be combined in any order, and
-    `as_stored` forbids converting an input.
+    `as_stored` forbids converting an input. A `note` tells the user which rewrite made the kernel.
   }];
   let arguments = (ins Variadic<Index>:$extents, Variadic<AnyRankedTensor>:$inputs,
                        Variadic<AnyType>:$fills, Optional<AnyRankedTensor>:$destination,
@@ -37,7 +37,8 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
                        TypedArrayAttrBase<AffineMapAttr, "affine maps">:$maps,
                        DenseI64ArrayAttr:$sizes, DenseI64ArrayAttr:$entries,
                        StrArrayAttr:$index_names, StrArrayAttr:$tensor_names,
-                       UnitAttr:$reassociate, UnitAttr:$as_stored);
+                       UnitAttr:$reassociate, UnitAttr:$as_stored,
+                       OptionalAttr<StrAttr>:$note);
   let results = (outs AnyRankedTensor:$result);
   let regions = (region SizedRegion<1>:$term, MaxSizedRegion<1>:$combine);
   let assemblyFormat = [{

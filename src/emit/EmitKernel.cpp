@@ -9,6 +9,7 @@
 #include "emit/ScalarBody.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace tenuis {
 
@@ -137,11 +138,49 @@ private:
   Value collected() {
     const TensorUse &result = plan.model->result;
     Encoding list = Encoding::entryList(type.getRank());
+    if (result.encoding.map.isPermutation())
+      list.map = result.encoding.map;
     if (result.sizesAreBounds && *llvm::max_element(result.sizes) <= 0x1p31)
       list.coordinateWidth = 32;
     Value entries =
         inserted(type.cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), list)));
+    if (plan.combinesWhole)
+      entries = combineDuplicates(entries);
     return createInRuntime(b, "tenuis_try_assemble", type, shape, entries, /*gives=*/true);
+  }
+
+  /// Sorts a list of entries, and replaces it by one with a single entry for each point.
+  Value combineDuplicates(Value list) {
+    callRuntime(b, "tenuis_try_sort_in_place", list);
+    LevelReader sorted(b, list);
+    const DimLevelMap &map = sorted.encoding().map;
+    Val count = b.sizeOf(sorted.values());
+    Variable tensor(b, emptySparse(b, cast<RankedTensorType>(list.getType()), shape, count));
+    Variable next(b, b.index(0));
+    b.whileLoop([&] { return *next < count; },
+                [&] {
+                  SmallVector<Value> point(map.dimensionRank());
+                  for (Level level : map.levels())
+                    point[map[level].dimension] = sorted.coordinateAt(level, *next);
+                  auto isAtPoint = [&] {
+                    Val same = b.boolean(true);
+                    for (Level level : map.levels())
+                      same = same &
+                             sorted.coordinateAt(level, *next).equals(point[map[level].dimension]);
+                    return same;
+                  };
+                  Variable element(b, b.load(sorted.values(), *next));
+                  next.set(*next + 1);
+                  b.whileLoop([&] { return b.guarded(*next < count, isAtPoint, b.boolean(false)); },
+                              [&] {
+                                element.set(emitCombine(b, kernel, *element,
+                                                        b.load(sorted.values(), *next)));
+                                next.set(*next + 1);
+                              });
+                  tensor.set(b.make<tensor::InsertOp>(*element, *tensor, point));
+                });
+    b.make<bufferization::DeallocTensorOp>(list);
+    return b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
   }
 
   /// The first level's coordinate where the outermost loop's variable has this value.
@@ -194,6 +233,8 @@ private:
                               : appendWriter(b, plan, chain, start)),
                   chunk.coordinates);
         result = b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
+        if (plan.combinesPieces)
+          result = combineDuplicates(result);
         if (join)
           giveToRuntime(b, "tenuis_try_add_piece", {join, chunk.number, result});
       });

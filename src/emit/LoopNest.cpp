@@ -125,6 +125,25 @@ LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span ra
   return walks;
 }
 
+Val LoopNest::isUndecided(unsigned depth) {
+  std::optional<bool> decidedBy = plan.model->decidedBy;
+  if (!decidedBy || depth < plan.accumulateFrom)
+    return b.boolean(true);
+  // A sparse result's pattern records whether there was any term.
+  return (*decidedBy ? ~**element : **element) | ~**isReached;
+}
+
+void LoopNest::repeat(unsigned depth, Span span, int64_t step, function_ref<void(Val)> body) {
+  if (!plan.model->decidedBy || depth < plan.accumulateFrom)
+    return b.forRange(span.begin, span.end, step, body);
+  Variable counter(b, span.begin);
+  b.whileLoop([&] { return (*counter < span.end) & isUndecided(depth); },
+              [&] {
+                body(*counter);
+                counter.set(*counter + step);
+              });
+}
+
 /// Runs `steps` with an accumulator in each lane, if the loop at `depth` is a reduction.
 void LoopNest::inLanes(unsigned depth, int64_t lanes, Builder::Body steps) {
   if (depth < plan.accumulateFrom)
@@ -139,7 +158,7 @@ void LoopNest::inLanes(unsigned depth, int64_t lanes, Builder::Body steps) {
 void LoopNest::count(unsigned depth, const Point &point, Span range) {
   const LoopPlan &loop = plan.loops[depth];
   auto steps = [&](Span part, int64_t lanes, bool isMasked) {
-    b.forRange(part.begin, part.end, lanes, [&](Val coordinate) {
+    repeat(depth, part, lanes, [&](Val coordinate) {
       Point inner = point;
       inner.variables[loop.variable] = coordinate;
       if (lanes > 1)
@@ -170,7 +189,7 @@ void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
   const LoopPlan &loop = plan.loops[depth];
   const LevelReader &reader = operands.reader(walked.driver.operand);
   auto steps = [&](Span part, int64_t lanes) {
-    b.forRange(part.begin, part.end, lanes, [&](Val position) {
+    repeat(depth, part, lanes, [&](Val position) {
       Point inner = point;
       SmallVector<Val> coordinates;
       for (int64_t lane = 0; lane < lanes; ++lane)
@@ -244,7 +263,10 @@ void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks
     enter(static_cast<int>(depth), inner);
   };
   b.whileLoop(
-      [&] { return b.select(visitsAll, *next < range.end, isPresent(point, walks, isInside)); },
+      [&] {
+        return b.select(visitsAll, *next < range.end, isPresent(point, walks, isInside)) &
+               isUndecided(depth);
+      },
       step);
 }
 

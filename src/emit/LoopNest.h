@@ -33,6 +33,9 @@ private:
   void count(unsigned depth, const Point &point, Span range);
   void walk(unsigned depth, const Point &point, const Walk &walked);
   void merge(unsigned depth, const Point &point, Span range, const Walks &walks);
+  /// A loop over `span` that ends early if it is a reduction whose value is decided.
+  void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);
+  Val isUndecided(unsigned depth);
   void inLanes(unsigned depth, int64_t lanes, Builder::Body steps);
 
   /// The plan's formula, with `ofDriver` in place of the drivers' flags.

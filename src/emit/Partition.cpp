@@ -21,10 +21,14 @@ Partition::Partition(Builder &b, const Plan &plan, const Operands &operands, Val
   workers_ =
       callRuntime(b, "tenuis_rt_workers",
                   {units_, costPerUnit, overhead + int64_t(plan.workPerThread)}, b.getIndexType());
+  // One thread needs chunks only to keep its sorted workspace small, or to notice in good time that
+  // its result will not fit.
+  Val perChunk =
+      b.select((workers_ > 1) | b.boolean(plan.combinesPieces), b.index(cost::workPerChunk),
+               b.index(plan.threading == Threading::Pieces ? cost::workPerLonePiece : INT64_MAX));
   chunks_ = chunkOverhead
                 ? workers_
-                : callRuntime(b, "tenuis_rt_chunks",
-                              {units_, costPerUnit, b.index(cost::workPerChunk), workers_},
+                : callRuntime(b, "tenuis_rt_chunks", {units_, costPerUnit, perChunk, workers_},
                               b.getIndexType());
 }
 

@@ -57,6 +57,13 @@ bool Encoding::isCanonical() const {
   });
 }
 
+bool Encoding::hasNodePerEntry(Level level) const {
+  return !levelTypes[level].unique &&
+         std::ranges::all_of(levelTypes | std::views::drop(level), [](const LevelType &type) {
+           return !type.isFull() && type.kind != LevelKind::Structured;
+         });
+}
+
 Encoding Encoding::withFittingWidths(std::span<const int64_t> shape, int64_t entries) const {
   // Other libraries read these buffers as signed integers.
   constexpr int64_t narrowLimit = std::numeric_limits<int32_t>::max();

@@ -44,13 +44,18 @@ struct Encoding {
   /// Whether entries are stored in the order of their level coordinates, each point at most once.
   [[nodiscard]] bool isCanonical() const;
 
+  /// Whether building gives the level a new node for each entry. A nonunique level above a dense
+  /// one shares its nodes all the same, or each entry would repeat a whole padded block.
+  [[nodiscard]] bool hasNodePerEntry(Level level) const;
+
   /// Gives each unstated width 32 bits where that is enough for such a tensor, and 64 otherwise.
   [[nodiscard]] Encoding withFittingWidths(std::span<const int64_t> shape, int64_t entries) const;
 
   /// Throws unless the level types can follow each other and the widths are valid.
   void verify() const;
 
-  /// The format's name (`csr`, `bsr(2,3)`) if it has one, or else its level map. Widths are left out.
+  /// The format's name (`csr`, `bsr(2,3)`) if it has one, or else its level map. Widths are left
+  /// out.
   [[nodiscard]] std::string str() const;
 
   bool operator==(const Encoding &) const = default;

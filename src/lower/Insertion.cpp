@@ -75,7 +75,7 @@ Val insertPath(Fields &fields, ArrayRef<Val> coordinates) {
       continue;
     }
     Val count = fields.nodeCount(level), isRepeat = b.boolean(false);
-    if (type.unique && level != fields.encoding.lastLevel() &&
+    if (!fields.encoding.hasNodePerEntry(level) && level != fields.encoding.lastLevel() &&
         fields.encoding[Level(level + 1)].kind != LevelKind::Singleton) {
       Span siblings = childrenSoFar(fields, level, position);
       Value stored = fields.buffer(fields.layout.coordinates(level).field);

@@ -56,9 +56,9 @@ public:
   /// False if the op reduces onto a sparse tensor that already has entries.
   bool run() {
     AffineMap map = op.getMatchingIndexingMap(output);
-    bool isElementwise = map.isPermutation();
+    bool isElementwise = map.isPermutation(), isTemporary = isTemporaryOfSparseOps(op);
     bool hasContents = isSparseResult && !isFresh(init);
-    if (isElementwise && (hasContents || !isSparseResult))
+    if (isElementwise && !isTemporary && (hasContents || !isSparseResult))
       readOutputInPlaceOfSameInputs(map);
     bool readsOldEntries = hasContents && !previous.use_empty() && isElementwise;
     if (!readsOldEntries)
@@ -76,7 +76,9 @@ public:
       parts.start = b.zero(type.getElementType());
     if (isAllDense)
       parts.destination = init;
-    if (!isSparseResult)
+    if (isTemporary)
+      parts.start = b.zero(type.getElementType());
+    else if (!isSparseResult)
       parts.destination = b.make<ir::WritableOp>(type, init);
     kernel = createKernel(b, b.getLoc(), parts);
     buildBody(readsOldEntries, isSparseResult && isFresh(init) && isElementwise);
@@ -256,6 +258,30 @@ void makeDense(linalg::LinalgOp op, bool inputsToo) {
 }
 
 } // namespace
+
+bool isTemporaryOfSparseOps(linalg::LinalgOp op) {
+  if (!op.hasPureTensorSemantics() || op.getNumDpsInits() != 1 || op->use_empty())
+    return false;
+  Value init = op.getDpsInits()[0];
+  auto fill = init.getDefiningOp<linalg::FillOp>();
+  SplatElementsAttr splat;
+  bool startsFromNothing =
+      matchPattern(init, m_Constant(&splat))
+          ? isZeroAttribute(splat.getSplatValue<Attribute>())
+          : init.hasOneUse() &&
+                (isFresh(init) || (fill && isZeroAttribute(constantOf(fill.value())) &&
+                                   isFresh(fill.output()) && fill.output().hasOneUse()));
+  auto isSparseReader = [&](OpOperand &use) {
+    auto reader = dyn_cast<linalg::LinalgOp>(use.getOwner());
+    return use.getOwner()->getBlock() == op->getBlock() &&
+           (isa<bufferization::DeallocTensorOp>(use.getOwner()) ||
+            (reader && reader.isDpsInput(&use) && reader.getNumDpsInits() == 1 &&
+             touchesSparse(reader)));
+  };
+  return !sparse::encodingOf(init.getType()) && startsFromNothing &&
+         llvm::any_of(op->getUsers(), llvm::IsaPred<linalg::LinalgOp>) &&
+         llvm::all_of(op->getUses(), isSparseReader);
+}
 
 void linalgToKernel(linalg::LinalgOp op, const CompileOptions &options) {
   if (!op.hasPureTensorSemantics())

@@ -3,6 +3,7 @@
 // Ensures: no kernel is left, nor any linalg op with a sparse operand. The loops read tensors
 // through their buffers and build them along insertion chains.
 
+#include "algebra/Algebra.h"
 #include "dialect/SparseTensor.h"
 #include "emit/EmitKernel.h"
 #include "lower/CopyBeforeUpdate.h"
@@ -74,11 +75,25 @@ void lowerKernel(ir::KernelOp kernel, const CompileOptions &options) {
   emitKernel(kernel, plan);
 }
 
+LogicalResult simplifyEachBlock(ModuleOp module, const CompileOptions &options) {
+  llvm::SetVector<Block *> blocks;
+  module.walk([&](ir::KernelOp kernel) { blocks.insert(kernel->getBlock()); });
+  for (Block *block : blocks) {
+    try {
+      simplifyKernels(*block, {options.reassociate, options.distribute});
+    } catch (const Error &error) {
+      return block->getParentOp()->emitError(error.what());
+    }
+  }
+  return success();
+}
+
 } // namespace
 
 LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
   auto isSparseLinalg = [](Operation *op) {
-    return isa<linalg::LinalgOp>(op) && touchesSparse(op);
+    auto structured = dyn_cast<linalg::LinalgOp>(op);
+    return structured && (touchesSparse(op) || isTemporaryOfSparseOps(structured));
   };
   auto toKernel = [&](Operation *op) { linalgToKernel(cast<linalg::LinalgOp>(op), options); };
   auto toLoops = [&](Operation *op) {
@@ -90,6 +105,8 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
   if (failed(rewriteEach(module, isSparseLinalg, toKernel)))
     return failure();
   copyBeforeUpdates(module);
+  if (options.plan.search && failed(simplifyEachBlock(module, options)))
+    return failure();
   return rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops);
 }
 

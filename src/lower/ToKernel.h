@@ -9,7 +9,11 @@
 
 namespace tenuis {
 
-/// Replaces a linalg op that has a sparse operand. Throws if it cannot.
+/// Whether a dense result starts from nothing and only linalg ops with sparse operands read it, so
+/// that the planner is free to compute less of it, or none.
+bool isTemporaryOfSparseOps(mlir::linalg::LinalgOp op);
+
+/// Replaces a linalg op that has a sparse operand, or is such a temporary. Throws if it cannot.
 void linalgToKernel(mlir::linalg::LinalgOp op, const CompileOptions &options);
 
 /// What is known of the tensor that a conversion copies.

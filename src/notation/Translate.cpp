@@ -306,24 +306,7 @@ private:
       if (shared == natural && !encoding.positionWidth && !encoding.coordinateWidth)
         encoding = natural;
     }
-    auto rank = static_cast<unsigned>(kernel.getType().getRank());
-    if (encoding.isAllDense())
-      return;
-    // Generated code pads with zero and builds levels in order; the caller converts to the rest.
-    bool isPadded =
-        encoding.levelTypes.back().isFull() && !isZeroAttribute(constantOf(kernel.getStart()));
-    if (isPadded ||
-        !llvm::all_of(encoding.levelTypes, [](LevelType type) { return type.canAppend(); }))
-      encoding = Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
-
-    Shape bounds;
-    for (unsigned dimension = 0; dimension < rank; ++dimension) {
-      int64_t bound = kernel.getSizes()[kernel.getResultMap().getDimPosition(dimension)];
-      bounds.push_back(bound < 0 ? INT64_MAX : bound - 1);
-    }
-    encoding = encoding.withFittingWidths(bounds, signature.hasWidePositions ? INT64_MAX : 0);
-    kernel.getResult().setType(
-        kernel.getType().cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), encoding)));
+    setResultEncoding(kernel, encoding, signature.hasWidePositions);
   }
 
   Interface finish() {

@@ -58,8 +58,9 @@ bool chooseSparseAssembly(Plan &plan, double stores) {
                  rowSize * cost::adjacentAccess;
   } else if (model.canCollect) {
     plan.assembly = Assembly::Collect;
+    plan.combinesPieces = !plan.storesOnce && !plan.variableAt(0).reduces;
+    plan.combinesWhole = !plan.storesOnce && !plan.combinesPieces && !model.adds;
     plan.storesOnce = true;
-    plan.resultEntries = stores;
     plan.cost += stores * cost::collect;
   } else {
     return false;

@@ -35,11 +35,20 @@ inline constexpr double collect = 20;
 inline constexpr double transposition = 6;
 inline constexpr double conversion = 22;
 
+// Whole kernels, as the algebra prices them before any is planned.
+inline constexpr double kernel = 300;
+inline constexpr double sparseTerm = 1.5;
+inline constexpr double denseTerm = 0.3;
+/// For each entry of a temporary.
+inline constexpr double sparseTemporary = 6;
+inline constexpr double denseTemporary = 1;
+
 /// The factor on a plan whose threads cannot write the result directly.
 inline constexpr double poorThreading = 1.3;
 /// Less work than this is not worth a thread.
 inline constexpr double workPerThread = 4000;
 /// Chunks are small enough to even out the threads and to build their pieces in cache.
 inline constexpr int workPerChunk = 100000;
+inline constexpr int workPerLonePiece = 500000000;
 
 } // namespace tenuis::cost

@@ -69,7 +69,8 @@ std::string assemblyText(const Plan &plan) {
   case Assembly::Counting:
     return "rows counted, then filled";
   case Assembly::Collect:
-    return "collected, sorted and added up";
+    return plan.combinesPieces ? "each chunk gathered in a sorted workspace"
+                               : "collected, sorted and combined";
   }
   return {};
 }
@@ -93,6 +94,8 @@ std::string explain(const Plan &plan) {
   auto name = [&](unsigned operand) { return textOf(model, model.operands[operand]); };
   std::string text = concat(textOf(model, model.result), ": ", model.result.encoding.str(), ", ",
                             assemblyText(plan), "\n");
+  if (!model.note.empty())
+    text += concat("  note: ", model.note, "\n");
   text += concat("  present: ", model.visited.str(name), "\n");
   for (auto [operand, use] : llvm::zip_equal(plan.operands, model.operands))
     if (operand.isConverted)

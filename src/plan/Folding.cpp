@@ -114,6 +114,8 @@ Attribute neutralElement(Operation *op) {
   return arith::getNeutralElement(op).value_or(nullptr);
 }
 
+bool isAddition(Operation *op) { return isa<arith::AddFOp, arith::AddIOp, complex::AddOp>(op); }
+
 bool isSameConstant(Attribute first, Attribute second) {
   return first && (first == second || (isZeroAttribute(first) && isZeroAttribute(second)));
 }

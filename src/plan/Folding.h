@@ -18,6 +18,8 @@ Folded foldWith(mlir::Operation *op, llvm::ArrayRef<mlir::Attribute> known);
 /// The value that `op` leaves its other operand unchanged by, if it is associative and commutative.
 mlir::Attribute neutralElement(mlir::Operation *op);
 
+bool isAddition(mlir::Operation *op);
+
 /// Equal, taking the two zeros as one.
 bool isSameConstant(mlir::Attribute first, mlir::Attribute second);
 /// Null unless a constant op defines the value.

@@ -226,6 +226,8 @@ KernelModel::KernelModel(ir::KernelOp kernel) {
     operands.push_back(describeUse(*this, kernel, input));
   result = describeUse(*this, kernel, kernel.getInputCount());
 
+  note = kernel.getNote().value_or("");
+
   PresenceAnalysis presence(kernel);
   visited = presence.visited();
   filters = presence.filters();
@@ -235,10 +237,12 @@ KernelModel::KernelModel(ir::KernelOp kernel) {
   Type element = kernel.getType().getElementType();
   isOrdered = !combining;
   canRegroup = combining && (kernel.getReassociate() || element.isIntOrIndex());
-  bool adds = element.isInteger(1)
-                  ? isa_and_nonnull<arith::OrIOp>(combining)
-                  : isa_and_nonnull<arith::AddFOp, arith::AddIOp, complex::AddOp>(combining);
-  canCollect = !hasReduction(kernel) || (adds && isZeroAttribute(constantOf(kernel.getStart())));
+  adds = combining && (element.isInteger(1) ? isa<arith::OrIOp>(combining) : isAddition(combining));
+  canCollect = !hasReduction(kernel) || (combining && isSameConstant(constantOf(kernel.getStart()),
+                                                                     neutralElement(combining)));
+  if (element.isInteger(1) && isa_and_nonnull<arith::OrIOp, arith::AndIOp>(combining) &&
+      !hasSideEffects)
+    decidedBy = isa<arith::OrIOp>(combining);
   patternOperand = findPatternOperand(*this, kernel);
   updatesPattern = result.isEncoded && kernel.getDestination();
   if (updatesPattern && !patternOperand)

@@ -71,6 +71,7 @@ struct KernelModel {
   std::vector<mlir::AffineExpr> indices;
   std::vector<TensorUse> operands;
   TensorUse result;
+  std::string note;
 
   Formula visited = Formula::everywhere();
   /// The body's condition may reject a visited point.
@@ -80,8 +81,10 @@ struct KernelModel {
   bool isOrdered;
   /// The terms of one element may be folded in separate groups.
   bool canRegroup;
-  /// Terms can be collected as they come and added up afterwards.
-  bool canCollect;
+  /// Terms can be collected as they come and combined afterwards; the runtime does it if they add.
+  bool canCollect, adds;
+  /// The value after which no term changes an element, for `any` and `all`.
+  std::optional<bool> decidedBy;
   /// The operand whose pattern is the result's, if there is one.
   std::optional<unsigned> patternOperand;
   /// That operand is the destination.

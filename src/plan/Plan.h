@@ -58,7 +58,7 @@ enum class Assembly : uint8_t {
   Append,    ///< Inserted in storage order.
   Workspace, ///< Each row is gathered in a dense array and then inserted.
   Counting,  ///< Rows are counted in one pass and filled in a second.
-  Collect,   ///< Terms are listed, then sorted and added up.
+  Collect,   ///< Terms are listed, then sorted and combined.
 };
 
 /// How the outermost loop is shared among threads.
@@ -81,6 +81,9 @@ struct Plan {
   unsigned rowFrom = 0;
   /// For Append, room for a row is reserved once and its entries are written without checks.
   bool reservesRows = false;
+  /// For Collect, generated code sorts the terms and combines those of one element: in each piece,
+  /// which keeps a piece as small as its part of the result, or else in the whole list.
+  bool combinesPieces = false, combinesWhole = false;
   /// No element is stored twice, so none has to be loaded.
   bool storesOnce = false;
   /// Every element is stored, so the result need not be filled first.

@@ -2,6 +2,7 @@
 
 #include "dialect/ElementTypes.h"
 #include "dialect/SparseTensor.h"
+#include "plan/Folding.h"
 #include "plan/Presence.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -97,7 +98,7 @@ Value constantAt(OpBuilder &b, Location at, Attribute value, Type type) {
 
 } // namespace
 
-Encoding chooseResultEncoding(ir::KernelOp kernel) {
+Encoding chooseResultEncoding(ir::KernelOp kernel, bool isExact) {
   Formula visited = PresenceAnalysis(kernel).visited();
   std::vector<SparseInput> inputs = sparseInputs(kernel);
   ArrayRef<AffineExpr> indices = kernel.getResultMap().getResults();
@@ -119,7 +120,7 @@ Encoding chooseResultEncoding(ir::KernelOp kernel) {
   for (const SparseInput &input : inputs)
     hasSparseVector |= input.encoding.dimensionRank() == 1;
   // One sparse dimension alone, as in a matrix times a vector, leaves most rows with an entry.
-  if (order.empty() || (order.size() == 1 && !hasSparseVector))
+  if (order.empty() || (order.size() == 1 && !hasSparseVector && !isExact))
     return Encoding::dense(rank);
   if (std::optional<Encoding> encoding = inherited(kernel, inputs, visited))
     return *encoding;
@@ -148,7 +149,28 @@ Encoding chooseResultEncoding(ir::KernelOp kernel) {
   return encoding;
 }
 
-void deriveFill(ir::KernelOp kernel) {
+void setResultEncoding(ir::KernelOp kernel, Encoding encoding, bool hasWidePositions) {
+  auto rank = static_cast<unsigned>(kernel.getType().getRank());
+  if (encoding.isAllDense())
+    return;
+  // Generated code pads with zero and builds levels in order.
+  bool isPadded =
+      encoding.levelTypes.back().isFull() && !isZeroAttribute(constantOf(kernel.getStart()));
+  if (isPadded ||
+      !llvm::all_of(encoding.levelTypes, [](LevelType type) { return type.canAppend(); }))
+    encoding = Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
+
+  Shape bounds;
+  for (unsigned dimension = 0; dimension < rank; ++dimension) {
+    int64_t bound = kernel.getSizes()[kernel.getResultMap().getDimPosition(dimension)];
+    bounds.push_back(bound < 0 ? INT64_MAX : bound - 1);
+  }
+  encoding = encoding.withFittingWidths(bounds, hasWidePositions ? INT64_MAX : 0);
+  kernel.getResult().setType(
+      kernel.getType().cloneWithEncoding(sparse::EncodingAttr::get(kernel.getContext(), encoding)));
+}
+
+Value fillOf(ir::KernelOp kernel, Value wanted) {
   PresenceAnalysis presence(kernel);
   OpBuilder b(kernel);
   Location at = kernel.getLoc();
@@ -167,13 +189,18 @@ void deriveFill(ir::KernelOp kernel) {
       absent.map(operand, whereAbsent(operand));
     return b.clone(*op, absent)->getResult(0);
   };
+  return whereAbsent(wanted);
+}
+
+void deriveFill(ir::KernelOp kernel) {
+  PresenceAnalysis presence(kernel);
   Value term = kernel.getTermValue();
-  kernel.getStartMutable().assign(whereAbsent(term));
+  kernel.getStartMutable().assign(fillOf(kernel, term));
 
   // That the start is the term's own fill shows in the IR only when both are constants.
   if (presence.of(term).fill == Presence::Fill::Uniform) {
     Operation *yield = kernel.getBody().getTerminator();
-    b.setInsertionPoint(yield);
+    OpBuilder b(yield);
     yield->insertOperands(1, buildCondition(b, kernel, presence.of(term).where));
   }
 }

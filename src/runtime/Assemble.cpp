@@ -59,12 +59,7 @@ private:
     bool isNodePerEntry = false;
     for (Level level : Level::range(depth, encoding_.levelRank())) {
       const LevelType &type = encoding_[level];
-      if (isNodePerEntry && (type.isFull() || type.n > 1) && !fill_.isZero())
-        refuse("level ", level,
-               " pads below a nonunique level, where duplicates add up, so the fill "
-               "must be 0, not ",
-               fill_.str());
-      isNodePerEntry |= !type.unique && type.kind != LevelKind::Structured;
+      isNodePerEntry |= encoding_.hasNodePerEntry(level);
       LevelPlan &plan = plans_.emplace_back(LevelPlan{level, type});
       plan.parentDepth = depth;
       plan.depth = depth = isNodePerEntry ? encoding_.levelRank() : level + 1;

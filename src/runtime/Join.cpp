@@ -1,8 +1,10 @@
 #include "runtime/Join.h"
 
 #include "format/Fail.h"
+#include "runtime/Memory.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tenuis {
@@ -39,6 +41,27 @@ std::pair<int64_t, int64_t> Join::keptPart(const Storage &piece, unsigned field)
   return {encoding_[info.level].kind == LevelKind::Compressed ? 1 : 0, size - 1};
 }
 
+/// Reserved room is not yet memory, so the system is asked again as the whole grows.
+void Join::requireMemory() {
+  constexpr size_t step = size_t{128} << 20, predictsFrom = size_t{1} << 30;
+  size_t bytes = 0;
+  for (unsigned field = 0; field < layout_.size(); ++field)
+    bytes += static_cast<size_t>(sizes_[field]) * fields_[field].elementBytes();
+  if (bytes < checkedBytes_ + step)
+    return;
+  checkedBytes_ = bytes;
+  size_t available = availableMemory();
+  double scale = static_cast<double>(waiting_.size()) / static_cast<double>(next_);
+  // The pieces may be uneven, so a prediction must be far out of reach.
+  bool isHopeless = bytes >= predictsFrom &&
+                    static_cast<double>(bytes) * scale > 3 * static_cast<double>(available + bytes);
+  if (isHopeless || available < 4 * step)
+    fail(Error::Kind::Memory, "out of memory: a sparse result of shape (", join(shape_, ", "),
+         ") is growing to about ", static_cast<double>(sizes_.back()) * scale, " entries, or ",
+         std::ceil(static_cast<double>(bytes >> 20) * scale / 1024), " GiB, and ", available >> 30,
+         " GiB are available");
+}
+
 Join::Placed Join::place(Storage piece) {
   Placed placed{std::move(piece), sizes_};
   ++next_;
@@ -56,6 +79,7 @@ Join::Placed Join::place(Storage piece) {
       fields_[field].reserve(needed + needed / 8);
     }
   }
+  requireMemory();
   return placed;
 }
 

@@ -33,6 +33,7 @@ private:
 
   /// The elements of the piece's field that the whole keeps: the first, and how many.
   [[nodiscard]] std::pair<int64_t, int64_t> keptPart(const Storage &piece, unsigned field) const;
+  void requireMemory();
   Placed place(Storage piece);
   void copy(const Placed &placed);
 
@@ -41,10 +42,10 @@ private:
   ElementType type_;
   Shape shape_;
 
-  /// Guards the three below.
+  /// Guards the four below.
   std::mutex placing_;
   std::vector<std::optional<Storage>> waiting_;
-  size_t next_ = 0;
+  size_t next_ = 0, checkedBytes_ = 0;
   std::vector<int64_t> sizes_;
 
   /// Held shared while copying, and alone while a buffer moves.

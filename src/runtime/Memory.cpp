@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,8 +24,9 @@ constexpr size_t hugePagesFrom = size_t{2} << 20;
 }
 
 /// The system may grant more than it has and kill the process later, so refuse that here.
-void requirePossible(size_t bytes) {
-  if (bytes > installedMemory())
+void requirePossible(size_t bytes, size_t held = 0) {
+  constexpr size_t checkedFrom = size_t{256} << 20;
+  if (bytes > held + checkedFrom && bytes - held > availableMemory())
     outOfMemory(bytes);
 }
 
@@ -42,6 +44,15 @@ void *withHugePages(void *block, size_t bytes) {
 }
 
 } // namespace
+
+size_t availableMemory() {
+  std::ifstream summary("/proc/meminfo");
+  size_t kibibytes = 0, amount = 0;
+  for (std::string name, rest; summary >> name >> amount && std::getline(summary, rest);)
+    if (name == "MemAvailable:" || name == "SwapFree:")
+      kibibytes += amount;
+  return kibibytes ? kibibytes << 10 : installedMemory();
+}
 
 void *allocateBytes(size_t bytes) {
   requirePossible(bytes);
@@ -62,9 +73,9 @@ void *allocateZeroedBytes(size_t bytes) {
 void *reallocateBytes(void *block, size_t bytes) {
   if (!block)
     return allocateBytes(bytes);
-  requirePossible(bytes);
-  // A little slack is kept, so that the block still fits the same request once it is cached.
   size_t usable = malloc_usable_size(block);
+  requirePossible(bytes, usable);
+  // A little slack is kept, so that the block still fits the same request once it is cached.
   if (bytes <= usable && usable - bytes <= bytes / 16)
     return block;
   // Copying a small block is cheaper than touching fresh pages; a large one is remapped.

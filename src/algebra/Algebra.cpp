@@ -1,0 +1,184 @@
+#include "algebra/Algebra.h"
+
+#include "algebra/Estimates.h"
+#include "dialect/SparseTensor.h"
+#include "plan/Presence.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+
+namespace tenuis {
+
+using namespace mlir;
+using bufferization::DeallocTensorOp;
+
+namespace {
+
+SmallVector<ir::KernelOp> kernelsOf(Block &block) {
+  return llvm::to_vector(block.getOps<ir::KernelOp>());
+}
+
+void eraseFrees(Value tensor) {
+  for (Operation *user : llvm::make_early_inc_range(tensor.getUsers()))
+    if (isa<DeallocTensorOp>(user))
+      user->erase();
+}
+
+void eraseUnread(Block &block) {
+  for (ir::KernelOp kernel : llvm::reverse(kernelsOf(block))) {
+    auto readers = readersOf(kernel);
+    if (readers && readers->empty() && !hasSideEffects(kernel)) {
+      eraseFrees(kernel);
+      kernel.erase();
+    }
+  }
+}
+
+/// Equal but for names and estimates.
+bool computeTheSame(ir::KernelOp first, ir::KernelOp second) {
+  auto isSame = [](Value one, Value other) {
+    Attribute left, right;
+    return one == other || (matchPattern(one, m_Constant(&left)) &&
+                            matchPattern(other, m_Constant(&right)) && left == right);
+  };
+  if (first.getType() != second.getType() || first.getMaps() != second.getMaps() ||
+      !llvm::equal(first->getOperands(), second->getOperands(), isSame))
+    return false;
+  IRMapping twins;
+  auto haveSameOps = [&](Region &one, Region &other) {
+    twins.map(one.getArguments(), other.getArguments());
+    return llvm::equal(one.getOps(), other.getOps(), [&](Operation &left, Operation &right) {
+      twins.map(left.getResults(), right.getResults());
+      return left.getName() == right.getName() &&
+             left.getAttrDictionary() == right.getAttrDictionary() &&
+             llvm::equal(left.getResultTypes(), right.getResultTypes()) &&
+             llvm::equal(left.getOperands(), right.getOperands(),
+                         [&](Value x, Value y) { return isSame(twins.lookupOrDefault(x), y); });
+    });
+  };
+  return haveSameOps(first.getTerm(), second.getTerm()) &&
+         haveSameOps(first.getCombine(), second.getCombine());
+}
+
+void shareRepeated(Block &block) {
+  SmallVector<ir::KernelOp> seen;
+  for (ir::KernelOp kernel : kernelsOf(block)) {
+    if (!isPlain(kernel) || !readersOf(kernel))
+      continue;
+    auto *twin = llvm::find_if(seen, [&](ir::KernelOp earlier) {
+      return computeTheSame(earlier, kernel) && canDelay(earlier, kernel);
+    });
+    if (twin == seen.end()) {
+      seen.push_back(kernel);
+      continue;
+    }
+    eraseFrees(kernel);
+    kernel.replaceAllUsesWith(twin->getResult());
+    kernel.erase();
+  }
+}
+
+/// Tells each kernel roughly how many entries the sparse temporaries that it reads have.
+void estimateInputs(ir::KernelOp kernel) {
+  SmallVector<int64_t> entries(kernel.getEntries());
+  for (auto [input, count] : llvm::zip_equal(kernel.getInputs(), entries))
+    if (auto producer = input.getDefiningOp<ir::KernelOp>(); producer && isSparse(input.getType()))
+      count = static_cast<int64_t>(std::min(Estimates(producer).resultEntries(), 0x1p62));
+  kernel.setEntries(entries);
+}
+
+void freeTemporaries(Block &block) {
+  for (ir::KernelOp kernel : kernelsOf(block)) {
+    auto readers = readersOf(kernel);
+    if (!readers || readers->empty())
+      continue;
+    eraseFrees(kernel);
+    OpBuilder b(kernel);
+    b.setInsertionPointAfter(*llvm::max_element(*readers, [](Operation *first, Operation *second) {
+      return first->isBeforeInBlock(second);
+    }));
+    DeallocTensorOp::create(b, kernel.getLoc(), kernel);
+  }
+}
+
+} // namespace
+
+bool isPlain(ir::KernelOp kernel) {
+  return !kernel.readsResult() && !PresenceAnalysis(kernel).filters() &&
+         llvm::all_of(kernel.getBody(), [](Operation &op) {
+           return isa<ir::IndexOp>(op) || (op.getNumRegions() == 0 && isMemoryEffectFree(&op));
+         });
+}
+
+std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer) {
+  if (producer.getDestination())
+    return std::nullopt;
+  llvm::SetVector<ir::KernelOp> readers;
+  for (Operation *user : producer->getUsers()) {
+    auto reader = dyn_cast<ir::KernelOp>(user);
+    if (user->getBlock() != producer->getBlock() ||
+        (reader ? reader.getDestination() == producer : !isa<DeallocTensorOp>(user)))
+      return std::nullopt;
+    if (reader)
+      readers.insert(reader);
+  }
+  return readers;
+}
+
+bool canDelay(ir::KernelOp producer, Operation *later) {
+  auto isEncoded = [](Type type) { return sparse::encodingOf(type) != nullptr; };
+  for (Operation *op = producer->getNextNode(); op != later; op = op->getNextNode()) {
+    auto kernel = dyn_cast<ir::KernelOp>(op);
+    // A temporary is freed anew after its last reader, wherever that ends up.
+    auto freed =
+        isa<DeallocTensorOp>(op) ? op->getOperand(0).getDefiningOp<ir::KernelOp>() : nullptr;
+    bool isHarmless =
+        kernel
+            ? !(kernel.getDestination() && isEncoded(kernel.getType())) && !hasSideEffects(kernel)
+            : isa<ir::WritableOp, bufferization::ToBufferOp>(op) || (freed && readersOf(freed)) ||
+                  hasSingleEffect<MemoryEffects::Read>(op) ||
+                  (isMemoryEffectFree(op) && !isa<tensor::InsertOp>(op));
+    if (!isHarmless)
+      return false;
+  }
+  return true;
+}
+
+bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer) {
+  auto readers = readersOf(producer);
+  return readers && readers->size() == 1 && readers->front()->getBlock() == consumer->getBlock() &&
+         isPlain(producer) && producer.getResultMap().isProjectedPermutation() &&
+         canDelay(producer, consumer);
+}
+
+void simplifyKernels(Block &block, const AlgebraOptions &options) {
+  // A rule replaces its kernel and leaves earlier ones unread, but touches no later one.
+  auto applyEverywhere = [&](function_ref<bool(ir::KernelOp)> rule) {
+    bool changed = false;
+    for (ir::KernelOp kernel : kernelsOf(block)) {
+      estimateInputs(kernel);
+      if (isPlain(kernel) && rule(kernel)) {
+        changed = true;
+        eraseUnread(block);
+      }
+    }
+    return changed;
+  };
+  eraseUnread(block);
+  shareRepeated(block);
+  while (applyEverywhere(fuseProducer))
+    ;
+  applyEverywhere([&](ir::KernelOp kernel) {
+    return countAbsentTerms(kernel) || reorderProducts(kernel, options);
+  });
+  applyEverywhere(countAbsentTerms);
+  // From the last kernel back, so that a mask travels up a chain of producers.
+  for (ir::KernelOp kernel : llvm::reverse(kernelsOf(block)))
+    if (isPlain(kernel))
+      maskByReaders(kernel);
+  shareRepeated(block);
+  freeTemporaries(block);
+}
+
+} // namespace tenuis

@@ -1,0 +1,37 @@
+// Planning above the loops: kernels are rewritten into cheaper ones with the same results.
+#pragma once
+
+#include "dialect/Tenuis.h"
+
+namespace tenuis {
+
+struct AlgebraOptions {
+  /// Floating-point products may be regrouped even where their ops do not say so.
+  bool reassociate = false;
+  bool distribute = true;
+};
+
+/// Rewrites the kernels of one block, and frees each temporary after its last use.
+void simplifyKernels(mlir::Block &block, const AlgebraOptions &options);
+
+// The rules, each of which says whether it replaced the kernel.
+
+/// Computes an elementwise producer inside the one kernel that reads it.
+bool fuseProducer(ir::KernelOp consumer);
+/// Computes a temporary only where its readers' sparse operand has entries.
+bool maskByReaders(ir::KernelOp producer);
+/// Reduces the present terms, and accounts for the absent ones by their number.
+bool countAbsentTerms(ir::KernelOp kernel);
+/// Orders the contractions of a sum of products, after expanding it if that pays.
+bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options);
+
+/// Whether the body is straight-line code that only computes its term.
+bool isPlain(ir::KernelOp kernel);
+/// The kernels that read a result, if nothing else uses it but to free it.
+std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer);
+/// Whether the producer has no other reader, and may as well run at the consumer's place.
+bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer);
+/// Whether the producer's inputs are sure to be intact at a later op of its block.
+bool canDelay(ir::KernelOp producer, mlir::Operation *later);
+
+} // namespace tenuis

@@ -1,0 +1,66 @@
+// Builds a new kernel out of parts of other kernels' bodies.
+#pragma once
+
+#include "dialect/KernelBuilder.h"
+#include "emit/Builder.h"
+#include "plan/Formula.h"
+
+#include "mlir/IR/IRMapping.h"
+
+namespace tenuis {
+
+/// A kernel's body, seen from a draft.
+struct Source {
+  ir::KernelOp kernel;
+  /// Each of its indices in terms of the draft's; any value for one that is not needed.
+  llvm::SmallVector<mlir::AffineExpr> indices;
+  /// What has been copied, or is to be taken in place of a copy.
+  mlir::IRMapping copies{};
+
+  /// With the same indices as the draft.
+  static Source of(ir::KernelOp kernel);
+};
+
+/// While a draft lives, the builder inserts into its body.
+class Draft {
+public:
+  /// The inputs of `parts` are dropped: only those that the new body reads are added again.
+  Draft(Builder &b, KernelParts parts);
+  /// A temporary over the indices in `kept`, in that order.
+  Draft(Builder &b, std::vector<KernelIndex> indices, llvm::ArrayRef<unsigned> kept,
+        std::string name);
+  Draft(const Draft &) = delete;
+  Draft &operator=(const Draft &) = delete;
+  ~Draft();
+
+  mlir::Value read(const KernelInput &input);
+  /// An element of a temporary.
+  mlir::Value read(ir::KernelOp producer, llvm::ArrayRef<unsigned> indices);
+  mlir::Value copy(Source &source, mlir::Value value);
+  /// The formula over the source's inputs, as a condition.
+  Val holds(Source &source, const Formula &formula);
+
+  /// Creates the kernel where the builder was. A temporary is dense for now.
+  ir::KernelOp finish(mlir::Value term, mlir::Value condition = {});
+
+  KernelParts parts;
+
+private:
+  Builder &b;
+  mlir::OpBuilder::InsertPoint place;
+  mlir::Block body;
+};
+
+/// Gives the kernel the other's `combine` region and its freedom to regroup.
+void reduceLike(ir::KernelOp kernel, ir::KernelOp other);
+/// Gives a temporary its format. If `isExact`, it stores no element that no term reaches.
+void chooseTemporaryFormat(ir::KernelOp kernel, bool isExact);
+/// Also tells the readers the new fill.
+void replaceKernel(ir::KernelOp old, ir::KernelOp replacement);
+
+/// A source for a producer, whose result a kernel reads by `map`. The producer's reduced indices
+/// are numbered from `firstFresh` on.
+Source seenThrough(ir::KernelOp producer, llvm::ArrayRef<mlir::AffineExpr> subscripts,
+                   unsigned firstFresh);
+
+} // namespace tenuis

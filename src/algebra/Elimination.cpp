@@ -1,0 +1,150 @@
+#include "algebra/Elimination.h"
+
+#include "plan/Costs.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace tenuis {
+
+namespace {
+
+template <typename Visit>
+void forEachIndex(uint64_t indices, Visit visit) {
+  for (; indices; indices &= indices - 1)
+    visit(static_cast<unsigned>(std::countr_zero(indices)), indices & -indices);
+}
+
+double pointsIn(uint64_t indices, std::span<const double> sizes) {
+  double points = 1;
+  forEachIndex(indices, [&](unsigned index, uint64_t) { points *= sizes[index]; });
+  return points;
+}
+
+uint64_t indicesOf(std::span<const FactorShape> factors) {
+  uint64_t indices = 0;
+  for (const FactorShape &factor : factors)
+    indices |= factor.indices;
+  return indices;
+}
+
+/// The chance that the factor has an entry under a random point of the `fixed` indices.
+double chanceUnder(const FactorShape &factor, uint64_t fixed, std::span<const double> sizes) {
+  return factor.indices & fixed
+             ? std::min(1.0, factor.density * pointsIn(factor.indices & ~fixed, sizes))
+             : 1;
+}
+
+double termsOf(std::span<const FactorShape> factors, std::span<const double> sizes) {
+  double terms = pointsIn(indicesOf(factors), sizes);
+  for (const FactorShape &factor : factors)
+    terms *= factor.density;
+  return terms;
+}
+
+/// A contraction, with its cost and the factors that are left after it.
+struct Move {
+  Contraction step;
+  double cost;
+  std::vector<FactorShape> rest;
+};
+
+Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t kept,
+               std::span<const double> sizes) {
+  uint64_t reach = 0;
+  for (const FactorShape &factor : factors)
+    reach |= factor.indices & index ? factor.indices : 0;
+  Move move{};
+  std::vector<FactorShape> taken;
+  for (unsigned number = 0; number < factors.size(); ++number) {
+    const FactorShape &factor = factors[number];
+    // A sparse factor over the same indices costs nothing more, and masks the others.
+    bool isTaken = (factor.indices & index) || (factor.density < 1 && !(factor.indices & ~reach));
+    (isTaken ? taken : move.rest).push_back(factor);
+    if (isTaken)
+      move.step.factors.push_back(number);
+  }
+  uint64_t left = reach & (kept | indicesOf(move.rest));
+  move.step.summed = reach & ~left;
+  double elements = pointsIn(left, sizes), terms = termsOf(taken, sizes);
+  bool isSparse =
+      std::ranges::any_of(taken, [](const FactorShape &factor) { return factor.density < 1; });
+  double density = isSparse ? -std::expm1(-terms / elements) : 1;
+  move.rest.push_back({left, density});
+  move.cost =
+      fusedCost(taken, left, sizes) +
+      elements * density *
+          (isSparse && std::popcount(left) > 1 ? cost::sparseTemporary : cost::denseTemporary);
+  return move;
+}
+
+} // namespace
+
+double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
+                 std::span<const double> sizes) {
+  // Loops are added greedily: sparse ones first, and of those the one that leaves the fewest
+  // points.
+  double total = cost::kernel, visits = 1;
+  uint64_t fixed = 0, all = indicesOf(factors) | kept;
+  while (fixed != all) {
+    double fewest = INFINITY, steps = 0;
+    uint64_t chosen = (all & ~fixed) & -(all & ~fixed);
+    forEachIndex(all & ~fixed, [&](unsigned index, uint64_t bit) {
+      double survivors = sizes[index], shortest = sizes[index];
+      for (const FactorShape &factor : factors) {
+        double share = chanceUnder(factor, fixed | bit, sizes) / chanceUnder(factor, fixed, sizes);
+        survivors *= share;
+        shortest = std::min(shortest, sizes[index] * share);
+      }
+      // A loop that no factor links to the outer ones multiplies their work.
+      bool isLinked = !fixed || std::ranges::any_of(factors, [&](const FactorShape &factor) {
+        return (factor.indices & bit) && (factor.indices & fixed) && factor.density < 1;
+      });
+      bool isSparse = std::ranges::any_of(factors, [&](const FactorShape &factor) {
+        return (factor.indices & bit) && factor.density < 1;
+      });
+      double rank = survivors * (isSparse ? (isLinked ? 1 : 0x1p100) : 0x1p200);
+      if (rank < fewest) {
+        fewest = rank;
+        chosen = bit;
+        steps = isSparse ? shortest * cost::sparseTerm : shortest * cost::denseTerm;
+      }
+    });
+    total += visits * steps;
+    fixed |= chosen;
+    visits = pointsIn(fixed, sizes);
+    for (const FactorShape &factor : factors)
+      visits *= chanceUnder(factor, fixed, sizes);
+  }
+  return total;
+}
+
+Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t kept,
+                                std::span<const double> sizes) {
+  Elimination best{.cost = fusedCost(factors, kept, sizes)};
+  uint64_t all = indicesOf(factors) | kept, summed = all & ~kept;
+  std::vector<Move> moves;
+  forEachIndex(summed, [&](unsigned, uint64_t index) {
+    Move move = eliminate(index, factors, kept, sizes);
+
+    // A step over every index is the fused kernel again.
+    if ((move.rest.back().indices | move.step.summed) != all)
+      moves.push_back(std::move(move));
+  });
+  std::ranges::sort(moves, {}, &Move::cost);
+  int count = std::popcount(summed);
+  moves.resize(std::min<size_t>(moves.size(), count <= 4 ? 4 : count <= 7 ? 2 : 1));
+  for (Move &move : moves) {
+    if (move.cost >= best.cost)
+      break;
+    Elimination rest = cheapestElimination(move.rest, kept, sizes);
+    rest.cost += move.cost;
+    rest.steps.insert(rest.steps.begin(), std::move(move.step));
+    if (rest.cost < best.cost)
+      best = std::move(rest);
+  }
+  return best;
+}
+
+} // namespace tenuis

@@ -1,0 +1,38 @@
+// The order in which the indices of a product are summed away.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace tenuis {
+
+/// Sets of indices are bit masks.
+struct FactorShape {
+  uint64_t indices;
+  /// The share of its points at which it is present.
+  double density;
+};
+
+/// Multiplies some factors and sums the indices that no other has. They are removed from the list,
+/// and the temporary is added at its end.
+struct Contraction {
+  std::vector<unsigned> factors;
+  uint64_t summed;
+};
+
+struct Elimination {
+  /// What is left after them is one last kernel.
+  std::vector<Contraction> steps;
+  double cost = 0;
+};
+
+/// The cost of one kernel over all the factors, whose result has the indices in `kept`.
+double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
+                 std::span<const double> sizes);
+
+/// Tries every order of a few indices, and is greedy beyond that.
+Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t kept,
+                                std::span<const double> sizes);
+
+} // namespace tenuis

@@ -1,0 +1,69 @@
+#include "algebra/Estimates.h"
+
+#include "plan/Presence.h"
+
+#include <numeric>
+
+namespace tenuis {
+
+using namespace mlir;
+
+namespace {
+
+double productOf(const std::vector<double> &sizes) {
+  return std::reduce(sizes.begin(), sizes.end(), 1.0, std::multiplies());
+}
+
+} // namespace
+
+Estimates::Estimates(ir::KernelOp kernel) : model_(kernel), sizes_(kernel.getExtents().size(), 1) {
+  for (const LoopVariable &variable : model_.variables)
+    sizes_[variable.index] *= variable.estimate;
+}
+
+double Estimates::density(const Formula &formula) const {
+  return formula.probability([&](unsigned input) {
+    const TensorUse &use = model_.operands[input];
+    return use.entries / productOf(use.sizes);
+  });
+}
+
+double Estimates::terms() const { return productOf(sizes_) * density(model_.visited); }
+
+double Estimates::resultEntries() const {
+  double elements = productOf(model_.result.sizes);
+  return model_.result.isEncoded ? std::min(terms(), elements) : elements;
+}
+
+llvm::SetVector<Value> sliceOf(ir::KernelOp kernel, Value value) {
+  llvm::SetVector<Value> slice;
+  auto add = [&](Value source) {
+    if (source.getParentBlock() == &kernel.getBody())
+      slice.insert(source);
+  };
+  add(value);
+  for (size_t next = 0; next < slice.size(); ++next)
+    if (Operation *op = slice[next].getDefiningOp())
+      llvm::for_each(op->getOperands(), add);
+  return slice;
+}
+
+uint64_t indicesOf(AffineMap map) {
+  uint64_t indices = 0;
+  for (unsigned index = 0; index < map.getNumDims(); ++index)
+    indices |= uint64_t{map.isFunctionOfDim(index)} << index;
+  return indices;
+}
+
+uint64_t indicesOf(ir::KernelOp kernel, Value value) {
+  uint64_t indices = 0;
+  for (Value source : sliceOf(kernel, value)) {
+    if (auto element = dyn_cast<BlockArgument>(source))
+      indices |= indicesOf(kernel.getMap(element.getArgNumber()));
+    else if (auto index = source.getDefiningOp<ir::IndexOp>())
+      indices |= uint64_t{1} << index.getLoop();
+  }
+  return indices;
+}
+
+} // namespace tenuis

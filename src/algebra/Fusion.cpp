@@ -1,0 +1,168 @@
+// Two ways not to compute all of a temporary: inside its reader, or under its readers' mask.
+
+#include "algebra/Algebra.h"
+#include "algebra/Draft.h"
+#include "algebra/Estimates.h"
+#include "dialect/SparseTensor.h"
+#include "plan/Folding.h"
+#include "plan/Presence.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+namespace {
+
+/// A mask must remove at least this much to repay a sparse temporary.
+constexpr double densestMask = 0.25;
+/// Fusing stops here, so that chains of reuse cannot make a body grow without bound.
+constexpr size_t largestBody = 400;
+
+bool isAskedIfStored(Value element) {
+  return llvm::any_of(element.getUsers(), llvm::IsaPred<ir::StoredOp>);
+}
+
+/// Whether a reader finds the result present exactly where the producer's term is.
+bool showsItsPresence(ir::KernelOp producer) {
+  return isSparse(producer.getType()) || PresenceAnalysis(producer).visited().isEverywhere();
+}
+
+bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
+  if (!producer || hasReduction(producer) || producer.combines() || producer.getCondition() ||
+      !isPrivateTo(producer, consumer) || !showsItsPresence(producer) ||
+      isAskedIfStored(consumer.getBody().getArgument(input)) ||
+      llvm::count(consumer.getInputs(), producer.getResult()) != 1 ||
+      producer.getBody().getOperations().size() + consumer.getBody().getOperations().size() >
+          largestBody)
+    return false;
+  // A sparse result must have the term's own fill, and not padding or a term stored everywhere.
+  PresenceAnalysis presence(producer);
+  if (isSparse(producer.getType()) &&
+      !(isSameConstant(presence.of(producer.getTermValue()).constant,
+                       constantOf(consumer.getFills()[input])) &&
+        (!isSparse(consumer.getType()) ||
+         !sparse::encodingOf(producer.getType()).getFormat().levelTypes.back().isFull())))
+    return false;
+  // Each element must not be computed many times over.
+  return consumer.getMap(input).isPermutation() ||
+         Estimates(consumer).terms() <= Estimates(producer).terms();
+}
+
+/// A sparse tensor without which a reader has no use for an element of the producer's result.
+struct Mask {
+  KernelInput input;
+  double density;
+
+  bool operator==(const Mask &other) const {
+    return input.tensor == other.input.tensor && input.map == other.input.map;
+  }
+};
+
+/// The masks of one read, with maps from the producer's indices.
+std::vector<Mask> masksOf(ir::KernelOp producer, ir::KernelOp reader, unsigned read) {
+  AffineMap subscripts = reader.getMap(read);
+  if (!subscripts.isProjectedPermutation() || isAskedIfStored(reader.getBody().getArgument(read)))
+    return {};
+  SmallVector<AffineExpr> indices(subscripts.getNumDims(),
+                                  getAffineConstantExpr(0, reader.getContext()));
+  for (auto [dimension, index] : llvm::enumerate(producer.getResultMap().getResults()))
+    indices[subscripts.getDimPosition(dimension)] = index;
+
+  std::vector<Mask> masks;
+  Formula visited = PresenceAnalysis(reader).visited();
+  for (auto [number, input] : llvm::enumerate(KernelParts::of(reader).inputs)) {
+    if (input.tensor == producer || !isSparse(input.tensor.getType()) || !visited.needs(number) ||
+        visited.isNowhere() || (indicesOf(input.map) & ~indicesOf(subscripts)))
+      continue;
+    Mask &mask = masks.emplace_back(input, Estimates(reader).density(Formula::stored(number)));
+    mask.input.map = input.map.replaceDimsAndSymbols(indices, {}, producer.getExtents().size(), 0);
+  }
+  return masks;
+}
+
+/// The sparsest mask that every read has.
+std::optional<Mask> commonMask(ir::KernelOp producer, ArrayRef<ir::KernelOp> readers) {
+  std::optional<std::vector<Mask>> common;
+  for (ir::KernelOp reader : readers) {
+    for (auto [read, input] : llvm::enumerate(reader.getInputs())) {
+      if (input != producer)
+        continue;
+      std::vector<Mask> own = masksOf(producer, reader, read);
+      if (common)
+        std::erase_if(own, [&](const Mask &mask) { return !llvm::is_contained(*common, mask); });
+      common = std::move(own);
+    }
+  }
+  if (!common || common->empty())
+    return std::nullopt;
+  return *std::ranges::min_element(*common, {}, &Mask::density);
+}
+
+} // namespace
+
+bool fuseProducer(ir::KernelOp consumer) {
+  if (consumer.getDestination() && consumer.getType().getEncoding())
+    return false;
+  for (auto [input, tensor] : llvm::enumerate(consumer.getInputs())) {
+    auto producer = tensor.getDefiningOp<ir::KernelOp>();
+
+    if (!canFuse(producer, consumer, input))
+      continue;
+    Builder b(consumer);
+    Draft draft(b, KernelParts::of(consumer));
+    Source inner = seenThrough(producer, consumer.getMap(input).getResults(), 0);
+    Source outer = Source::of(consumer);
+    outer.copies.map(consumer.getBody().getArgument(input),
+                     draft.copy(inner, producer.getTermValue()));
+    Value term = draft.copy(outer, consumer.getTermValue());
+    // The fused term may hide where it is absent, as a fill that is known only at run time does.
+    Formula before = PresenceAnalysis(consumer).visited();
+    Value condition =
+        consumer.getCondition() ? draft.copy(outer, consumer.getCondition()) : nullptr;
+    ir::KernelOp fused = draft.finish(term, condition);
+    reduceLike(fused, consumer);
+    if (before.isEverywhere() != PresenceAnalysis(fused).visited().isEverywhere() &&
+        (isSparse(consumer.getType()) || !before.isEverywhere())) {
+      fused.erase();
+      continue;
+    }
+    replaceKernel(consumer, fused);
+    return true;
+  }
+  return false;
+}
+
+bool maskByReaders(ir::KernelOp producer) {
+  auto readers = readersOf(producer);
+  if (!readers || readers->empty() || !producer.getResultMap().isProjectedPermutation() ||
+      !showsItsPresence(producer) || !llvm::all_of(*readers, isPlain))
+    return false;
+  std::optional<Mask> mask = commonMask(producer, readers->getArrayRef());
+  Operation *first = *llvm::min_element(
+      *readers, [](Operation *one, Operation *other) { return one->isBeforeInBlock(other); });
+  if (!mask || mask->density > densestMask || !canDelay(producer, first))
+    return false;
+  Formula visited = PresenceAnalysis(producer).visited();
+  for (auto [number, input] : llvm::enumerate(KernelParts::of(producer).inputs))
+    if (Mask{input} == *mask && visited.needs(number))
+      return false;
+  // An elementwise result that is sparse already costs no more than its operands.
+  if (isSparse(producer.getType()) && !hasReduction(producer))
+    return false;
+
+  Builder b(first);
+  KernelParts parts = KernelParts::of(producer);
+  parts.type = parts.type.dropEncoding();
+  parts.note = "only where " + mask->input.name + " has entries";
+  Draft draft(b, parts);
+  Source source = Source::of(producer);
+  Val isMasked = b(b.make<ir::StoredOp>(b.getI1Type(), draft.read(mask->input)));
+  Value term = draft.copy(source, producer.getTermValue());
+  ir::KernelOp masked = draft.finish(term, isMasked & draft.holds(source, visited));
+  reduceLike(masked, producer);
+  chooseTemporaryFormat(masked, /*isExact=*/true);
+  replaceKernel(producer, masked);
+  return true;
+}
+
+} // namespace tenuis

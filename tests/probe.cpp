@@ -1,0 +1,98 @@
+// Lets the Python property tests reach the evaluator in their own process, and choose its planner.
+
+#include "abi/Call.h"
+#include "engine/Evaluator.h"
+#include "runtime/Convert.h"
+#include "runtime/Threads.h"
+
+#include <algorithm>
+
+using namespace tenuis;
+
+namespace {
+
+std::string text;
+
+template <typename Body>
+Storage *orNull(Body body) {
+  try {
+    return new Storage(body());
+  } catch (...) {
+    text = currentError().what();
+    return nullptr;
+  }
+}
+
+} // namespace
+
+extern "C" {
+
+/// The last error or plan.
+const char *probe_text() { return text.c_str(); }
+
+Storage *probe_dense(const char *type, int rank, const int64_t *shape, const int64_t *strides,
+                     const void *values) {
+  return orNull([&] {
+    ElementType element = parseElementType(type);
+    return Storage::strided(
+        element, Shape(shape, shape + rank), Shape(strides, strides + rank),
+        Buffer::view(byteSize(element), values, elementCount({shape, shape + rank})));
+  });
+}
+
+/// `coordinates` has a row for each dimension.
+Storage *probe_sparse(const char *format, const char *type, int rank, const int64_t *shape,
+                      int64_t count, const int64_t *coordinates, const void *values,
+                      const void *fill) {
+  return orNull([&] {
+    ElementType element = parseElementType(type);
+    std::vector<Buffer> columns(rank);
+    for (int dimension = 0; dimension < rank; ++dimension)
+      columns[dimension] = Buffer::view(sizeof(int64_t), coordinates + dimension * count, count);
+    Storage list = Storage::entryList(element, Shape(shape, shape + rank), std::move(columns),
+                                      Buffer::view(byteSize(element), values, count));
+    list.setFill({element, fill});
+    return convert(list, parseEncoding(format, rank).withFittingWidths(list.shape(), count));
+  });
+}
+
+/// An operand of rank 0 is a plain number. Indices named by one letter each get `sizes`.
+Storage *probe_run(const char *expression, const char *format, const char *const *names,
+                   const Storage *const *tensors, int count, const char *indices,
+                   const int64_t *sizes, bool search, int threads) {
+  return orNull([&] {
+    EvaluationOptions options{.format = format, .search = search};
+    for (; *indices; ++indices)
+      options.sizes[std::string(1, *indices)] = *sizes++;
+    Evaluator evaluator(expression, options);
+    std::vector<Operand> operands(evaluator.program().operandCount);
+    for (size_t number = 0; number < operands.size(); ++number) {
+      const std::string &name = evaluator.program().tensors[number].name;
+      const Storage *tensor = tensors[std::find(names, names + count, name) - names];
+      operands[number] = {tensor, tensor->rank() == 0};
+    }
+    setThreadCount(threads);
+    text = evaluator.explain(operands);
+    Storage result = evaluator.run(operands);
+    result.verify();
+    return result;
+  });
+}
+
+const char *probe_type(const Storage *tensor) { return nameOf(tensor->type()).data(); }
+int probe_rank(const Storage *tensor) { return static_cast<int>(tensor->rank()); }
+int64_t probe_entries(const Storage *tensor) { return tensor->entryCount(); }
+
+void probe_read(const Storage *tensor, int64_t *shape, int64_t *coordinates, std::byte *values,
+                void *fill) {
+  size_t bytes = byteSize(tensor->type());
+  std::ranges::copy(tensor->shape(), shape);
+  std::memcpy(fill, tensor->fill().data(), bytes);
+  forEachEntry(*tensor, [&](std::span<const int64_t> point, const std::byte *value) {
+    coordinates = std::ranges::copy(point, coordinates).out;
+    values = std::copy_n(value, bytes, values);
+  });
+}
+
+void probe_free(Storage *tensor) { delete tensor; }
+}

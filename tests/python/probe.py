@@ -1,0 +1,114 @@
+"""The evaluator, called in this process through tests/probe.cpp."""
+
+import ctypes
+from dataclasses import dataclass
+
+import numpy as np
+from conftest import BUILD
+
+library = ctypes.CDLL(str(BUILD / "lib" / "libtenuis_probe.so"))
+for name in ("probe_dense", "probe_sparse", "probe_run"):
+    getattr(library, name).restype = ctypes.c_void_p
+library.probe_text.restype = library.probe_type.restype = ctypes.c_char_p
+library.probe_entries.restype = ctypes.c_int64
+
+
+class RefusedError(Exception):
+    pass
+
+
+@dataclass
+class Sparse:
+    """Entries as (count, rank) coordinates and values."""
+
+    shape: tuple
+    points: np.ndarray
+    values: np.ndarray
+    fill: object = 0
+    format: str = "csf"
+    plan: str = ""
+
+    @staticmethod
+    def of(array, format, fill=0, stored=None):
+        stored = array != fill if stored is None else stored
+        return Sparse(array.shape, np.argwhere(stored), array[stored], fill, format)
+
+    def dense(self):
+        if not self.shape:
+            return self.values.reshape(())
+        array = np.full(self.shape, self.fill, self.values.dtype)
+        array[tuple(self.points.T)] = self.values
+        return array
+
+
+def _address(array):
+    return array.ctypes.data_as(ctypes.c_void_p)
+
+
+def _words(numbers):
+    return _address(np.array(numbers, np.int64, order="C"))
+
+
+def _checked(handle):
+    if not handle:
+        raise RefusedError(library.probe_text().decode())
+    return ctypes.c_void_p(handle)
+
+
+def _wrap(operand):
+    rank, shape = len(operand.shape), _words(operand.shape)
+    if isinstance(operand, np.ndarray):
+        strides = _words([stride // operand.itemsize for stride in operand.strides])
+        type_ = operand.dtype.name.encode()
+        return _checked(library.probe_dense(type_, rank, shape, strides, _address(operand)))
+    values = np.ascontiguousarray(operand.values)
+    return _checked(
+        library.probe_sparse(
+            operand.format.encode(),
+            values.dtype.name.encode(),
+            rank,
+            shape,
+            ctypes.c_int64(len(values)),
+            _words(operand.points.T),
+            _address(values),
+            _address(np.array(operand.fill, values.dtype)),
+        )
+    )
+
+
+def _read(result):
+    type_ = np.dtype(library.probe_type(result).decode())
+    rank, count = library.probe_rank(result), library.probe_entries(result)
+    shape, points = np.empty(rank, np.int64), np.empty((count, rank), np.int64)
+    values, fill = np.empty(count, type_), np.empty((), type_)
+    library.probe_read(result, *map(_address, (shape, points, values, fill)))
+    return Sparse(
+        tuple(shape.tolist()), points, values, fill[()], "", library.probe_text().decode()
+    )
+
+
+def evaluate(expression, *, format="", sizes=None, search=True, threads=2, **operands):
+    """Operands are arrays, `Sparse` tensors or plain numbers."""
+    operands = {n: o if isinstance(o, Sparse) else np.asarray(o) for n, o in operands.items()}
+    handles = [_wrap(operand) for operand in operands.values()]
+    count, sizes = len(handles), sizes or {}
+    try:
+        handles.append(
+            _checked(
+                library.probe_run(
+                    expression.encode(),
+                    format.encode(),
+                    (ctypes.c_char_p * count)(*(name.encode() for name in operands)),
+                    (ctypes.c_void_p * count)(*handles),
+                    count,
+                    "".join(sizes).encode(),
+                    _words(list(sizes.values())),
+                    ctypes.c_bool(search),
+                    threads,
+                )
+            )
+        )
+        return _read(handles[-1])
+    finally:
+        for handle in handles:
+            library.probe_free(handle)
