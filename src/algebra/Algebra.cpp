@@ -19,6 +19,10 @@ SmallVector<ir::KernelOp> kernelsOf(Block &block) {
   return llvm::to_vector(block.getOps<ir::KernelOp>());
 }
 
+SmallVector<ir::KernelOp> lastFirst(Block &block) {
+  return llvm::to_vector(llvm::reverse(block.getOps<ir::KernelOp>()));
+}
+
 void eraseFrees(Value tensor) {
   for (Operation *user : llvm::make_early_inc_range(tensor.getUsers()))
     if (isa<DeallocTensorOp>(user))
@@ -26,7 +30,7 @@ void eraseFrees(Value tensor) {
 }
 
 void eraseUnread(Block &block) {
-  for (ir::KernelOp kernel : llvm::reverse(kernelsOf(block))) {
+  for (ir::KernelOp kernel : lastFirst(block)) {
     auto readers = readersOf(kernel);
     if (readers && readers->empty() && !hasSideEffects(kernel)) {
       eraseFrees(kernel);
@@ -174,7 +178,7 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
   });
   applyEverywhere(countAbsentTerms);
   // From the last kernel back, so that a mask travels up a chain of producers.
-  for (ir::KernelOp kernel : llvm::reverse(kernelsOf(block)))
+  for (ir::KernelOp kernel : lastFirst(block))
     if (isPlain(kernel))
       maskByReaders(kernel);
   shareRepeated(block);

@@ -56,6 +56,18 @@ struct PointersLowering : ConvertOpToLLVMPattern<ir::PointersOp> {
   }
 };
 
+/// The tests of a number's class that MLIR has no pattern for.
+template <typename Op, llvm::FPClassTest Class>
+struct ClassLowering : ConvertOpToLLVMPattern<Op> {
+  using ConvertOpToLLVMPattern<Op>::ConvertOpToLLVMPattern;
+
+  LogicalResult matchAndRewrite(Op op, typename Op::Adaptor operands,
+                                ConversionPatternRewriter &b) const override {
+    b.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(), operands.getOperand(), Class);
+    return success();
+  }
+};
+
 /// LLVM has no intrinsic for these, or MLIR would expand them in a way that loses digits.
 bool needsMathLibrary(Operation *op) {
   return isa<math::Log1pOp, math::ExpM1Op, math::ErfOp, math::ErfcOp, math::CbrtOp, math::AsinhOp,
@@ -77,7 +89,8 @@ LogicalResult convertOps(ModuleOp module) {
   MLIRContext *context = module.getContext();
   LLVMTypeConverter types(context);
   RewritePatternSet patterns(context);
-  patterns.add<ViewLowering, PointersLowering>(types);
+  patterns.add<ViewLowering, PointersLowering, ClassLowering<math::IsInfOp, llvm::fcInf>,
+               ClassLowering<math::IsNormalOp, llvm::fcNormal>>(types);
   arith::populateArithToLLVMConversionPatterns(types, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
   cf::populateAssertToLLVMConversionPattern(types, patterns);

@@ -12,6 +12,8 @@ struct PlanOptions {
   bool forceThreads = false;
   /// Without search, the always-legal plan is taken.
   bool search = true;
+  /// To measure the cost model: takes the plan of this rank by cost, 0 being the cheapest.
+  unsigned rank = 0;
 };
 
 } // namespace tenuis

@@ -3,6 +3,8 @@
 #include "format/Fail.h"
 #include "plan/Schedule.h"
 
+#include <map>
+
 namespace tenuis {
 
 namespace {
@@ -30,7 +32,11 @@ public:
     if (!best)
       refuse("no loop order builds the sparse result '", model->result.name,
              "' with these subscripts and this reduction; make the result dense");
-    return std::move(*best);
+    if (options.rank == 0)
+      return std::move(*best);
+    if (options.rank >= byCost.size())
+      refuse("the kernel has only ", byCost.size(), " plans");
+    return std::next(byCost.begin(), options.rank)->second;
   }
 
 private:
@@ -67,6 +73,8 @@ private:
     if (!plan)
       return INFINITY;
     double cost = std::isfinite(plan->cost) ? plan->cost : std::numeric_limits<double>::max();
+    if (options.rank > 0)
+      byCost.emplace(cost, *plan);
     if (!best || cost < bestCost) {
       best = std::move(plan);
       bestCost = cost;
@@ -126,6 +134,7 @@ private:
   std::shared_ptr<const KernelModel> model;
   const PlanOptions &options;
   std::optional<Plan> best;
+  std::map<double, Plan> byCost;
   std::vector<unsigned> bestOrder;
   double bestCost = 0;
   int budget = planBudget;

@@ -189,7 +189,9 @@ class Program:
         node = self.apply(text, function, Node("", term.value, exact=term.exact))
         node.free, node.exact = term.free - set(indices), term.exact and name != "prod"
         node.has_infinity |= term.has_infinity
-        node.doubtful |= doubtful | (term.has_infinity and name in ("", "sum", "prod"))
+        node.doubtful = (
+            node.doubtful | doubtful | (term.has_infinity and name in ("", "sum", "prod"))
+        )
         return node
 
     def product(self, scope, depth):
