@@ -8,8 +8,13 @@ target_include_directories(tenuis_headers SYSTEM INTERFACE ${CMAKE_CURRENT_BINAR
 # The layers that need no MLIR.
 file(GLOB sources CONFIGURE_DEPENDS format/*.cpp runtime/*.cpp io/*.cpp abi/*.cpp)
 add_library(tenuis_runtime SHARED ${sources})
-target_link_libraries(tenuis_runtime PUBLIC tenuis_headers
-                      PRIVATE ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+add_library(tenuis_runtime_static STATIC $<TARGET_OBJECTS:tenuis_runtime>)
+set_target_properties(tenuis_runtime_static PROPERTIES OUTPUT_NAME tenuis_runtime
+                      LINKER_LANGUAGE CXX)
+foreach(library tenuis_runtime tenuis_runtime_static)
+  target_link_libraries(${library} PUBLIC tenuis_headers
+                        PRIVATE ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+endforeach()
 target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
 add_subdirectory(dialect)

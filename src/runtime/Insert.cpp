@@ -1,6 +1,7 @@
 #include "runtime/Insert.h"
 
 #include "format/Fail.h"
+#include "runtime/Convert.h"
 #include "runtime/Memory.h"
 
 #include <algorithm>
@@ -18,8 +19,7 @@ public:
 
   void insert(std::span<const int64_t> point, const void *value) {
     unsigned firstNew = check(point, 1);
-    const LevelType &last = encoding.levelTypes.back();
-    if (last.kind == LevelKind::Structured) {
+    if (isStructured()) {
       insertInBlock(descend(point.first(point.size() - 1), firstNew), point.back(), value);
     } else {
       int64_t position = descend(point, firstNew);
@@ -27,6 +27,37 @@ public:
       std::memcpy(values.data(position), value, values.elementBytes());
     }
     tensor.lastInserted().assign(point.begin(), point.end());
+  }
+
+  /// `added` is sorted and not empty.
+  void insertRow(std::span<const int64_t> row, const std::byte *workspace,
+                 std::span<const int64_t> added) {
+    Level last = encoding.lastLevel();
+    auto count = std::ssize(added);
+    if (auto repeat = std::ranges::adjacent_find(added); repeat != added.end())
+      refuse("coordinate ", *repeat, " is added to the row twice");
+    Shape point(row.begin(), row.end());
+    point.push_back(added.front());
+    checkCoordinate(last, added.back());
+    unsigned firstNew = check(point, count);
+    if (count > 1)
+      requireRoomForSiblings(last);
+    if (isStructured())
+      requireRoomInBlock(count + entriesInBlock(row, firstNew));
+
+    size_t bytes = values.elementBytes();
+    if (encoding[last].hasPositions() && !startsRunPerEntry(last)) {
+      reserveRow(tensor, count);
+      for (int64_t entry = 0; entry < count; ++entry) {
+        coordinatesOf(last).setIndexAt(values.size() + entry, added[entry]);
+        std::memcpy(values.data(values.size() + entry), workspace + added[entry] * bytes, bytes);
+      }
+      return append(row, count);
+    }
+    for (int64_t coordinate : added) {
+      point.back() = coordinate;
+      insert(point, workspace + coordinate * bytes);
+    }
   }
 
   void append(std::span<const int64_t> row, int64_t count) {
@@ -50,28 +81,87 @@ private:
       fail(Error::Kind::Overflow, what, " ", number, " does not fit a width of ", width, " bits");
   }
 
-  /// The first level at which the coordinates need a node of their own.
-  unsigned check(std::span<const int64_t> point, int64_t count) {
+  [[nodiscard]] bool isStructured() const {
+    return encoding.levelRank() > 0 && encoding.levelTypes.back().kind == LevelKind::Structured;
+  }
+  /// Whether a level above `level` is not unique, and so gets a node for every entry.
+  [[nodiscard]] bool startsRunPerEntry(Level level) const {
+    return !std::ranges::all_of(encoding.levelTypes | std::views::take(unsigned{level}),
+                                &LevelType::unique);
+  }
+
+  void checkCoordinate(Level level, int64_t coordinate) const {
+    if (coordinate < 0 || coordinate >= tensor.levelShape()[level])
+      refuse("coordinate ", coordinate, " is out of range at level ", level, ", whose size is ",
+             tensor.levelShape()[level]);
+    if (encoding[level].hasCoordinates())
+      requireFits(coordinate, encoding.coordinateWidth, "coordinate");
+  }
+
+  void requireRoomForSiblings(Level level) const {
+    if (encoding[level].kind == LevelKind::Singleton && !startsRunPerEntry(level))
+      refuse("singleton level ", level, " holds one entry for each coordinate above it");
+  }
+
+  void requireRoomInBlock(int64_t entries) const {
+    const LevelType &type = encoding.levelTypes.back();
+    if (entries > type.n)
+      refuse("a block of a ", type.str(), " level cannot hold more than ", unsigned{type.n},
+             " entries");
+  }
+
+  void requireInsertable() const {
     if (encoding.batchRank() > 0)
       refuse("entries cannot be inserted one by one into a tensor with a batch level");
-    for (Level level : Level::range(0, point.size())) {
-      if (point[level] < 0 || point[level] >= tensor.levelShape()[level])
-        refuse("coordinate ", point[level], " is out of range at level ", level, ", whose size is ",
-               tensor.levelShape()[level]);
-      if (encoding[level].hasCoordinates())
-        requireFits(point[level], encoding.coordinateWidth, "coordinate");
-    }
-    for (Level level : encoding.levels())
-      if (encoding[level].hasPositions())
-        requireFits(nodeCount(level) + (level < point.size() ? 1 : count), encoding.positionWidth,
-                    "position");
+    auto isBorrowed = [](const Buffer &field) { return field.size() > 0 && !field.ownsMemory(); };
+    if (encoding.isAllDense() ? !tensor.isCompact()
+                              : std::ranges::any_of(tensor.fields(), isBorrowed))
+      refuse("entries cannot be inserted into a view of another's buffers");
+  }
 
-    const Shape &previous = tensor.lastInserted();
-    if (previous.empty() && !encoding.isAllDense() && tensor.entryCount() > 0 &&
-        encoding.levelTypes.back().kind != LevelKind::Structured)
-      refuse("entries can be inserted only into a tensor that started empty");
-    if (previous.empty() || encoding.isAllDense())
-      return 0;
+  /// The level coordinates that a run of insertions must follow; none for an empty tensor.
+  [[nodiscard]] Shape lastStored() const {
+    Shape point;
+    if (encoding.isAllDense() || tensor.entryCount() == 0)
+      return point;
+    forEachEntry(tensor, [&](std::span<const int64_t> entry, const std::byte *) {
+      point.assign(entry.begin(), entry.end());
+    });
+    Shape byLevel;
+    for (Level level : Level::range(0, point.empty() ? 0 : encoding.levelRank()))
+      byLevel.push_back(encoding.map.levelCoordinate(level, point[encoding.map[level].dimension]));
+    // Padding is stored like any entry, and all of it may still be overwritten.
+    for (size_t level = byLevel.size(); level-- > 0 && (encoding.levelTypes[level].isFull() ||
+                                                        !encoding.levelTypes[level].canAppend());)
+      byLevel[level] = -1;
+    return byLevel;
+  }
+
+  /// Checks `count` entries of one row, from `point` on, which may lack its last coordinate.
+  /// Returns the first level at which they need a node of their own.
+  unsigned check(std::span<const int64_t> point, int64_t count) {
+    const Shape *previous = &tensor.lastInserted();
+    Shape stored;
+    if (previous->empty()) {
+      requireInsertable();
+      previous = &(stored = lastStored());
+    }
+    for (Level level : Level::range(0, point.size()))
+      checkCoordinate(level, point[level]);
+    unsigned firstNew =
+        previous->empty() || encoding.isAllDense() ? 0 : checkOrder(point, *previous);
+    for (Level level : Level::range(firstNew, encoding.levelRank())) {
+      bool hasNodePerEntry =
+          level == encoding.lastLevel() ||
+          (point.size() == encoding.levelRank() && startsRunPerEntry(Level(level + 1)));
+      if (encoding[level].hasPositions())
+        requireFits(nodeCount(level) + (hasNodePerEntry ? count : 1), encoding.positionWidth,
+                    "position");
+    }
+    return firstNew;
+  }
+
+  [[nodiscard]] unsigned checkOrder(std::span<const int64_t> point, const Shape &previous) const {
     Level differs(std::ranges::mismatch(point, previous).in1 - point.begin());
     auto isFree = [](const LevelType &type) { return !type.unique && !type.ordered; };
     bool isInOrder = differs < point.size()
@@ -80,10 +170,22 @@ private:
     if (!isInOrder && std::ranges::none_of(encoding.levelTypes | std::views::take(differs), isFree))
       refuse("an insertion is out of order: level coordinates (", join(point, ", "),
              ") cannot follow (", join(previous, ", "), ")");
+    requireRoomForSiblings(std::min(differs, encoding.lastLevel()));
     auto nonunique = std::ranges::find(encoding.levelTypes, false, &LevelType::unique);
     return std::min<unsigned>({differs,
                                static_cast<unsigned>(nonunique - encoding.levelTypes.begin()),
                                encoding.cooStart().value_or(encoding.lastLevel())});
+  }
+
+  /// How many entries that are not the fill a row's block has; a block yet to be made has none.
+  int64_t entriesInBlock(std::span<const int64_t> row, unsigned firstNew) {
+    for (Level level : Level::range(firstNew, row.size()))
+      if (!encoding[level].isFull())
+        return 0;
+    int64_t slots = encoding.levelTypes.back().n, first = descend(row, firstNew) * slots;
+    return std::ranges::count_if(std::views::iota(first, first + slots), [&](int64_t slot) {
+      return Scalar(tensor.type(), values.data(slot)) != tensor.fill();
+    });
   }
 
   /// The position that the coordinates lead to, with new nodes from level `firstNew` on.
@@ -160,9 +262,7 @@ private:
     for (int64_t slot = position; slot < position + type.n; ++slot)
       if (Scalar stored(tensor.type(), values.data(slot)); stored != tensor.fill())
         entries.emplace(coordinates.indexAt(slot), stored);
-    if (entries.size() > type.n)
-      refuse("a block of a ", type.str(), " level cannot hold more than ", unsigned{type.n},
-             " entries");
+    requireRoomInBlock(std::ssize(entries));
     for (int64_t unused = 0; entries.size() < type.n; ++unused)
       entries.emplace(unused, tensor.fill());
     for (const auto &[at, element] : entries) {
@@ -183,6 +283,20 @@ void insertEntry(Storage &tensor, std::span<const int64_t> levelCoordinates, con
   Inserter(tensor).insert(levelCoordinates, value);
 }
 
+void insertExpanded(Storage &tensor, std::span<const int64_t> rowCoordinates, void *workspace,
+                    bool *filled, std::span<int64_t> added) {
+  if (added.empty())
+    return;
+  std::ranges::sort(added);
+  auto *elements = static_cast<std::byte *>(workspace);
+  Inserter(tensor).insertRow(rowCoordinates, elements, added);
+  size_t bytes = tensor.values().elementBytes();
+  for (int64_t coordinate : added) {
+    std::memset(elements + coordinate * bytes, 0, bytes);
+    filled[coordinate] = false;
+  }
+}
+
 void reserveRow(Storage &tensor, int64_t count) {
   // The last level's coordinates and the values are the last two fields.
   for (Buffer &buffer : tensor.fields().last(2))
@@ -196,11 +310,13 @@ void appendRow(Storage &tensor, std::span<const int64_t> rowCoordinates, int64_t
 }
 
 void finishInsertions(Storage &tensor) {
+  if (tensor.lastInserted().empty())
+    return;
+  tensor.lastInserted().clear();
   const Encoding &encoding = tensor.encoding();
   for (Level level : Level::range(1, std::max(1U, encoding.levelRank()))) {
     // Every node of a sparse level has an entry below it, so only a dense parent can be empty.
-    if (!encoding[level].hasPositions() || encoding[Level(level - 1)].hasCoordinates() ||
-        tensor.lastInserted().empty())
+    if (!encoding[level].hasPositions() || encoding[Level(level - 1)].hasCoordinates())
       continue;
     const Buffer &positions = tensor.positions(level);
     withIndexType(positions.elementBytes(), [&]<typename Position>(Position end) {
