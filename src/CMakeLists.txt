@@ -21,10 +21,20 @@ add_subdirectory(dialect)
 
 # The compiler spends its time inside MLIR and LLVM, so our part is optimised lightly.
 file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp algebra/*.cpp plan/*.cpp emit/*.cpp
-     lower/*.cpp engine/*.cpp api/*.cpp cli/*.cpp)
+     lower/*.cpp engine/*.cpp cli/*.cpp)
 add_library(tenuis_compiler STATIC ${sources})
 add_dependencies(tenuis_compiler tenuis_generated)
 target_compile_options(tenuis_compiler PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(tenuis_compiler PUBLIC TENUIS_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(tenuis_compiler PRIVATE Precompiled.h)
 target_link_libraries(tenuis_compiler PUBLIC tenuis_runtime tenuis_mlir)
+
+# The C++ API. It exports what its header declares, and hides the compiler, MLIR and LLVM.
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+add_library(tenuis_api SHARED ${sources})
+set_target_properties(tenuis_api PROPERTIES OUTPUT_NAME tenuis CXX_VISIBILITY_PRESET hidden
+                      VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(tenuis_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(tenuis_api PUBLIC cxx_std_20)
+target_link_libraries(tenuis_api PRIVATE tenuis_compiler)
+target_link_options(tenuis_api PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

@@ -1,0 +1,270 @@
+// The C++ API of Tenuis. Bad input throws `tenuis::Error`.
+#pragma once
+
+#include "tenuis/error.h"
+
+#include <bit>
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <span>
+#include <string>
+#include <vector>
+
+#pragma GCC visibility push(default)
+
+namespace tenuis {
+
+using Shape = std::vector<int64_t>;
+
+enum class DType : uint8_t {
+  Bool,
+  Int8,
+  Int16,
+  Int32,
+  Int64,
+  UInt8,
+  UInt16,
+  UInt32,
+  UInt64,
+  Float16,
+  BFloat16,
+  Float32,
+  Float64,
+  Complex64,
+  Complex128,
+};
+
+namespace detail {
+
+struct Access;
+
+template <typename T>
+constexpr std::optional<DType> findDType() {
+  if constexpr (std::is_same_v<T, bool>)
+    return DType::Bool;
+  else if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(int64_t))
+    return static_cast<DType>(static_cast<int>(std::is_signed_v<T> ? DType::Int8 : DType::UInt8) +
+                              std::countr_zero(sizeof(T)));
+  else if constexpr (std::is_same_v<T, float>)
+    return DType::Float32;
+  else if constexpr (std::is_same_v<T, double>)
+    return DType::Float64;
+  else if constexpr (std::is_same_v<T, std::complex<float>>)
+    return DType::Complex64;
+  else if constexpr (std::is_same_v<T, std::complex<double>>)
+    return DType::Complex128;
+  else
+    return std::nullopt;
+}
+
+} // namespace detail
+
+/// The standard types that a tensor can hold. The 16-bit floats are reached through `astype`.
+template <typename T>
+concept Element = detail::findDType<std::remove_const_t<T>>().has_value();
+
+template <Element T>
+inline constexpr DType dtype_of = *detail::findDType<std::remove_const_t<T>>();
+
+/// How a tensor is stored: a name such as `csr` or `bsr(2,3)`, or a level map.
+class Format {
+public:
+  /// Leaves the choice to Tenuis.
+  Format() = default;
+  Format(std::string text);
+  Format(const char *text) : Format(std::string(text)) {}
+
+  [[nodiscard]] const std::string &str() const { return text_; }
+  /// Whether the two have the same levels, whatever their spelling and index widths.
+  bool operator==(const Format &other) const;
+
+private:
+  std::string text_;
+};
+
+/// Contiguous elements for a tensor to use without a copy. A span or a named container is viewed,
+/// and must outlive the tensor; a container that is moved in is owned. Const elements stay const.
+class Array {
+public:
+  template <std::ranges::contiguous_range Range>
+    requires Element<std::ranges::range_value_t<Range>>
+  Array(Range &&range) {
+    if constexpr (std::ranges::borrowed_range<Range>) {
+      view(std::span(std::ranges::data(range), std::ranges::size(range)));
+    } else {
+      auto owned = std::make_shared<std::remove_cvref_t<Range>>(std::forward<Range>(range));
+      view(std::span(std::ranges::data(*owned), std::ranges::size(*owned)));
+      owner_ = std::move(owned);
+    }
+  }
+
+private:
+  friend detail::Access;
+
+  template <typename T>
+  void view(std::span<T> elements) {
+    bytes_ = std::as_bytes(elements);
+    dtype_ = dtype_of<T>;
+    isWritable_ = !std::is_const_v<T>;
+  }
+
+  std::span<const std::byte> bytes_;
+  DType dtype_;
+  bool isWritable_;
+  std::shared_ptr<const void> owner_;
+};
+
+/// A handle: copies share one tensor, whose values may change but whose pattern never does.
+class Tensor {
+public:
+  /// A plain number, whose type gives way to those of the operands beside it.
+  template <Element T>
+  Tensor(T number) : Tensor(dtype_of<T>, &number) {}
+
+  /// Row-major unless strides are given, in elements. `values` starts at the lowest address used.
+  static Tensor dense(const Array &values, Shape shape, Shape strides = {});
+  static Tensor zeros(Shape shape, DType dtype = DType::Float64);
+  /// Uses the arrays of a tensor that is in `format` already: each level's positions and
+  /// coordinates, as in `{row_starts, columns}`. They are checked, and copied only if they are
+  /// unsorted or hold duplicates, which add up.
+  static Tensor from_arrays(const std::vector<Array> &indices, const Array &values, Shape shape,
+                            const Format &format);
+  /// Copies entries in any order, given by one array for each dimension. Duplicates add up.
+  static Tensor from_coords(const std::vector<Array> &coords, const Array &values, Shape shape,
+                            const Format &format = {});
+
+  [[nodiscard]] const Shape &shape() const;
+  [[nodiscard]] int ndim() const { return static_cast<int>(shape().size()); }
+  [[nodiscard]] DType dtype() const;
+  /// Stored entries, zeros and padding included.
+  [[nodiscard]] int64_t nnz() const;
+  [[nodiscard]] size_t nbytes() const;
+  [[nodiscard]] Format format() const;
+
+  /// The value of every absent entry.
+  template <Element T = double>
+  [[nodiscard]] T fill() const {
+    return fillTensor().item<T>();
+  }
+  /// The value of a tensor of rank 0, which `T` must be able to hold.
+  template <Element T = double>
+  [[nodiscard]] T item() const {
+    T value;
+    readItem(dtype_of<T>, &value);
+    return value;
+  }
+
+  /// A view of the stored values. `T` is the tensor's own type, and const if its memory is.
+  template <Element T = double>
+  [[nodiscard]] std::span<T> values() const {
+    return {static_cast<T *>(valueData(dtype_of<T>, !std::is_const_v<T>)),
+            static_cast<size_t>(nnz())};
+  }
+  /// Views of a level's index arrays. `T` must have their width.
+  template <std::integral T = int32_t>
+  [[nodiscard]] std::span<const T> positions(int level) const {
+    return indices<T>(level, true);
+  }
+  template <std::integral T = int32_t>
+  [[nodiscard]] std::span<const T> coordinates(int level) const {
+    return indices<T>(level, false);
+  }
+  /// For each dimension, the coordinate of each stored value.
+  [[nodiscard]] std::vector<std::vector<int64_t>> coords() const;
+  /// Every element, absent ones too, in row-major order and cast to `T`.
+  template <Element T = double>
+  [[nodiscard]] std::vector<T> to_vector() const {
+    Tensor all = asformat("dense").astype(dtype_of<T>);
+    std::span<const T> elements = all.values<const T>();
+    return {elements.begin(), elements.end()};
+  }
+
+  /// Copies.
+  [[nodiscard]] Tensor asformat(const Format &format) const;
+  [[nodiscard]] Tensor astype(DType dtype) const;
+  /// Shares this tensor's arrays.
+  [[nodiscard]] Tensor with_fill(const Tensor &number) const;
+
+private:
+  friend detail::Access;
+  struct State;
+
+  explicit Tensor(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  Tensor(DType dtype, const void *number);
+
+  [[nodiscard]] const State &state() const;
+  [[nodiscard]] Tensor fillTensor() const;
+  void readItem(DType dtype, void *value) const;
+  [[nodiscard]] void *valueData(DType dtype, bool toWrite) const;
+  [[nodiscard]] std::span<const std::byte> indexBytes(int level, bool isPositions,
+                                                      size_t width) const;
+  template <typename T>
+  [[nodiscard]] std::span<const T> indices(int level, bool isPositions) const {
+    std::span<const std::byte> bytes = indexBytes(level, isPositions, sizeof(T));
+    return {reinterpret_cast<const T *>(bytes.data()), bytes.size() / sizeof(T)};
+  }
+
+  std::shared_ptr<const State> state_;
+};
+
+/// The extension picks the file format.
+Tensor read(const std::filesystem::path &path, const Format &format = {},
+            std::optional<DType> dtype = {});
+void write(const std::filesystem::path &path, const Tensor &tensor);
+
+using Operands = std::map<std::string, Tensor>;
+
+struct Options {
+  /// The result's.
+  Format format{};
+  /// The sizes of indices that no operand gives.
+  std::map<std::string, int64_t> sizes{};
+  /// Whether a product may be distributed over a sum, which changes rounding.
+  bool distribute = true;
+};
+
+/// A handle to an expression, which is compiled for each new kind of operands. Several threads may
+/// call it at once.
+class Kernel {
+public:
+  [[nodiscard]] Tensor operator()(const Operands &operands) const;
+  /// `out` may be an operand. A sparse one keeps its pattern, and an entry outside it is an error.
+  void operator()(const Operands &operands, const Tensor &out) const;
+  /// Compiles for such operands, and gives the plan in words.
+  [[nodiscard]] std::string explain(const Operands &operands) const;
+
+private:
+  friend Kernel compile(const std::string &expression, const Options &options);
+  struct State;
+
+  explicit Kernel(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+  [[nodiscard]] const State &state() const;
+
+  std::shared_ptr<const State> state_;
+};
+
+/// Takes index notation. Recent kernels are remembered, so repeating a call compiles nothing.
+[[nodiscard]] Kernel compile(const std::string &expression, const Options &options = {});
+
+[[nodiscard]] Tensor evaluate(const std::string &expression, const Operands &operands,
+                              const Options &options = {});
+void evaluate(const std::string &expression, const Operands &operands, const Tensor &out,
+              const Options &options = {});
+
+/// Takes NumPy's subscripts, such as `ij,jk->ik`.
+[[nodiscard]] Tensor einsum(const std::string &subscripts, const std::vector<Tensor> &operands,
+                            const Options &options = {});
+void einsum(const std::string &subscripts, const std::vector<Tensor> &operands, const Tensor &out,
+            const Options &options = {});
+
+/// Zero restores OpenMP's choice.
+void set_num_threads(int count);
+
+} // namespace tenuis
+
+#pragma GCC visibility pop

@@ -1,0 +1,30 @@
+// The inside of the public types, for the files that implement them.
+#pragma once
+
+#include "runtime/Storage.h"
+#include "tenuis/tenuis.h"
+
+namespace tenuis {
+
+struct Tensor::State {
+  Storage storage;
+  bool isWritable, isWeak;
+};
+
+namespace detail {
+
+struct Access {
+  static const Tensor::State &state(const Tensor &tensor) { return tensor.state(); }
+  static Tensor wrap(Storage storage, bool isWritable = true, bool isWeak = false);
+
+  static ElementType type(const Array &array);
+  static bool isWritable(const Array &array) { return array.isWritable_; }
+  static Buffer buffer(const Array &array);
+};
+
+ElementType elementTypeOf(DType dtype);
+/// Without a format, a dense tensor stays dense and a sparse one gets the default.
+Storage inFormat(Storage tensor, const Format &format);
+
+} // namespace detail
+} // namespace tenuis

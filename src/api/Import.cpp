@@ -1,0 +1,146 @@
+// Tensors from the caller's memory, and tensors in files.
+
+#include "api/Access.h"
+#include "format/Fail.h"
+#include "io/Files.h"
+#include "runtime/Convert.h"
+
+#include <algorithm>
+
+namespace tenuis {
+
+using detail::Access;
+
+namespace {
+
+/// Indices are read as unsigned, so a negative one could pass for a large valid one.
+Buffer indexBuffer(const Array &array) {
+  ElementType type = Access::type(array);
+  Buffer buffer = Access::buffer(array);
+  if (classOf(type) != ElementClass::Signed && classOf(type) != ElementClass::Unsigned)
+    fail(Error::Kind::Type, "positions and coordinates must be integers, not ", nameOf(type));
+  if (classOf(type) == ElementClass::Signed)
+    withIndexType(buffer.elementBytes(), [&]<typename T>(T) {
+      for (int64_t index : buffer.as<std::make_signed_t<T>>())
+        if (index < 0)
+          refuse("a position or coordinate is negative: ", index);
+    });
+  return buffer;
+}
+
+void takeWidths(Encoding &encoding, const StorageLayout &layout, std::span<const Buffer> indices) {
+  for (size_t number = 0; number < indices.size(); ++number) {
+    bool isPositions = layout.fields()[number].kind == FieldKind::Positions;
+    unsigned &width = isPositions ? encoding.positionWidth : encoding.coordinateWidth;
+    auto found = static_cast<unsigned>(8 * indices[number].elementBytes());
+    if (width != 0 && width != found)
+      fail(Error::Kind::Type, "index array ", number, " has ", found, " bits, but the tensor's ",
+           isPositions ? "positions" : "coordinates", " have ", width);
+    width = found;
+  }
+}
+
+/// Sorts and adds up a tensor that breaks its format's promises of order or uniqueness, and throws
+/// on any other fault.
+Storage repaired(const Storage &tensor) {
+  Encoding lenient = tensor.encoding();
+  for (LevelType &level : lenient.levelTypes)
+    if (level.hasCoordinates())
+      level.ordered = level.unique = false;
+  std::vector<Buffer> fields;
+  for (const Buffer &field : tensor.fields())
+    fields.push_back(field.share());
+  Storage entries(lenient, tensor.type(), tensor.shape(), std::move(fields));
+  entries.verify();
+  return convert(entries, tensor.encoding());
+}
+
+} // namespace
+
+ElementType Access::type(const Array &array) { return elementTypeOf(array.dtype_); }
+
+Buffer Access::buffer(const Array &array) {
+  size_t width = byteSize(type(array));
+  return Buffer::view(width, array.bytes_.data(), static_cast<int64_t>(array.bytes_.size() / width),
+                      array.owner_);
+}
+
+Tensor Tensor::dense(const Array &values, Shape shape, Shape strides) {
+  ElementType type = Access::type(values);
+  Buffer buffer = Access::buffer(values);
+  bool isRowMajor = strides.empty();
+  if (isRowMajor) {
+    Encoding encoding = Encoding::dense(shape.size());
+    strides = Storage(encoding, type, shape, std::vector<Buffer>(1)).strides();
+  }
+  Storage unplaced = Storage::strided(type, shape, strides, Buffer());
+  unplaced.encoding().verify();
+
+  // The elements on either side of the one with coordinates 0.
+  __int128 before = 0, after = unplaced.entryCount() > 0 ? 1 : 0;
+  for (size_t dimension = 0; dimension < shape.size() && after > 0; ++dimension) {
+    __int128 reach = __int128{shape[dimension] - 1} * strides[dimension];
+    reach < 0 ? before -= reach : after += reach;
+  }
+  if (isRowMajor ? after != buffer.size() : before + after > buffer.size())
+    refuse(buffer.size(), " values do not suit shape (", join(shape, ", "), ") with strides (",
+           join(strides, ", "), ")");
+  auto origin = static_cast<int64_t>(before);
+  Buffer placed = Buffer::view(buffer.elementBytes(), buffer.data(origin),
+                               static_cast<int64_t>(after), std::make_shared<Array>(values));
+  return Access::wrap(
+      Storage::strided(type, std::move(shape), std::move(strides), std::move(placed)),
+      Access::isWritable(values));
+}
+
+Tensor Tensor::zeros(Shape shape, DType dtype) {
+  Encoding encoding = Encoding::dense(shape.size());
+  encoding.verify();
+  return Access::wrap(
+      Storage::empty(std::move(encoding), std::move(shape), Scalar(detail::elementTypeOf(dtype))));
+}
+
+Tensor Tensor::from_arrays(const std::vector<Array> &indices, const Array &values, Shape shape,
+                           const Format &format) {
+  Encoding encoding = parseEncoding(format.str(), shape.size());
+  StorageLayout layout(encoding);
+  if (indices.size() != layout.values())
+    refuse("the format ", encoding.str(), " has ", layout.values(), " index arrays, not ",
+           indices.size());
+  std::vector<Buffer> fields;
+  std::ranges::transform(indices, std::back_inserter(fields), indexBuffer);
+  takeWidths(encoding, layout, fields);
+  fields.push_back(Access::buffer(values));
+  Storage tensor(std::move(encoding), Access::type(values), std::move(shape), std::move(fields));
+  try {
+    tensor.verify();
+  } catch (const Error &) {
+    return Access::wrap(repaired(tensor));
+  }
+  return Access::wrap(std::move(tensor), Access::isWritable(values));
+}
+
+Tensor Tensor::from_coords(const std::vector<Array> &coords, const Array &values, Shape shape,
+                           const Format &format) {
+  std::vector<Buffer> columns;
+  std::ranges::transform(coords, std::back_inserter(columns), indexBuffer);
+  Storage list = Storage::entryList(Access::type(values), std::move(shape), std::move(columns),
+                                    Access::buffer(values).copy());
+  list.verify();
+  return Access::wrap(detail::inFormat(std::move(list), format));
+}
+
+Tensor read(const std::filesystem::path &path, const Format &format, std::optional<DType> dtype) {
+  ReadOptions options;
+  if (dtype)
+    options.type = detail::elementTypeOf(*dtype);
+  if (!format.str().empty())
+    options.rank = impliedRank(format.str());
+  return Access::wrap(detail::inFormat(readFile(path, options), format));
+}
+
+void write(const std::filesystem::path &path, const Tensor &tensor) {
+  writeFile(path, Access::state(tensor).storage);
+}
+
+} // namespace tenuis

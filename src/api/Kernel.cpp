@@ -1,0 +1,134 @@
+#include "api/Access.h"
+#include "engine/Evaluator.h"
+#include "format/Fail.h"
+#include "notation/Einsum.h"
+#include "runtime/Threads.h"
+
+#include <algorithm>
+#include <list>
+
+namespace tenuis {
+
+using detail::Access;
+
+struct Kernel::State {
+  State(const std::string &expression, const Options &options)
+      : options(options),
+        evaluator(expression, {.format = options.format.str(),
+                               .sizes = {options.sizes.begin(), options.sizes.end()},
+                               .distribute = options.distribute}) {}
+
+  [[nodiscard]] bool isFor(const std::string &expression, const Options &other) const {
+    return evaluator.program().text == expression && options.format.str() == other.format.str() &&
+           options.sizes == other.sizes && options.distribute == other.distribute;
+  }
+
+  [[nodiscard]] std::vector<Operand> inOrder(const Operands &named) const {
+    const notation::Program &program = evaluator.program();
+    std::span wanted = std::span(program.tensors).first(program.operandCount);
+    std::vector<Operand> operands;
+    operands.reserve(wanted.size());
+    for (const notation::TensorName &tensor : wanted) {
+      auto found = named.find(tensor.name);
+      if (found == named.end())
+        program.refuseAt(tensor.place, concat("no operand is given for '", tensor.name, "'"));
+      const auto &given = Access::state(found->second);
+      operands.push_back({&given.storage, given.isWeak});
+    }
+    for (const auto &[name, tensor] : named)
+      if (std::ranges::count(wanted, name, &notation::TensorName::name) == 0)
+        refuse("the expression has no operand '", name, "'");
+    return operands;
+  }
+
+  Options options;
+  Evaluator evaluator;
+};
+
+namespace {
+
+std::pair<Kernel, Operands> prepareEinsum(const std::string &subscripts,
+                                          const std::vector<Tensor> &operands,
+                                          const Options &options) {
+  std::vector<Shape> shapes;
+  Operands named;
+  for (const Tensor &operand : operands) {
+    named.emplace(notation::einsumOperandName(shapes.size()), operand);
+    shapes.push_back(operand.shape());
+  }
+  return {compile(notation::translateEinsum(subscripts, shapes), options), std::move(named)};
+}
+
+} // namespace
+
+const Kernel::State &Kernel::state() const {
+  if (!state_)
+    refuse("the kernel has been moved from");
+  return *state_;
+}
+
+Tensor Kernel::operator()(const Operands &operands) const {
+  return Access::wrap(state().evaluator.run(state().inOrder(operands)));
+}
+
+void Kernel::operator()(const Operands &operands, const Tensor &out) const {
+  if (!Access::state(out).isWritable)
+    refuse("the output is read-only");
+  state().evaluator.runInto(state().inOrder(operands), Access::state(out).storage);
+}
+
+std::string Kernel::explain(const Operands &operands) const {
+  return state().evaluator.explain(state().inOrder(operands));
+}
+
+Kernel compile(const std::string &expression, const Options &options) {
+  constexpr size_t mostKernelsKept = 256;
+  struct Recent {
+    std::mutex mutex;
+    std::list<std::shared_ptr<const Kernel::State>> kernels;
+  };
+  // Never destroyed: unloading code needs parts of LLVM that are gone by then.
+  static Recent &recent = *new Recent;
+
+  std::scoped_lock lock(recent.mutex);
+  auto &kernels = recent.kernels;
+  auto found = std::ranges::find_if(
+      kernels, [&](const auto &kernel) { return kernel->isFor(expression, options); });
+  if (found != kernels.end())
+    kernels.splice(kernels.begin(), kernels, found);
+  else
+    kernels.push_front(std::make_shared<Kernel::State>(expression, options));
+  if (kernels.size() > mostKernelsKept)
+    kernels.pop_back();
+  return Kernel(kernels.front());
+}
+
+Tensor evaluate(const std::string &expression, const Operands &operands, const Options &options) {
+  return compile(expression, options)(operands);
+}
+
+void evaluate(const std::string &expression, const Operands &operands, const Tensor &out,
+              const Options &options) {
+  compile(expression, options)(operands, out);
+}
+
+Tensor einsum(const std::string &subscripts, const std::vector<Tensor> &operands,
+              const Options &options) {
+  auto [kernel, named] = prepareEinsum(subscripts, operands, options);
+  return kernel(named);
+}
+
+void einsum(const std::string &subscripts, const std::vector<Tensor> &operands, const Tensor &out,
+            const Options &options) {
+  auto [kernel, named] = prepareEinsum(subscripts, operands, options);
+  kernel(named, out);
+}
+
+void set_num_threads(int count) {
+  constexpr int mostThreads = 1024;
+  if (count < 0 || count > mostThreads)
+    refuse("the number of threads must be from 0 to ", mostThreads, ", not ", count);
+  setThreadCount(count);
+}
+
+} // namespace tenuis

@@ -1,0 +1,115 @@
+#include "Expect.h"
+
+#include <numeric>
+#include <thread>
+
+using namespace tenuis;
+
+namespace {
+
+Tensor counting(const Shape &shape) {
+  Values values(std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies()));
+  std::iota(values.begin(), values.end(), 1);
+  return Tensor::dense(std::move(values), shape);
+}
+
+} // namespace
+
+TEST(Kernel, TakesOptionsAndExplains) {
+  Kernel product = compile("y[i] = A[i,j] * x[j]");
+  Operands operands{{"A", smallMatrix()}, {"x", counting({3})}};
+  EXPECT_EQ(product(operands).to_vector(), (Values{7, 6}));
+  EXPECT_NE(product.explain(operands).find("stored in A"), std::string::npos);
+  Tensor wide =
+      evaluate("B[i,k] = x[i]", {{"x", counting({2})}}, {.format = "csc", .sizes = {{"k", 2}}});
+  EXPECT_EQ(wide.format().str(), "csc");
+  EXPECT_EQ(wide.to_vector(), (Values{1, 1, 2, 2}));
+}
+
+TEST(Kernel, NumbersAreWeak) {
+  Kernel scale = compile("B[i,j] = a * A[i,j]");
+  Tensor bytes = smallMatrix().astype(DType::Int8);
+  EXPECT_EQ(scale({{"a", 2.5}, {"A", bytes.astype(DType::Float32)}}).dtype(), DType::Float32);
+  EXPECT_EQ(scale({{"a", 2U}, {"A", bytes}}).values<int8_t>()[2], 6);
+  EXPECT_REFUSED("int8 does not hold", scale({{"a", 300}, {"A", bytes}}));
+}
+
+TEST(Kernel, ResultSharesAPatternAndOutlivesItsOperand) {
+  std::optional<Tensor> matrix = smallMatrix().asformat("csr");
+  Tensor negated = evaluate("B[i,j] = -A[i,j]", {{"A", *matrix}});
+  EXPECT_EQ(negated.coordinates(1).data(), matrix->coordinates(1).data());
+  matrix.reset();
+  EXPECT_EQ(negated.to_vector(), (Values{-1, 0, -2, 0, -3, 0}));
+}
+
+TEST(Kernel, WritesIntoAnOperand) {
+  Values values{1, 2, 3, 4};
+  Tensor square = Tensor::dense(values, {2, 2}), sparse = smallMatrix();
+  einsum("ij->ji", {square}, square);
+  EXPECT_EQ(values, (Values{1, 3, 2, 4}));
+  evaluate("B[i,j] = 2 * A[i,j]", {{"A", sparse}}, sparse);
+  EXPECT_EQ(sparse.to_vector(), (Values{2, 0, 4, 0, 6, 0}));
+  EXPECT_REFUSED("outside the output's pattern", einsum("ij", {counting({2, 3})}, sparse));
+  EXPECT_REFUSED("read-only", einsum("ij", {square}, Tensor::dense(std::as_const(values), {2, 2})));
+}
+
+TEST(Kernel, RefusesBadInput) {
+  Kernel copy = compile("y[i] = x[i]");
+  EXPECT_REFUSED("expression:1:", compile("y[i] = "));
+  EXPECT_REFUSED("no operand is given for 'x'", copy({}));
+  EXPECT_REFUSED("no operand 'z'", copy({{"x", counting({1})}, {"z", 1}}));
+  EXPECT_REFUSED("threads", set_num_threads(-1));
+  EXPECT_REFUSED("'B' is dense, and its shape (2, 1125899906842624) of float64",
+                 evaluate("B[i,k] = x[i]", {{"x", counting({2})}}, {.sizes = {{"k", 1LL << 50}}}));
+}
+
+TEST(Kernel, ServesSeveralThreadsAtOnce) {
+  constexpr int64_t rows = 50'000;
+  Indices diagonal(rows);
+  std::iota(diagonal.begin(), diagonal.end(), 0);
+  Tensor matrix = Tensor::from_coords({diagonal, diagonal}, Values(rows, 2), {rows, rows});
+  Kernel square = compile("C[i,j] = a * A[i,k] * A[k,j]");
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int number = 0; number < 4; ++number)
+    threads.emplace_back([&, number] {
+      Tensor own = number % 2 ? matrix : matrix.astype(DType::Float32);
+      for (int round = 0; round < 10; ++round) {
+        Tensor result = square({{"a", number + round}, {"A", own}});
+        EXPECT_EQ(einsum("ij->", {result}).item(), 4 * rows * (number + round));
+      }
+    });
+}
+
+TEST(Einsum, FollowsNumPy) {
+  auto check = [](const std::string &subscripts, const std::vector<Tensor> &operands,
+                  const Shape &shape, const Values &values) {
+    Tensor result = einsum(subscripts, operands);
+    EXPECT_EQ(result.shape(), shape) << subscripts;
+    EXPECT_EQ(result.to_vector(), values) << subscripts;
+  };
+  Tensor sparse = smallMatrix();
+  check(" i j , j -> i ", {sparse, counting({3})}, {2}, {7, 6});
+  check("aB", {sparse}, {3, 2}, {1, 0, 0, 3, 2, 0});
+  check("ii", {counting({2, 2})}, {}, {5});
+  check("ii->i", {counting({2, 2})}, {2}, {1, 4});
+  check(",i", {3, counting({2})}, {2}, {3, 6});
+  check("...j,...j", {counting({2, 1, 3}), sparse}, {2, 2}, {7, 6, 16, 15});
+  check("i...->...i", {counting({2, 1, 2})}, {1, 2, 2}, {1, 3, 2, 4});
+  check("ij,ij->ij", {sparse, counting({2, 1})}, {2, 3}, {1, 0, 2, 0, 6, 0});
+  check("ij,ij->i", {counting({2, 3}), counting({1, 3}).asformat("csr")}, {2}, {14, 32});
+  check("i,i", {counting({0}), counting({1})}, {}, {0});
+}
+
+TEST(Einsum, RefusesInItsOwnTerms) {
+  Tensor matrix = smallMatrix();
+  EXPECT_REFUSED("for 2 operands, but 1", einsum("ij,j", {matrix}));
+  EXPECT_REFUSED("has 2 dimensions, but 'i' names 1", einsum("i", {matrix}));
+  EXPECT_REFUSED("size 3 in operand 0 but 2 in operand 1", einsum("ij,jk", {matrix, matrix}));
+  EXPECT_REFUSED("sizes 2 and 3 in operand 0", einsum("ii", {matrix}));
+  EXPECT_REFUSED("'k' is in no operand", einsum("ij->k", {matrix}));
+  EXPECT_REFUSED("repeats", einsum("ij->ii", {matrix}));
+  EXPECT_REFUSED("needs '...'", einsum("i...->i", {matrix}));
+  for (const char *malformed : {"i+j", "i..", "......", "ij->i->j", "ij-", "i1", "ij->i,j"})
+    EXPECT_REFUSED("expected letters", einsum(malformed, {matrix}));
+}
