@@ -20,12 +20,12 @@ class _Usage:
     growth: int
 
 
-def _peak_bytes() -> int:
+def peak_bytes() -> int:
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
-def _reset_peak() -> None:
+def reset_peak() -> None:
     # Freed memory that is still resident would hide the call's own.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
@@ -37,10 +37,10 @@ def _measure(name: str, case: Case, threads: int) -> _Usage | None:
     job = case.job()
     if not job or not (attempts := contestant.prepare(case.kernel, job)):
         return None
-    _reset_peak()
-    before = _peak_bytes()
+    reset_peak()
+    before = peak_bytes()
     handle = attempts[0].run()
-    growth = _peak_bytes() - before
+    growth = peak_bytes() - before
 
     result = job.out or attempts[0].read(handle)
     problem = difference(result, job.reference())

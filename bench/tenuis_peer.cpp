@@ -2,6 +2,7 @@
 
 #include "abi/Call.h"
 #include "engine/Evaluator.h"
+#include "runtime/Convert.h"
 #include "runtime/Threads.h"
 
 #include <algorithm>
@@ -11,6 +12,7 @@ using namespace tenuis;
 namespace {
 
 std::string lastError;
+EvaluationOptions options;
 
 struct Kernel {
   Evaluator evaluator;
@@ -45,7 +47,7 @@ void *tb_tensor(const char *format, const char *dtype, int rank, const int64_t *
   return orNull([&] {
     Encoding encoding = std::string_view(format) == "entries" ? Encoding::entryList(rank)
                                                               : parseEncoding(format, rank);
-    encoding = encoding.withFittingWidths({}, 0);
+    encoding = encoding.withFittingWidths({shape, shape + rank}, 0);
     ElementType type = parseElementType(dtype);
     StorageLayout layout(encoding);
     // The caller keeps the arrays alive as long as any result that shares them.
@@ -59,11 +61,35 @@ void *tb_tensor(const char *format, const char *dtype, int rank, const int64_t *
   });
 }
 
+/// A copy in another format, whose absent entries are `fill`.
+void *tb_convert(const Storage *tensor, const char *format, double fill) {
+  return orNull([&] {
+    Storage result = convert(
+        *tensor, parseEncoding(format, tensor->rank()).withFittingWidths(tensor->shape(), 0));
+    result.setFill(Scalar::of(fill));
+    for (Buffer &field : result.fields())
+      field.makeShareable();
+    return new Storage(std::move(result));
+  });
+}
+
+/// Applies to the kernels that are compiled from now on.
+void tb_configure(bool useRuntimeLibrary, unsigned rankedKernel, unsigned planRank) {
+  options = {
+      .useRuntimeLibrary = useRuntimeLibrary, .rankedKernel = rankedKernel, .planRank = planRank};
+}
+
+const char *tb_explain(const Kernel *kernel, const Storage *const *tensors) {
+  static std::string plan;
+  plan = kernel->evaluator.explain(kernel->operands(tensors));
+  return plan.c_str();
+}
+
 void *tb_compile(const char *expression, const char *format, int count, const char *const *names,
                  const Storage *const *tensors) {
+  options.format = format ? format : "";
   return orNull([&] {
-    std::unique_ptr<Kernel> kernel(
-        new Kernel{Evaluator(expression, {.format = format ? format : ""})});
+    std::unique_ptr<Kernel> kernel(new Kernel{Evaluator(expression, options)});
     const notation::Program &program = kernel->evaluator.program();
     for (unsigned operand = 0; operand < program.operandCount; ++operand)
       kernel->places.push_back(std::find(names, names + count, program.tensors[operand].name) -

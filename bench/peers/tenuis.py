@@ -4,17 +4,19 @@ import os
 import subprocess
 import time
 import weakref
-from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_void_p
+from collections.abc import Callable
+from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
 from functools import partial
 
 from bench.contestant import Attempt, bind, load_library
 from bench.job import BenchmarkError, Job
 from bench.places import ROOT
-from bench.tensor import Tensor, view
+from bench.tensor import Array, Tensor, view
 
 
 class Tenuis:
-    def __init__(self) -> None:
+    def __init__(self, uses_runtime_library: bool = False) -> None:
+        self._uses_runtime_library = uses_runtime_library
         # A hit in the disk cache would pass for a quick compilation.
         os.environ["TENUIS_CACHE_DIR"] = ""
         function = partial(bind, load_library("tenuis_bench"))
@@ -28,6 +30,9 @@ class Tenuis:
         self._field = function("tb_field", c_void_p, c_void_p, c_int, sizes, sizes)
         self._free = function("tb_free", None, c_void_p)
         self._set_threads = function("tb_set_threads", None, c_int)
+        self._convert = function("tb_convert", c_void_p, c_void_p, text, c_double)
+        self._configure = function("tb_configure", None, c_bool, c_int, c_int)
+        self._explain = function("tb_explain", text, c_void_p, handles)
         self._error = function("tb_error", text)
 
     def version(self) -> str:
@@ -44,6 +49,7 @@ class Tenuis:
         operands = (c_void_p * count)(*map(self._borrow, job.operands.values()))
         out = self._borrow(job.out) if job.out else None
 
+        self._configure(self._uses_runtime_library, 0, 0)
         start = time.perf_counter()
         expression, result_format = job.expression.encode(), job.result_format.encode()
         compiled = self._checked(self._compile(expression, result_format, count, names, operands))
@@ -59,6 +65,40 @@ class Tenuis:
             weakref.finalize(attempt, self._free, handle)
         return [attempt]
 
+    def stored_as(self, tensor: Tensor, format_: str, fill: float = 0) -> int:
+        """A handle to a copy of the tensor."""
+        borrowed = self._borrow(tensor)
+        try:
+            return self._checked(self._convert(borrowed, format_.encode(), fill))
+        finally:
+            self._free(borrowed)
+
+    def compile(
+        self, expression: str, operands: dict[str, int], kernel: int = 0, rank: int = 0
+    ) -> tuple[Callable[[], int], str]:
+        """A function that gives a new result, and its plan; one kernel may take a costlier one."""
+        names = (c_char_p * len(operands))(*(name.encode() for name in operands))
+        handles = (c_void_p * len(operands))(*operands.values())
+        self._configure(self._uses_runtime_library, kernel, rank)
+        compiled = self._checked(
+            self._compile(expression.encode(), None, len(names), names, handles)
+        )
+        plan = self._explain(compiled, handles).decode()
+        return lambda: self._checked(self._run(compiled, handles, None)), plan
+
+    def fields(self, handle: int) -> tuple[Array, ...]:
+        count = self._fields(handle)
+        fields = []
+        for index in range(count):
+            size, width = c_int64(), c_int64()
+            address = self._field(handle, index, byref(size), byref(width))
+            kind = "f" if index == count - 1 else "i"
+            fields.append(view(address, size.value, f"{kind}{width.value}"))
+        return tuple(fields)
+
+    def free(self, handle: int) -> None:
+        self._free(handle)
+
     def _checked(self, handle: int | None) -> int:
         if not handle:
             raise BenchmarkError(self._error().decode())
@@ -73,11 +113,4 @@ class Tenuis:
         return self._checked(self._tensor(name, dtype, rank, shape, count, data, sizes))
 
     def _read(self, job: Job, result: int | None) -> Tensor:
-        count = self._fields(self._checked(result))
-        fields = []
-        for index in range(count):
-            size, width = c_int64(), c_int64()
-            address = self._field(result, index, byref(size), byref(width))
-            kind = "f" if index == count - 1 else "i"
-            fields.append(view(address, size.value, f"{kind}{width.value}"))
-        return Tensor(job.result_format, job.result_shape, tuple(fields))
+        return Tensor(job.result_format, job.result_shape, self.fields(self._checked(result)))

@@ -109,7 +109,7 @@ void freeTemporaries(Block &block) {
 } // namespace
 
 bool isPlain(ir::KernelOp kernel) {
-  return !kernel.readsResult() && !PresenceAnalysis(kernel).filters() &&
+  return !kernel.readsResult() && !hasNoPoints(kernel) && !PresenceAnalysis(kernel).filters() &&
          llvm::all_of(kernel.getBody(), [](Operation &op) {
            return isa<ir::IndexOp>(op) || (op.getNumRegions() == 0 && isMemoryEffectFree(&op));
          });

@@ -84,7 +84,8 @@ Candidate price(ir::KernelOp kernel, Expansion expansion) {
       unused &= ~factor.shape.indices;
     for (unsigned index : membersOf(unused))
       product.factors.push_back({.shape = {uint64_t{1} << index, 1}});
-    candidate.eliminations.push_back(cheapestElimination(shapesOf(product), kept, expansion.sizes));
+    candidate.eliminations.push_back(
+        cheapestElimination(shapesOf(product), kept, expansion.sizes, isSparse(kernel.getType())));
     candidate.cost += candidate.eliminations.back().cost;
   }
   candidate.expansion = std::move(expansion);

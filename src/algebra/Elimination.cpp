@@ -48,6 +48,7 @@ struct Move {
   Contraction step;
   double cost;
   std::vector<FactorShape> rest;
+  bool hidesPresence;
 };
 
 Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t kept,
@@ -71,7 +72,8 @@ Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t ke
   bool isSparse =
       std::ranges::any_of(taken, [](const FactorShape &factor) { return factor.density < 1; });
   double density = isSparse ? -std::expm1(-terms / elements) : 1;
-  move.rest.push_back({left, density});
+  move.hidesPresence = !left && std::ranges::any_of(taken, &FactorShape::mayBeAbsent);
+  move.rest.push_back({left, density, std::ranges::any_of(taken, &FactorShape::mayBeAbsent)});
   move.cost =
       fusedCost(taken, left, sizes) +
       elements * density *
@@ -121,7 +123,7 @@ double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
 }
 
 Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t kept,
-                                std::span<const double> sizes) {
+                                std::span<const double> sizes, bool keepsPattern) {
   Elimination best{.cost = fusedCost(factors, kept, sizes)};
   uint64_t all = indicesOf(factors) | kept, summed = all & ~kept;
   std::vector<Move> moves;
@@ -129,7 +131,8 @@ Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t k
     Move move = eliminate(index, factors, kept, sizes);
 
     // A step over every index is the fused kernel again.
-    if ((move.rest.back().indices | move.step.summed) != all)
+    if ((move.rest.back().indices | move.step.summed) != all &&
+        !(keepsPattern && move.hidesPresence))
       moves.push_back(std::move(move));
   });
   std::ranges::sort(moves, {}, &Move::cost);
@@ -138,7 +141,7 @@ Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t k
   for (Move &move : moves) {
     if (move.cost >= best.cost)
       break;
-    Elimination rest = cheapestElimination(move.rest, kept, sizes);
+    Elimination rest = cheapestElimination(move.rest, kept, sizes, keepsPattern);
     rest.cost += move.cost;
     rest.steps.insert(rest.steps.begin(), std::move(move.step));
     if (rest.cost < best.cost)

@@ -12,6 +12,7 @@ struct FactorShape {
   uint64_t indices;
   /// The share of its points at which it is present.
   double density;
+  bool mayBeAbsent = false;
 };
 
 /// Multiplies some factors and sums the indices that no other has. They are removed from the list,
@@ -31,8 +32,9 @@ struct Elimination {
 double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
                  std::span<const double> sizes);
 
-/// Tries every order of a few indices, and is greedy beyond that.
+/// Tries every order of a few indices, and is greedy beyond that. With `keepsPattern`, no sparse
+/// factor is summed to a scalar, which could not tell whether it had any term.
 Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t kept,
-                                std::span<const double> sizes);
+                                std::span<const double> sizes, bool keepsPattern);
 
 } // namespace tenuis

@@ -86,7 +86,7 @@ private:
     Factor factor{source.kernel,
                   source.indices,
                   value,
-                  {0, annihilates ? known.estimates.density(presence.where) : 1}};
+                  {0, annihilates ? known.estimates.density(presence.where) : 1, annihilates}};
     uint64_t own = indicesOf(source.kernel, value);
     for (auto [index, expr] : llvm::enumerate(source.indices))
       if (own >> index & 1)
@@ -175,7 +175,7 @@ private:
     }
     Factor factor = whole(source, value);
     bool subtracts = isa<arith::SubFOp, arith::SubIOp, complex::SubOp>(op);
-    if (depth != Depth::Addends || !(isAddition(op) || subtracts) || factor.shape.density < 1 ||
+    if (depth != Depth::Addends || !(isAddition(op) || subtracts) || factor.shape.mayBeAbsent ||
         !factor.shape.indices)
       return {{{factor}}};
     Sum sum = operand(0);

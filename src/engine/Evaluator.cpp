@@ -91,6 +91,8 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
                          .distribute = options_.distribute,
                          .useRuntimeLibrary = options_.useRuntimeLibrary};
   options.plan.search = options_.search;
+  options.plan.rankedKernel = options_.rankedKernel;
+  options.plan.rank = options_.planRank;
   Compilation compilation(target, options);
   auto compiled = std::make_shared<Compiled>(std::move(signature));
   compiled->interface = compilation.translate(program_, compiled->signature, "kernel");

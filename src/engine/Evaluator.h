@@ -16,6 +16,8 @@ struct EvaluationOptions {
   /// Without it, the always-legal plan is taken.
   bool search = true;
   bool useRuntimeLibrary = false;
+  /// As in `PlanOptions`.
+  unsigned rankedKernel = 0, planRank = 0;
 };
 
 /// Safe to use from several threads at once.

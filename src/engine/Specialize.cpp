@@ -106,7 +106,7 @@ Signature specialize(const Program &program, std::span<const Operand> operands,
   }
   signature.indices.reserve(sizes.indices.size());
   for (int64_t size : sizes.indices)
-    signature.indices.push_back({.bound = boundOf(size)});
+    signature.indices.push_back({size == 0 ? 0 : dynamicSize, boundOf(size)});
   if (entries >= leastEntriesForExactSizes)
     compileInSmallSizes(program, sizes, signature);
   return signature;

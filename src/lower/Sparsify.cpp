@@ -24,6 +24,7 @@ void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
                      const CopyEstimates &estimates = {}) {
   CompileOptions quiet = options;
   quiet.explanation = nullptr;
+  quiet.plan.rank = 0;
   if (ir::KernelOp copy = conversionToKernel(convert, estimates))
     lowerKernel(copy, quiet);
 }
@@ -96,9 +97,12 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
     return structured && (touchesSparse(op) || isTemporaryOfSparseOps(structured));
   };
   auto toKernel = [&](Operation *op) { linalgToKernel(cast<linalg::LinalgOp>(op), options); };
+  unsigned kernels = 0;
   auto toLoops = [&](Operation *op) {
+    CompileOptions own = options;
+    own.plan.rank = kernels++ == options.plan.rankedKernel ? options.plan.rank : 0;
     if (auto kernel = dyn_cast<ir::KernelOp>(op))
-      lowerKernel(kernel, options);
+      lowerKernel(kernel, own);
     else
       lowerConversion(cast<sparse::ConvertOp>(op), options);
   };

@@ -229,7 +229,7 @@ KernelModel::KernelModel(ir::KernelOp kernel) {
   note = kernel.getNote().value_or("");
 
   PresenceAnalysis presence(kernel);
-  visited = presence.visited();
+  visited = hasNoPoints(kernel) ? Formula::nowhere() : presence.visited();
   filters = presence.filters();
   hasSideEffects = tenuis::hasSideEffects(kernel);
 

@@ -12,8 +12,9 @@ struct PlanOptions {
   bool forceThreads = false;
   /// Without search, the always-legal plan is taken.
   bool search = true;
-  /// To measure the cost model: takes the plan of this rank by cost, 0 being the cheapest.
-  unsigned rank = 0;
+  /// To measure the cost model: the kernel of this number takes the plan of this rank by cost,
+  /// where 0 is the cheapest.
+  unsigned rankedKernel = 0, rank = 0;
 };
 
 } // namespace tenuis

@@ -105,6 +105,11 @@ bool hasReduction(ir::KernelOp kernel) {
   });
 }
 
+bool hasNoPoints(ir::KernelOp kernel) {
+  return llvm::any_of(kernel.getExtents(),
+                      [](Value extent) { return isZeroAttribute(constantOf(extent)); });
+}
+
 bool hasSideEffects(ir::KernelOp kernel) {
   auto findEffect = [](Operation *op) {
     bool isHarmless = isa<ir::IndexOp, ir::KernelOp>(op) || isMemoryEffectFree(op) ||

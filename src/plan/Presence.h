@@ -46,6 +46,8 @@ bool isSparse(mlir::Type tensorType);
 mlir::Operation *combiningOp(ir::KernelOp kernel);
 /// Whether some index does not subscript the result, so that terms meet in one element.
 bool hasReduction(ir::KernelOp kernel);
+/// Whether an extent is known to be zero.
+bool hasNoPoints(ir::KernelOp kernel);
 /// Whether running the body does more than compute its term.
 bool hasSideEffects(ir::KernelOp kernel);
 

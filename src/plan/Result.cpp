@@ -119,6 +119,8 @@ Encoding chooseResultEncoding(ir::KernelOp kernel, bool isExact) {
   }
   for (const SparseInput &input : inputs)
     hasSparseVector |= input.encoding.dimensionRank() == 1;
+  if (order.empty() && isExact && !visited.isEverywhere())
+    return Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
   // One sparse dimension alone, as in a matrix times a vector, leaves most rows with an entry.
   if (order.empty() || (order.size() == 1 && !hasSparseVector && !isExact))
     return Encoding::dense(rank);
