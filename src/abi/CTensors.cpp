@@ -1,5 +1,6 @@
 // The C interface: making whole tensors, and looking inside them.
 
+#include "abi/MlirAbi.h"
 #include "abi/Status.h"
 #include "format/Fail.h"
 #include "io/Files.h"
@@ -172,7 +173,11 @@ tenuis_status tenuis_write(const char *path, const tenuis_tensor *tensor) {
   return withStatus([&] { writeFile(nonNull(path, "path"), finishedStorageOf(tensor)); });
 }
 
-void tenuis_release(tenuis_tensor *tensor) { delete reinterpret_cast<Storage *>(tensor); }
+void tenuis_release(tenuis_tensor *tensor) {
+  auto *storage = reinterpret_cast<Storage *>(tensor);
+  forgetRearrangedCoordinates(storage);
+  delete storage;
+}
 
 tenuis_status tenuis_type_of(const tenuis_tensor *tensor, tenuis_type *type) {
   return withStatus([&] { *nonNull(type, "type") = toCType(storageOf(tensor).type()); });
