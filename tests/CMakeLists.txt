@@ -18,6 +18,17 @@ target_link_libraries(tenuis-api-tests PRIVATE tenuis_api Eigen3::Eigen GTest::g
 target_compile_options(tenuis-api-tests PRIVATE -O0)
 add_test(NAME api COMMAND tenuis-api-tests --gtest_brief=1)
 
+foreach(test faults tensors types)
+  add_executable(tenuis-c-${test} c/${test}.c)
+  set_target_properties(tenuis-c-${test} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON
+                        C_EXTENSIONS OFF)
+  target_compile_options(tenuis-c-${test} PRIVATE -O0 -pedantic-errors)
+  add_test(NAME c-${test} COMMAND tenuis-c-${test})
+endforeach()
+target_link_libraries(tenuis-c-faults PRIVATE tenuis_runtime)
+target_link_libraries(tenuis-c-types PRIVATE tenuis_runtime)
+target_link_libraries(tenuis-c-tensors PRIVATE tenuis_runtime_static)
+
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit
          --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR})
