@@ -44,11 +44,10 @@ Level readableLevel(Storage *tensor, uint64_t level) {
   return Level(level);
 }
 
-const Buffer &withWidth(const Buffer &buffer, unsigned width) {
+void requireWidth(const Buffer &buffer, unsigned width) {
   if (buffer.elementBytes() != bytesOfWidth(width))
     fail(Error::Kind::Type, "the buffer has indices of ", 8 * buffer.elementBytes(),
          " bits, but the call is for ", 8 * bytesOfWidth(width));
-  return buffer;
 }
 
 VectorMemref values(Storage *tensor, ElementType type) {
@@ -64,7 +63,8 @@ VectorMemref positions(Storage *tensor, uint64_t number, unsigned width) {
     Level level = readableLevel(tensor, number);
     if (!tensor->encoding()[level].hasPositions())
       return VectorMemref::of(nullptr, 0);
-    return VectorMemref::of(withWidth(tensor->positions(level), width));
+    requireWidth(tensor->positions(level), width);
+    return VectorMemref::of(tensor->positions(level));
   });
 }
 
@@ -76,7 +76,8 @@ VectorMemref coordinates(Storage *tensor, uint64_t number, Levels levels, unsign
     if (!tensor->encoding()[first].hasCoordinates())
       return VectorMemref::of(nullptr, 0);
     unsigned end = levels == Levels::One ? first + 1 : tensor->encoding().levelRank();
-    const Buffer &stored = withWidth(tensor->coordinates(first), width);
+    const Buffer &stored = tensor->coordinates(first);
+    requireWidth(stored, width);
     if (tensor->layout().coordinates(first).stride == end - first)
       return VectorMemref::of(stored);
 

@@ -110,13 +110,30 @@ private:
              " entries");
   }
 
-  void requireInsertable() const {
+  /// Whether a loose level's ranges follow each other without a gap, as insertion leaves them.
+  bool isPacked(Level level) {
+    const Buffer &positions = tensor.positions(level);
+    int64_t used = 0;
+    for (int64_t slot = 0; slot + 1 < positions.size(); slot += 2) {
+      int64_t first = positions.indexAt(slot), end = positions.indexAt(slot + 1);
+      if (first == end ? first > used : first != used)
+        return false;
+      used += end - first;
+    }
+    return used == nodeCount(level);
+  }
+
+  void requireInsertable() {
     if (encoding.batchRank() > 0)
       refuse("entries cannot be inserted one by one into a tensor with a batch level");
     auto isBorrowed = [](const Buffer &field) { return field.size() > 0 && !field.ownsMemory(); };
     if (encoding.isAllDense() ? !tensor.isCompact()
                               : std::ranges::any_of(tensor.fields(), isBorrowed))
       refuse("entries cannot be inserted into a view of another's buffers");
+    for (Level level : encoding.levels())
+      if (encoding[level].kind == LevelKind::LooseCompressed && !isPacked(level))
+        refuse("entries cannot be inserted, since level ", level,
+               " has gaps; convert the tensor first");
   }
 
   /// The level coordinates that a run of insertions must follow; none for an empty tensor.
@@ -131,9 +148,11 @@ private:
     for (Level level : Level::range(0, point.empty() ? 0 : encoding.levelRank()))
       byLevel.push_back(encoding.map.levelCoordinate(level, point[encoding.map[level].dimension]));
     // Padding is stored like any entry, and all of it may still be overwritten.
-    for (size_t level = byLevel.size(); level-- > 0 && (encoding.levelTypes[level].isFull() ||
-                                                        !encoding.levelTypes[level].canAppend());)
+    for (Level level : Level::range(0, byLevel.size()) | std::views::reverse) {
+      if (!encoding[level].isFull() && encoding[level].kind != LevelKind::Structured)
+        break;
       byLevel[level] = -1;
+    }
     return byLevel;
   }
 

@@ -31,11 +31,11 @@ std::vector<std::string> formats() {
       "(i,j,k) -> (i : compressed, j : loose_compressed(nonunique), k : singleton)",
       "(i,j,k) -> (i : compressed(nonunique), j : dense, k : compressed)",
       "(i,j,k) -> (i : dense, j : compressed(nonunique), k : compressed)",
-      "(i,j,k) -> (i : dense, j : compressed, k : compressed(nonordered))",
-      "(i,j,k) -> (i : compressed(nonunique, nonordered), j : singleton(nonunique, nonordered), k "
-      ": singleton(nonordered))",
-      "(i,j,k) -> (i : dense, j floordiv 2 : compressed, k floordiv 4 : compressed, j mod 2 : "
-      "dense, k mod 4 : dense)"};
+      "(i,j,k) -> (i : dense, j : compressed, k : compressed(nonordered))"};
+  all.emplace_back("(i,j,k) -> (i : dense, j floordiv 2 : compressed, k floordiv 4 : compressed, "
+                   "j mod 2 : dense, k mod 4 : dense)");
+  all.emplace_back("(i,j,k) -> (i : compressed(nonunique, nonordered), "
+                   "j : singleton(nonunique, nonordered), k : singleton(nonordered))");
   const std::array kinds = {"dense", "compressed", "loose_compressed"};
   for (std::string first : kinds)
     for (std::string second : kinds) {
@@ -136,6 +136,13 @@ TEST(Insert, FollowsTheEntriesOfAFinishedTensor) {
   insert(tensor, {1, 3}, 3);
   finishInsertions(tensor);
   EXPECT_EQ(indicesOf(tensor.positions(Level(1))), (Indices{0, 1, 3, 3, 3}));
+}
+
+TEST(Insert, RefusesALooseLevelWithGaps) {
+  Storage tensor =
+      as(listOf({2, 4}, {{0, 0}, {0, 1}}, {1, 2}), "(i,j) -> (i : dense, j : loose_compressed)");
+  tensor.positions(Level(1)).setIndexAt(1, 1);
+  EXPECT_TRUE(failsWith([&] { insert(tensor, {0, 3}, 3); }, {"level 1 has gaps"}));
 }
 
 TEST(Insert, UsesEveryPositionThatFits) {
