@@ -32,3 +32,6 @@ target_link_libraries(tenuis-c-tensors PRIVATE tenuis_runtime_static)
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit
          --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR})
+add_test(NAME lit-runtime-library COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit/programs
+         --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
+         --param lowering=--enable-runtime-library)

@@ -10,7 +10,7 @@ config.name = "Tenuis"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["inputs"]
-config.test_exec_root = str(build / "tests" / "lit")
+config.test_exec_root = str(build / "tests" / f"lit{parameters.get('lowering', '')}")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), parameters["llvm"], os.environ["PATH"]]
 )
@@ -23,6 +23,7 @@ memcheck = (
 config.substitutions.append(("%memcheck", memcheck))
 config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))
 # After %runtime, of which it is a prefix.
-config.substitutions.append(("%run", "tenuis run"))
+lowering = parameters.get("lowering", "")
+config.substitutions.append(("%run", f"tenuis run {lowering}"))
 config.environment["TENUIS_VERIFY"] = "1"
 config.substitutions.append(("%llvm_tools", parameters["llvm"]))
