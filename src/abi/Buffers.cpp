@@ -67,7 +67,9 @@ void tenuis_try_uneven_block(int64_t size, int64_t block) {
 }
 
 void tenuis_try_full_block(int64_t n, int64_t m) {
-  guarded([&](Call &) { refuse("more than ", n, " entries were inserted into a block of ", m); });
+  guarded([&](Call &) {
+    refuse("a block of a structured[", n, ", ", m, "] level cannot hold more than ", n, " entries");
+  });
 }
 
 void tenuis_try_require_length(int64_t length, int64_t needed) {

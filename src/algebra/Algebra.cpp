@@ -47,8 +47,20 @@ bool computeTheSame(ir::KernelOp first, ir::KernelOp second) {
                             matchPattern(other, m_Constant(&right)) && left == right);
   };
   if (first.getType() != second.getType() || first.getMaps() != second.getMaps() ||
-      !llvm::equal(first->getOperands(), second->getOperands(), isSame))
+      first.getInputs() != second.getInputs() ||
+      !llvm::equal(first.getFills(), second.getFills(), isSame) ||
+      !isSame(first.getStart(), second.getStart()))
     return false;
+  for (auto [loop, one, other] : llvm::enumerate(first.getExtents(), second.getExtents())) {
+    // An index that subscripts an input by itself has that input's size.
+    auto isSizedBy = [&](unsigned input) {
+      return first.getMap(input)
+          .getResultPosition(getAffineDimExpr(loop, first.getContext()))
+          .has_value();
+    };
+    if (!isSame(one, other) && llvm::none_of(llvm::seq(first.getInputCount()), isSizedBy))
+      return false;
+  }
   IRMapping twins;
   auto haveSameOps = [&](Region &one, Region &other) {
     twins.map(one.getArguments(), other.getArguments());

@@ -84,11 +84,14 @@ private:
   [[nodiscard]] bool isStructured() const {
     return encoding.levelRank() > 0 && encoding.levelTypes.back().kind == LevelKind::Structured;
   }
-  /// Whether a level above `level` is not unique, and so gets a node for every entry.
-  [[nodiscard]] bool startsRunPerEntry(Level level) const {
-    return !std::ranges::all_of(encoding.levelTypes | std::views::take(unsigned{level}),
-                                &LevelType::unique);
+  /// The first level that gets a node for every entry, or else the level rank.
+  [[nodiscard]] unsigned firstPerEntry() const {
+    unsigned level = 0;
+    while (level < encoding.levelRank() && !encoding.hasNodePerEntry(Level(level)))
+      ++level;
+    return level;
   }
+  [[nodiscard]] bool startsRunPerEntry(Level level) const { return firstPerEntry() < level; }
 
   void checkCoordinate(Level level, int64_t coordinate) const {
     if (coordinate < 0 || coordinate >= tensor.levelShape()[level])
@@ -190,10 +193,9 @@ private:
       refuse("an insertion is out of order: level coordinates (", join(point, ", "),
              ") cannot follow (", join(previous, ", "), ")");
     requireRoomForSiblings(std::min(differs, encoding.lastLevel()));
-    auto nonunique = std::ranges::find(encoding.levelTypes, false, &LevelType::unique);
-    return std::min<unsigned>({differs,
-                               static_cast<unsigned>(nonunique - encoding.levelTypes.begin()),
-                               encoding.cooStart().value_or(encoding.lastLevel())});
+
+    return std::min<unsigned>(
+        {differs, firstPerEntry(), encoding.cooStart().value_or(encoding.lastLevel())});
   }
 
   /// How many entries that are not the fill a row's block has; a block yet to be made has none.

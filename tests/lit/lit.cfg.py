@@ -25,5 +25,6 @@ config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.
 # After %runtime, of which it is a prefix.
 lowering = parameters.get("lowering", "")
 config.substitutions.append(("%run", f"tenuis run {lowering}"))
+config.substitutions.append(("%lowering", "HANDLES" if lowering else "DIRECT"))
 config.environment["TENUIS_VERIFY"] = "1"
 config.substitutions.append(("%llvm_tools", parameters["llvm"]))

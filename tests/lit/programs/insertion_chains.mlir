@@ -1,5 +1,5 @@
 // Insertions pass through loops, branches and calls, into every level type.
-// RUN: %run %s | FileCheck %s --match-full-lines
+// RUN: %run %s | FileCheck %s --check-prefixes=CHECK,%lowering --match-full-lines
 
 #CSR = #sparse_tensor.encoding<{ map = (i, j) -> (i : dense, j : compressed) }>
 #DCSR = #sparse_tensor.encoding<{ map = (i, j) -> (i : compressed, j : compressed) }>
@@ -133,7 +133,8 @@ func.func @main() {
 // CHECK-NEXT: nse = 3
 // CHECK-NEXT: dim = ( 4, 4 )
 // CHECK-NEXT: lvl = ( 4, 4 )
-// CHECK-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 0, 0, 0 )
+// DIRECT-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 0, 0, 0 )
+// HANDLES-NEXT: pos[1] : ( 0, 2, 2, 2, 2, 3, 3, 3, 0 )
 // CHECK-NEXT: crd[1] : ( 1, 3, 0 )
 // CHECK-NEXT: values : ( 1, 2, 3 )
 // CHECK-NEXT: ----

@@ -1,9 +1,10 @@
-// An empty row of a loose level is (0, 0), whatever built it and on any number of threads.
-// RUN: %run %s | FileCheck %s --match-full-lines
+// An empty row of a loose level is (0, 0) in direct code and an empty range in place behind a handle,
+// as in MLIR's two lowerings, whatever built it and on any number of threads.
+// RUN: %run %s | FileCheck %s --check-prefixes=CHECK,%lowering --match-full-lines
 // RUN: tenuis-opt %s \
 // RUN:   --sparsifier="enable-runtime-library=false parallelization-strategy=dense-outer-loop" \
 // RUN:   | env OMP_NUM_THREADS=3 mlir-runner -e main --entry-point-result=void --shared-libs=%runtime \
-// RUN:   | FileCheck %s --match-full-lines
+// RUN:   | FileCheck %s --check-prefixes=CHECK,DIRECT --match-full-lines
 
 #CSR = #sparse_tensor.encoding<{ map = (i, j) -> (i : dense, j : compressed) }>
 #CSC = #sparse_tensor.encoding<{ map = (i, j) -> (j : dense, i : compressed) }>
@@ -33,7 +34,8 @@ func.func @main() {
 // CHECK-NEXT: nse = 4
 // CHECK-NEXT: dim = ( 4, 4 )
 // CHECK-NEXT: lvl = ( 4, 4 )
-// CHECK-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 3, 4, 0 )
+// DIRECT-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 3, 4, 0 )
+// HANDLES-NEXT: pos[1] : ( 0, 2, 2, 2, 2, 3, 3, 4, 0 )
 // CHECK-NEXT: crd[1] : ( 0, 2, 1, 3 )
 // CHECK-NEXT: values : ( 2, 4, 6, 8 )
 // CHECK-NEXT: ----
@@ -41,7 +43,8 @@ func.func @main() {
 // CHECK-NEXT: nse = 4
 // CHECK-NEXT: dim = ( 4, 4 )
 // CHECK-NEXT: lvl = ( 4, 4 )
-// CHECK-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 3, 4, 0 )
+// DIRECT-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 3, 4, 0 )
+// HANDLES-NEXT: pos[1] : ( 0, 2, 2, 2, 2, 3, 3, 4, 0 )
 // CHECK-NEXT: crd[1] : ( 0, 2, 1, 3 )
 // CHECK-NEXT: values : ( 2, 4, 6, 8 )
 // CHECK-NEXT: ----
@@ -49,7 +52,8 @@ func.func @main() {
 // CHECK-NEXT: nse = 4
 // CHECK-NEXT: dim = ( 4, 4 )
 // CHECK-NEXT: lvl = ( 4, 4 )
-// CHECK-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 3, 4, 0 )
+// DIRECT-NEXT: pos[1] : ( 0, 2, 0, 0, 2, 3, 3, 4, 0 )
+// HANDLES-NEXT: pos[1] : ( 0, 2, 2, 2, 2, 3, 3, 4, 0 )
 // CHECK-NEXT: crd[1] : ( 0, 2, 1, 3 )
 // CHECK-NEXT: values : ( 1, 2, 3, 4 )
 // CHECK-NEXT: ----

@@ -1,6 +1,6 @@
 // A structured block has no room for a third entry.
 // RUN: not %run %s 2>&1 | FileCheck %s
-// CHECK: more than 2 entries were inserted into a block of 4
+// CHECK: a block of a structured[2, 4] level cannot hold more than 2 entries
 
 !Vector = tensor<4xf64, #sparse_tensor.encoding<{
   map = (i) -> (i floordiv 4 : dense, i mod 4 : structured[2, 4])

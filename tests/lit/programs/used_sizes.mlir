@@ -1,5 +1,5 @@
 // Views of buffers have their used sizes, not their capacities.
-// RUN: %run %s | FileCheck %s --match-full-lines
+// RUN: %run %s | FileCheck %s --check-prefixes=CHECK,%lowering --match-full-lines
 
 #CSR = #sparse_tensor.encoding<{ map = (i, j) -> (i : dense, j : compressed) }>
 #COO = #sparse_tensor.encoding<{ map = (i, j) -> (i : compressed(nonunique), j : singleton) }>
@@ -93,6 +93,7 @@ func.func @main() {
 // CHECK-NEXT: 0, 4, end
 // CHECK-NEXT: 0, 2, 1, 3, end
 // CHECK-NEXT: 1, 2, 3, 4, end
-// CHECK-NEXT: 0, 2, 0, 0, 2, 3, 3, 4, 0, end
+// DIRECT-NEXT: 0, 2, 0, 0, 2, 3, 3, 4, 0, end
+// HANDLES-NEXT: 0, 2, 2, 2, 2, 3, 3, 4, 0, end
 // CHECK-NEXT: 0, 2, 1, 3, end
 // CHECK-NEXT: 1, 2, 3, 4, end
