@@ -10,7 +10,7 @@ import bench
 from bench.job import BenchmarkError
 from bench.kernels import KERNELS, Case
 from bench.memory import print_memory_table
-from bench.peers import CONTESTANTS, SUBJECT
+from bench.peers import CONTESTANTS, DIRECT, RUNTIME_LIBRARY
 from bench.places import REAL_MATRICES
 from bench.race import race
 from bench.report import Report
@@ -42,7 +42,8 @@ def _parse_options() -> argparse.Namespace:
         "--workload": [*_GROUPS, *_GROUPS["generated"], *_GROUPS["real"]],
         "--peer": list(CONTESTANTS),
     }.items():
-        listed = f"any of {', '.join(choices)} (default: all)"
+        default = "the subject's usual peers" if option == "--peer" else "all"
+        listed = f"any of {', '.join(choices)} (default: {default})"
         parser.add_argument(
             option, nargs="+", action="extend", choices=choices, metavar="NAME", help=listed
         )
@@ -58,7 +59,16 @@ def _parse_options() -> argparse.Namespace:
         "--threads", nargs="+", type=_count, default=[1, 2], metavar="N", help="default: 1 2"
     )
     parser.add_argument("--rounds", type=_count, default=5, metavar="N", help="default: 5")
-    parser.add_argument("--peers-only", action="store_true", help=f"leave {SUBJECT} out")
+    parser.add_argument("--peers-only", action="store_true", help="leave the subject out")
+    parser.add_argument(
+        "--runtime-library",
+        action="store_const",
+        dest="lineup",
+        const=RUNTIME_LIBRARY,
+        default=DIRECT,
+        help="race Tenuis's runtime lowering (tenuis-rt) against its direct code generation"
+        " (tenuis) and MLIR's runtime lowering (mlir-rt)",
+    )
     parser.add_argument("--memory", action="store_true", help="measure peak memory, not time")
     return parser.parse_args()
 
@@ -79,15 +89,16 @@ def _chosen_cases(options: argparse.Namespace) -> list[Case]:
 
 def _run(options: argparse.Namespace) -> list[str]:
     cases = _chosen_cases(options)
-    peers = [name for name in options.peer or CONTESTANTS if name != SUBJECT]
-    names = peers if options.peers_only else [SUBJECT, *peers]
+    subject = options.lineup.subject
+    peers = [name for name in options.peer or options.lineup.peers if name != subject]
+    names = peers if options.peers_only else [subject, *peers]
     if options.memory:
-        for name in peers if options.peers_only else [SUBJECT]:
+        for name in peers if options.peers_only else [subject]:
             print_memory_table(name, cases, options.threads)
         return []
 
     contestants = {name: CONTESTANTS[name]() for name in names}
-    report = Report(contestants, options.threads)
+    report = Report(options.lineup, contestants, options.threads)
     report.print_heading(options.rounds)
     for case in cases:
         if job := case.job():

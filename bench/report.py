@@ -8,10 +8,14 @@ from pathlib import Path
 
 from bench.contestant import Contestant
 from bench.kernels import Case
-from bench.peers import SUBJECT
+from bench.peers import Lineup
 from bench.race import Outcome, Timing
 
 _TIE = 1.15
+_FASTEST = "the fastest peer"
+
+_Ratios = dict[str, dict[int, list[float]]]
+"""By kernel and thread count."""
 
 
 def case_columns(kernel: str, workload: str) -> str:
@@ -40,10 +44,17 @@ def _cell(timing: Timing | None, failed: bool) -> str:
 
 
 class Report:
-    def __init__(self, contestants: dict[str, Contestant], threads: Sequence[int]) -> None:
+    def __init__(
+        self, lineup: Lineup, contestants: dict[str, Contestant], threads: Sequence[int]
+    ) -> None:
+        self._subject = lineup.subject
+        self._peers = [name for name in contestants if name != lineup.subject]
+        self._rivals = self._peers if lineup.rates_each_peer else [_FASTEST]
         self._contestants = contestants
         self._threads = threads
-        self._ratios: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+        self._ratios: dict[str, _Ratios] = defaultdict(
+            lambda: defaultdict(lambda: defaultdict(list))
+        )
         self._compile_seconds: dict[str, dict[str, list[float]]] = defaultdict(dict)
         self.failures: list[str] = []
 
@@ -51,23 +62,29 @@ class Report:
         print(_processor())
         print(", ".join(f"{name} {each.version()}" for name, each in self._contestants.items()))
         print(f"Milliseconds: the best of {rounds} interleaved rounds, and the median's excess.")
-        print(f"Ratio: the fastest peer's time over {SUBJECT}'s. A gap under 15% is a tie.\n")
+        whose = _FASTEST if self._rivals == [_FASTEST] else "each peer"
+        print(f"Ratio: {whose}'s time over {self._subject}'s. A gap under 15% is a tie.\n")
         names = "".join(f"{name:>10}      " for name in self._contestants)
-        print(f"{case_columns('kernel', 'workload')}threads{names}{'ratio':>7}       fastest peer")
+        titles = ["  ratio" if rival == _FASTEST else f" vs {rival}" for rival in self._rivals]
+        ratios = "".join(f"{title:<12}" for title in titles)
+        print(f"{case_columns('kernel', 'workload')}threads{names}{ratios}  fastest peer")
 
     def add(self, case: Case, outcome: Outcome) -> None:
         for threads, timings in outcome.timings.items():
             row = f"{case_columns(case.kernel, case.label)}{threads:>7}"
             for name in self._contestants:
                 row += _cell(timings.get(name), name in outcome.failures)
-            peers = [timing for name, timing in timings.items() if name != SUBJECT]
+            peers = {name: timings[name] for name in self._peers if name in timings}
             if peers:
-                rival, verdict = min(peers, key=lambda timing: timing.best), ""
-                if SUBJECT in timings:
-                    ratio = rival.best / timings[SUBJECT].best
-                    self._ratios[case.kernel][threads].append(ratio)
-                    verdict = _verdict(ratio)
-                row += f"{verdict:<12}  {rival.contestant} {rival.variant}"
+                fastest = peers[_FASTEST] = min(peers.values(), key=lambda timing: timing.best)
+                for rival in self._rivals:
+                    verdict = ""
+                    if rival in peers and self._subject in timings:
+                        ratio = peers[rival].best / timings[self._subject].best
+                        self._ratios[rival][case.kernel][threads].append(ratio)
+                        verdict = _verdict(ratio)
+                    row += f"{verdict:<12}"
+                row += f"  {fastest.contestant} {fastest.variant}"
             print(row.rstrip(), flush=True)
         for name, timing in outcome.timings[max(self._threads)].items():
             if timing.compile_seconds is not None:
@@ -77,8 +94,8 @@ class Report:
             self.failures.append(f"{name} failed {case.kernel} on {case.label}: {reason}")
 
     def print_summary(self) -> None:
-        if self._ratios:
-            self._print_means()
+        for rival, ratios in self._ratios.items():
+            self._print_means(rival, ratios)
         for name, by_kernel in self._compile_seconds.items():
             # A kernel's later workloads may reuse its code, so only the slowest counts.
             slowest = {kernel: max(seconds) * 1e3 for kernel, seconds in by_kernel.items()}
@@ -87,11 +104,11 @@ class Report:
             for kernel, milliseconds in slowest.items():
                 print(f"{kernel:<16}{milliseconds:7.0f}")
 
-    def _print_means(self) -> None:
-        print("\nGeometric mean of the ratios, and the worst of them")
+    def _print_means(self, rival: str, by_kernel: _Ratios) -> None:
+        print(f"\nGeometric mean of the ratios to {rival}, and the worst of them")
         print(f"{'kernel':<16}threads{'mean':>8}{'worst':>13}  workloads")
         means: dict[int, list[float]] = defaultdict(list)
-        for kernel, by_threads in self._ratios.items():
+        for kernel, by_threads in by_kernel.items():
             for threads, ratios in by_threads.items():
                 mean = statistics.geometric_mean(ratios)
                 means[threads].append(mean)

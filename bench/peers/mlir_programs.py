@@ -2,16 +2,21 @@
 
 The function takes a memref for each field of each operand. It then either takes a dense output or
 returns the fields of a sparse result. Nothing is copied on the way in or out.
+
+For the runtime library, which copies what it is given, sparse tensors pass as handles instead.
 """
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bench.job import Job
 from bench.tensor import Array, Tensor
 
 ENTRY_POINT = "kernel"
 
+_SECOND_LEVEL = "{level = 1 : index}"
+_CSR_FIELDS = {"positions": _SECOND_LEVEL, "coordinates": _SECOND_LEVEL, "values": ""}
 _LEVEL_MAPS = {
     "csr": "(i, j) -> (i : dense, j : compressed)",
     "csc": "(i, j) -> (j : dense, i : compressed)",
@@ -20,6 +25,8 @@ _LEVEL_MAPS = {
     "bsr(3,3)": "(i, j) -> (i floordiv 3 : dense, j floordiv 3 : compressed,"
     " i mod 3 : dense, j mod 3 : dense)",
 }
+# The runtime library takes a list's coordinates only in pairs, and then stores them apart.
+_LEVEL_MAPS["paired entries"] = _LEVEL_MAPS["entries"].replace(", soa", "")
 
 
 def field_shape(tensor: Tensor, field: Array) -> tuple[int, ...]:
@@ -80,7 +87,11 @@ class _Writer:
             self.parameters.append(f"{value}.buffer: memref<{shape}>")
             self._as_tensor(value, shape)
         if not is_dense:
-            self._assemble(f"%{name}", name, f"%{name}{len(tensor.fields) - 1}")
+            self._define(f"%{name}", name)
+
+    def _define(self, value: str, name: str) -> None:
+        """Makes `value` stand for a sparse operand."""
+        self._assemble(value, name, f"%{name}{len(self.job.operands[name].fields) - 1}")
 
     def _as_tensor(self, value: str, shape: str) -> None:
         # Without `writable`, a pattern that is shared with the result would be copied and leaked.
@@ -111,12 +122,10 @@ class _Writer:
         lines = [header + " attributes {llvm.emit_c_interface} {", *self.lines, ending]
         return "\n  ".join(lines) + "\n}\n"
 
-    def returning_fields(self) -> str:
+    def _returning_result(self) -> str:
         results = {}
-        for field in ("positions", "coordinates", "values"):
-            level, element = (
-                ("", self.element) if field == "values" else ("{level = 1 : index}", "i32")
-            )
+        for field, level in _CSR_FIELDS.items():
+            element = "i32" if level else self.element
             results[f"%{field}"] = f"memref<?x{element}>"
             self.lines.append(
                 f"%{field} = sparse_tensor.{field} %result {level}"
@@ -129,7 +138,7 @@ class _Writer:
         self.lines.append(
             f"%result = sparse_tensor.convert %{name} : {source} to {self.result_type}"
         )
-        return self.returning_fields()
+        return self._returning_result()
 
     def sum_or_product(self) -> str:
         """Covers an expression whose accesses are all added, or all multiplied."""
@@ -142,7 +151,7 @@ class _Writer:
             # An operand that is used again needs a name of its own.
             value = f"%{name}.{number}" if f"%{name}" in ins else f"%{name}"
             if value != f"%{name}":
-                self._assemble(value, name, f"%{name}{len(self.job.operands[name].fields) - 1}")
+                self._define(value, name)
             ins[value] = self.types[name]
 
         scalars = [f"%in{number}" for number in range(len(ins))]
@@ -159,7 +168,7 @@ class _Writer:
 
         if not self.job.out:
             self.lines += [f"%out = tensor.empty() : {self.result_type}", *generic]
-            return self.returning_fields()
+            return self._returning_result()
         shape = _sized(self.job.result_shape, self.element)
         self.parameters.append(f"%out.buffer: memref<{shape}>")
         self._zeroed("%out", shape)
@@ -198,12 +207,68 @@ class _Writer:
             f"linalg.mul ins(%values, %S2.buffer : {values}, memref<{shape}>)"
             f" outs(%values : {values})",
         ]
-        return self.function({"%values": values})
+        return self._returning_samples(values)
+
+    def _returning_samples(self, values_type: str) -> str:
+        return self.function({"%values": values_type})
+
+    def program(self, kernel: str) -> str:
+        if kernel == "sddmm":
+            return self.sampled_in_place()
+        is_conversion = not any(operator in self.job.expression for operator in "+*")
+        return self.conversion() if is_conversion else self.sum_or_product()
+
+
+class _HandleWriter(_Writer):
+    def __init__(self, job: Job) -> None:
+        self.arguments: list[str] = []
+        super().__init__(job)
+
+    def _take_operand(self, name: str, tensor: Tensor) -> None:
+        if tensor.format == "dense":
+            self.arguments.append(name)
+            super()._take_operand(name, tensor)
+        else:
+            self._define(f"%{name}", name)
+
+    def _define(self, value: str, name: str) -> None:
+        self.arguments.append(name)
+        self.parameters.append(f"{value}: {self.types[name]}")
+
+    def _returning_result(self) -> str:
+        return self.function({"%result": self.result_type})
+
+    def sampled_in_place(self) -> str:
+        sampler = self.job.operands["S"]
+        for number, (getter, field) in enumerate(zip(_CSR_FIELDS, sampler.fields, strict=True)):
+            value, shape = f"%S{number}", _field_type(sampler, field)
+            unsized = f"memref<?x{_element(field)}>"
+            self.lines += [
+                f"{value}.view = sparse_tensor.{getter} %S {_CSR_FIELDS[getter]}"
+                f" : {self.types['S']} to {unsized}",
+                f"{value}.buffer = memref.cast {value}.view : {unsized} to memref<{shape}>",
+            ]
+            self._as_tensor(value, shape)
+        return super().sampled_in_place()
+
+    def _returning_samples(self, values_type: str) -> str:
+        sampler = self.job.operands["S"]
+        shape = _field_type(sampler, sampler.values)
+        self.lines.append(f"memref.dealloc %dots.buffer : memref<{shape}>")
+        return self._returning_result()
 
 
 def program(kernel: str, job: Job) -> str:
-    writer = _Writer(job)
-    if kernel == "sddmm":
-        return writer.sampled_in_place()
-    is_conversion = not any(operator in job.expression for operator in "+*")
-    return writer.conversion() if is_conversion else writer.sum_or_product()
+    return _Writer(job).program(kernel)
+
+
+def program_on_handles(kernel: str, job: Job) -> tuple[str, list[str]]:
+    """The function, and the operand that each of its parameters takes before any dense output."""
+    writer = _HandleWriter(job)
+    return writer.program(kernel), writer.arguments
+
+
+def packing_program(job: Job, tensor: Tensor) -> str:
+    """A function from the fields of a sparse tensor of the job's element type to its handle."""
+    writer = _Writer(replace(job, operands={"A": tensor}))
+    return writer.function({"%A": writer.types["A"]})
