@@ -169,6 +169,8 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
       enter(static_cast<int>(depth), inner);
     });
   };
+  if (loop.lanes == 1 && loop.foldsApart && point.lanes.count == 1)
+    return inLanes(depth, 1, [&] { steps(range, 1, false); });
   if (loop.lanes == 1)
     return steps(range, 1, false);
 

@@ -183,7 +183,7 @@ void chooseThreading(Plan &plan, const PlanOptions &options) {
     return;
   plan.threading = threadingFor(plan);
   plan.workPerThread = options.forceThreads ? 0 : cost::workPerThread;
-  if (plan.threading == Threading::None ||
+  if (plan.threading == Threading::None || plan.variableAt(0).isUnrolled() ||
       (plan.threading == Threading::Private && !model.result.subscripts.empty()))
     plan.cost *= cost::poorThreading;
 }

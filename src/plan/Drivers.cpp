@@ -112,7 +112,8 @@ private:
 
     double candidates = starts * extent;
     if (loop.drivers.empty()) {
-      plan.cost += starts * cost::countedLoop + candidates * cost::countedStep;
+      bool isUnrolled = model.variables[loop.variable].isUnrolled();
+      plan.cost += (isUnrolled ? 0 : starts * cost::countedLoop) + candidates * cost::countedStep;
     } else {
       double steps = starts * keepCheapestDrivers(loop, starts, extent);
       double counted = points * extent * model.visited.probability([&](unsigned operand) {
@@ -135,12 +136,23 @@ private:
       if (operand.depth != depth || (operand.use.isEncoded && !operand.levels.empty() &&
                                      operand.levels.back().reach == Reach::Iterate))
         continue;
-      bool streams = loop.drivers.empty() && isAdjacent(operand.use, loop.variable);
+      bool streams = loop.drivers.empty() && isAdjacent(operand.use, loop.variable) &&
+                     !isReadInStripes(operand);
       bool isCached = operand.use.entries <= cost::cachedElements;
       plan.cost += loop.visits * (streams    ? cost::adjacentAccess
                                   : isCached ? cost::cachedAccess
                                              : cost::distantAccess);
     }
+  }
+
+  /// Whether a loop over an inner level lies outside the first level's, so that each pass over the
+  /// tensor takes only a part of each cache line.
+  bool isReadInStripes(const OperandPlan &operand) const {
+    return !operand.levels.empty() &&
+           llvm::any_of(operand.use.levelSubscripts, [&](const Subscript &level) {
+             return level.variables &&
+                    depthOf(plan, level.variables) < operand.levels.front().depth;
+           });
   }
 
   /// Accounts for the levels whose positions become known in this loop.

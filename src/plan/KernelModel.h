@@ -21,6 +21,9 @@ struct LoopVariable {
   double estimate;
   /// Points that differ in this variable may meet in one element of the result.
   bool reduces;
+
+  /// Short enough that no loop is left of it in the machine code.
+  [[nodiscard]] bool isUnrolled() const { return extent != dynamicSize && extent <= 8; }
 };
 
 /// An affine function of the loop variables.

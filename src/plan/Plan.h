@@ -47,6 +47,9 @@ struct LoopPlan {
   int64_t lanes = 1;
   /// Lanes of the masked steps that finish a counting loop.
   int64_t tailLanes = 1;
+  /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
+  /// of operations that each wait for the last.
+  bool foldsApart = false;
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
 };

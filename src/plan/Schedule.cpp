@@ -147,6 +147,10 @@ std::optional<Plan> schedule(const std::shared_ptr<const KernelModel> &model, co
   if (!plan->loops.empty() && chooseLanes(*plan, plan->loops.size() - 1, options))
     if (std::optional<Plan> tiled = tileInRegisters(*plan, choice, options))
       plan = std::move(tiled);
+  if (!plan->loops.empty() && plan->loops.size() > plan->accumulateFrom && model->canRegroup)
+    plan->loops.back().foldsApart = plan->loops.back().drivers.empty() &&
+                                    plan->variableAt(plan->loops.size() - 1).isUnrolled() &&
+                                    !model->decidedBy;
   chooseThreading(*plan, options);
   return plan;
 }
