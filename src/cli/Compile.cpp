@@ -1,9 +1,12 @@
 #include "cli/OperandOptions.h"
-#include "engine/Compilation.h"
+#include "engine/Export.h"
+#include "engine/Link.h"
 #include "format/Fail.h"
 
 #include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
 
+#include <filesystem>
 #include <iostream>
 
 namespace tenuis::cli {
@@ -12,17 +15,40 @@ using namespace notation;
 
 namespace {
 
+Program readProgram(const std::string &input) {
+  if (!input.ends_with(".expr"))
+    return parse(input);
+  auto file = llvm::MemoryBuffer::getFile(input);
+  if (!file)
+    fail(Error::Kind::File, input, ": cannot read the file: ", file.getError().message());
+  if ((*file)->getBuffer().contains('\0'))
+    refuse(input, ": this is not a text file");
+  return parse((*file)->getBuffer().str());
+}
+
+/// Sizes are taken to fit 32 bits, as sparse operands' indices do, unless the options suggest
+/// otherwise. A narrower result must check each coordinate, so it can assume nothing either.
+int64_t largestSizeOf(const Program &program, const OperandSettings &settings) {
+  for (const TensorName &tensor : program.tensors) {
+    unsigned width = settings.encoding(tensor).value_or(Encoding()).coordinateWidth;
+    if (width > 32 || (&tensor == &program.result() && width != 0 && width < 32))
+      return INT64_MAX;
+  }
+  auto isWide = [](const auto &given) { return given.second > INT32_MAX; };
+  return llvm::any_of(settings.evaluation().sizes, isWide) ? INT64_MAX : INT32_MAX;
+}
+
 /// With no data to look at, only what the options state is known.
 Signature signatureOf(const Program &program, const OperandSettings &settings) {
-  // Sparse operands get 32-bit indices, and so every size is taken to fit them.
   constexpr int64_t typicalSize = 1 << 15;
+  int64_t bound = largestSizeOf(program, settings) == INT32_MAX ? typicalSize : -1;
   Signature signature;
   ElementType type = settings.type().value_or(ElementType::F64);
   for (const TensorName &tensor : std::span(program.tensors).first(program.operandCount)) {
     OperandType &operand = signature.operands.emplace_back(ValueType{type});
     operand.shape.assign(tensor.rank, dynamicSize);
     std::optional<Encoding> encoding = settings.encoding(tensor);
-    if (encoding && *encoding != Encoding::dense(tensor.rank)) {
+    if (encoding && !(encoding->isAllDense() && encoding->map.isPermutation())) {
       operand.encoding = encoding->withFittingWidths({}, 0);
       operand.fill = settings.fill(tensor.name, type).value_or(Scalar(type));
     }
@@ -34,7 +60,7 @@ Signature signatureOf(const Program &program, const OperandSettings &settings) {
              ": give a size of at least 0 to an index of the expression");
   for (const IndexUse &index : program.indices) {
     auto size = given.find(index.name);
-    signature.indices.push_back(size == given.end() ? IndexSize{.bound = typicalSize}
+    signature.indices.push_back(size == given.end() ? IndexSize{.bound = bound}
                                                     : IndexSize{size->second, size->second});
   }
   signature.resultEncoding = settings.encoding(program.result());
@@ -54,6 +80,31 @@ void write(const std::string &path, llvm::StringRef contents) {
     fail(Error::Kind::File, "cannot write ", llvm::toString(std::move(error)));
 }
 
+std::string headerPathFor(const CompileCommand &options) {
+  std::filesystem::path path = options.output;
+  if (path.empty() || path == "-" || path.extension() == ".h")
+    throw UsageError(concat("--emit=", options.emit, " needs -o FILE, such as kernel.o or ",
+                            "libkernel.so; the header goes beside it"));
+  return path.replace_extension(".h");
+}
+
+void compileAheadOfTime(Compilation &compilation, const CompileCommand &options, bool isMlir) {
+  std::string headerPath = headerPathFor(options);
+  Exported exported;
+  if (isMlir) {
+    compilation.parse(options.input);
+    exported = exportModule(compilation);
+  } else {
+    Program program = readProgram(options.input);
+    OperandSettings settings(options.operands, program);
+    exported = exportKernel(compilation, program, signatureOf(program, settings),
+                            largestSizeOf(program, settings), options.name);
+  }
+  write(options.output,
+        options.emit == "shared" ? linkSharedLibrary(exported.object) : exported.object);
+  write(headerPath, exported.header);
+}
+
 } // namespace
 
 void compile(const CompileCommand &options) {
@@ -62,10 +113,12 @@ void compile(const CompileCommand &options) {
   Compilation compilation(target, {.plan = target.planOptions(),
                                    .reassociate = !isMlir,
                                    .distribute = !options.operands.noDistribute});
+  if (options.emit == "object" || options.emit == "shared")
+    return compileAheadOfTime(compilation, options, isMlir);
   if (isMlir) {
     compilation.parse(options.input);
   } else {
-    Program program = parse(options.input);
+    Program program = readProgram(options.input);
     compilation.translate(program, signatureOf(program, OperandSettings(options.operands, program)),
                           options.name);
   }

@@ -66,11 +66,14 @@ void addRun(CLI::App &app, std::string &path, RunOptions &options) {
 
 void addCompile(CLI::App &app, CompileCommand &options) {
   CLI::App &command = *app.add_subcommand("compile", "Show or save the code for a program");
-  command.add_option("INPUT", options.input, "An expression or a .mlir file")->required();
+  command
+      .add_option("INPUT", options.input,
+                  "An expression, a .expr file that holds one, or a .mlir file")
+      ->required();
   addOperandOptions(command, options.operands);
   command.add_option("--emit", options.emit, "What to produce")
       ->required()
-      ->check(CLI::IsMember({"plan", "mlir", "llvm", "asm"}));
+      ->check(CLI::IsMember({"plan", "mlir", "llvm", "asm", "object", "shared"}));
   command.add_option("--name", options.name, "The function's name")->type_name("SYMBOL");
   command.add_option("--cpu", options.cpu,
                      "The target, such as x86-64-v3; this machine by default");

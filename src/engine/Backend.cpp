@@ -44,7 +44,8 @@ void registerTranslations(mlir::DialectRegistry &registry) {
   mlir::registerLLVMDialectTranslation(registry);
 }
 
-std::string generateCode(mlir::ModuleOp source, const Target &target, CodeForm form) {
+std::string generateCode(mlir::ModuleOp source, const Target &target, CodeForm form,
+                         Amendment amend) {
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> module = mlir::translateModuleToLLVMIR(source, context, "tenuis");
@@ -53,6 +54,8 @@ std::string generateCode(mlir::ModuleOp source, const Target &target, CodeForm f
   std::unique_ptr<llvm::TargetMachine> machine = target.createMachine();
   module->setDataLayout(machine->createDataLayout());
   module->setTargetTriple(machine->getTargetTriple());
+  if (amend)
+    amend(*module);
   for (llvm::Function &function : *module) {
     function.setDoesNotThrow();
     if (function.isDeclaration())

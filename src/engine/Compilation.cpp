@@ -78,9 +78,9 @@ std::string Compilation::text() const {
   return text + "\n";
 }
 
-std::string Compilation::generate(CodeForm form) {
+std::string Compilation::generate(CodeForm form, Amendment amend) {
   run(addLowering);
-  std::string code = generateCode(*module_, target_, form);
+  std::string code = generateCode(*module_, target_, form, amend);
   if (code.empty())
     throwDiagnostics();
   return code;

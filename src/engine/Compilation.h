@@ -26,12 +26,13 @@ public:
   void parse(const std::string &path);
 
   [[nodiscard]] mlir::ModuleOp module() const { return *module_; }
+  [[nodiscard]] const Target &target() const { return target_; }
 
   /// Plans the kernels and emits their loops. Returns the plans in words.
   std::string sparsify();
   [[nodiscard]] std::string text() const;
   /// Follows `sparsify`.
-  std::string generate(CodeForm form);
+  std::string generate(CodeForm form, Amendment amend = {});
 
 private:
   void run(void (*addPasses)(mlir::OpPassManager &, const CompileOptions &));

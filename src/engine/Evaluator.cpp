@@ -1,11 +1,9 @@
 #include "engine/Evaluator.h"
 
-#include "abi/Call.h"
 #include "engine/Compilation.h"
 #include "engine/Jit.h"
 #include "format/Fail.h"
-#include "runtime/Assign.h"
-#include "runtime/Convert.h"
+#include "invoke/Invoke.h"
 
 namespace tenuis {
 
@@ -27,51 +25,6 @@ struct Evaluator::Prepared {
 namespace {
 
 constexpr size_t mostVariantsKept = 64;
-
-using Words = llvm::SmallVector<int64_t, 32>;
-
-int64_t wordOf(const void *address) { return reinterpret_cast<int64_t>(address); }
-
-Words wordsOf(std::span<const Operand> operands, const Sizes &sizes) {
-  Words words;
-  for (const Operand &operand : operands) {
-    const Storage &tensor = *operand.tensor;
-    if (!tensor.isDense()) {
-      words.append({wordOf(&tensor), wordOf(tensor.fill().data())});
-      continue;
-    }
-    words.push_back(wordOf(tensor.values().data()));
-    llvm::append_range(words, tensor.shape());
-    llvm::append_range(words, tensor.strides());
-  }
-  llvm::append_range(words, sizes.indices);
-  return words;
-}
-
-void requireSuits(const Storage &out, const TensorName &name, const Shape &shape,
-                  ElementType type) {
-  if (out.shape() != shape)
-    refuse("the output has shape (", join(out.shape(), ", "), "), but '", name.name, "' has (",
-           join(shape, ", "), ")");
-  if (out.type() != type)
-    fail(Error::Kind::Type, "the output holds ", nameOf(out.type()), ", but '", name.name, "' is ",
-         nameOf(type));
-}
-
-Storage allocateDense(const TensorName &name, ElementType type, const Shape &shape) {
-  try {
-    return Storage::dense(type, shape);
-  } catch (const Error &error) {
-    if (error.kind() != Error::Kind::Memory)
-      throw;
-  }
-  double gibibytes = static_cast<double>(byteSize(type)) / (1 << 30);
-  for (int64_t size : shape)
-    gibibytes *= static_cast<double>(size);
-  fail(Error::Kind::Memory, "the result '", name.name, "' is dense, and its shape (",
-       join(shape, ", "), ") of ", nameOf(type), " needs ", gibibytes,
-       " GiB, more memory than there is; --explain shows why it is dense");
-}
 
 } // namespace
 
@@ -144,33 +97,8 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
         fail(Error::Kind::Type, "'", program_.tensors[operand].name, "' is ", number.str(),
              ", which ", nameOf(type), " does not hold");
     }
-    Shape &shape = sizes.shapes.back();
-    if (out)
-      requireSuits(*out, program_.result(), shape, interface.resultType);
-
-    Words words = wordsOf(operands, sizes);
-    std::optional<Storage> result;
-    Storage *handle = nullptr;
-    alignas(16) std::array<std::byte, 16> fill{};
-    if (interface.resultEncoding) {
-      words.append({wordOf(static_cast<void *>(&handle)), wordOf(fill.data())});
-    } else {
-      auto overlapsOut = [&](const Storage *tensor) { return overlaps(*tensor, *out); };
-      if (!out || !isRowMajor(*out) || llvm::any_of(tensors, overlapsOut))
-        result = allocateDense(program_.result(), interface.resultType, shape);
-      words.push_back(wordOf((result ? *result : *out).values().data()));
-    }
-    Call call(Call::Scope::Kernel, tensors);
-    compiled->entry(words.data());
-    call.throwIfFailed();
-    if (handle) {
-      // The code knows no unsigned types, so the type comes from the fill.
-      std::vector<Buffer> fields(std::move_iterator(handle->fields().begin()),
-                                 std::move_iterator(handle->fields().end()));
-      result.emplace(handle->encoding(), interface.resultType, handle->shape(), std::move(fields));
-      result->setFill({interface.resultType, fill.data()});
-    }
-    return result;
+    KernelCode code{compiled->entry, interface.resultType, interface.resultEncoding.has_value()};
+    return tenuis::invoke(program_, code, tensors, sizes, out);
   };
   try {
     return attempt(false);
@@ -182,19 +110,11 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
 }
 
 Storage Evaluator::run(std::span<const Operand> operands) const {
-  Storage result = *invoke(operands, nullptr);
-  if (!resultEncoding_)
-    return result;
-  const Encoding &built = result.encoding();
-  if (built.map == resultEncoding_->map && built.levelTypes == resultEncoding_->levelTypes)
-    return result;
-  Encoding wanted = resultEncoding_->withFittingWidths(result.shape(), result.entryCount());
-  return convert(std::move(result), wanted);
+  return inRequestedFormat(*invoke(operands, nullptr), resultEncoding_);
 }
 
 void Evaluator::runInto(std::span<const Operand> operands, const Storage &out) const {
-  if (std::optional<Storage> result = invoke(operands, &out))
-    assignValues(out, *result);
+  invoke(operands, &out);
 }
 
 } // namespace tenuis

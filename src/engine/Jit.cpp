@@ -23,14 +23,13 @@ T valueOf(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
-/// The runtime may have been loaded privately, as under Python, so it is searched by its path.
-const char *runtimePath() {
+} // namespace
+
+const char *runtimeLibraryPath() {
   Dl_info library{};
   dladdr(reinterpret_cast<void *>(&tenuis_rt_failed), &library);
   return library.dli_fname;
 }
-
-} // namespace
 
 struct LoadedCode::State {
   ExecutionSession session{valueOf(SelfExecutorProcessControl::Create())};
@@ -54,7 +53,8 @@ LoadedCode::LoadedCode(std::string_view object, std::span<const std::string> lib
   };
   for (const std::string &path : libraries)
     search(path.c_str());
-  search(runtimePath());
+  // The runtime may have been loaded privately, as under Python, so it is searched by its path.
+  search(runtimeLibraryPath());
   if (llvm::Error error =
           state_->linker.add(state_->library, llvm::MemoryBuffer::getMemBufferCopy(object)))
     refuse(llvm::toString(std::move(error)));

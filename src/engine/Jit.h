@@ -6,6 +6,9 @@
 
 namespace tenuis {
 
+/// The file that this process loaded the runtime library from.
+const char *runtimeLibraryPath();
+
 /// An object file, linked into this process for as long as this lives.
 class LoadedCode {
 public:

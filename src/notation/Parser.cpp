@@ -3,8 +3,8 @@
 #include "format/Fail.h"
 #include "notation/Syntax.h"
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringExtras.h"
+#include <algorithm>
+#include <utility>
 
 namespace tenuis::notation {
 
@@ -38,9 +38,20 @@ constexpr std::array<Operator, 15> binaryOperators{{{"==", "equal", comparing},
 
 constexpr std::array<std::string_view, 6> reductions{"sum", "prod", "min", "max", "any", "all"};
 
+constexpr std::array<std::string_view, 6> namedLiterals{"inf",   "nan",  "True",
+                                                        "False", "true", "false"};
+
+// ASCII only, in any locale.
+bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+bool isLetter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+}
+bool isSpace(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+
 class Parser {
 public:
-  explicit Parser(Program &program) : program(program), text(program.text) {}
+  Parser(Program &program, const FunctionTest &namesFunction)
+      : namesFunction(namesFunction), program(program), text(program.text) {}
 
   void run() {
     if (text.size() > maxLength)
@@ -64,7 +75,7 @@ private:
     while (at < text.size()) {
       if (text[at] == '#')
         at = std::min(text.find('\n', at), text.size());
-      else if (llvm::isSpace(text[at]) && (text[at] != '\n' || brackets > 0 || lineEndsToo))
+      else if (isSpace(text[at]) && (text[at] != '\n' || brackets > 0 || lineEndsToo))
         ++at;
       else
         break;
@@ -100,8 +111,8 @@ private:
       expected(what.empty() ? concat("'", symbol, "'") : what);
   }
 
-  static bool isWord(char letter) { return llvm::isAlnum(letter) || letter == '_'; }
-  bool seesDigit() { return skipSpace(), at < text.size() && llvm::isDigit(text[at]); }
+  static bool isWord(char letter) { return isLetter(letter) || isDigit(letter) || letter == '_'; }
+  bool seesDigit() { return skipSpace(), at < text.size() && isDigit(text[at]); }
   bool seesName() { return !seesDigit() && at < text.size() && isWord(text[at]); }
 
   IndexUse name(std::string_view what) {
@@ -114,7 +125,7 @@ private:
   }
 
   /// Items up to the closing bracket; the opening one has been taken.
-  void list(std::string_view closing, llvm::function_ref<void()> item) {
+  void list(std::string_view closing, const std::function<void()> &item) {
     ++brackets;
     while (!sees(closing)) {
       item();
@@ -173,7 +184,7 @@ private:
       sum.constant = scaled(expr.literal.as<int64_t>(), sum.constant);
     } else if (expr.kind == Expr::Kind::Access && expr.subscripts.empty()) {
       auto same =
-          llvm::find_if(sum.terms, [&](auto &term) { return term.index.name == expr.name; });
+          std::ranges::find_if(sum.terms, [&](auto &term) { return term.index.name == expr.name; });
       Subscript::Term &term = same != sum.terms.end()
                                   ? *same
                                   : sum.terms.emplace_back(IndexUse{expr.name, expr.place}, 0);
@@ -183,7 +194,8 @@ private:
       addTo(sum, parts[1], expr.name == "add" ? factor : -factor);
     } else if (expr.isOperator && expr.name == "negative") {
       addTo(sum, parts[0], -factor);
-    } else if (expr.isOperator && expr.name == "multiply" && llvm::any_of(parts, isInteger)) {
+    } else if (expr.isOperator && expr.name == "multiply" &&
+               std::ranges::any_of(parts, isInteger)) {
       size_t side = isInteger(parts[0]) ? 0 : 1;
       addTo(sum, parts[1 - side], scaled(parts[side].literal.as<int64_t>(), 0));
     } else {
@@ -214,7 +226,8 @@ private:
     size_t begin = at;
     Expr left = unary();
     for (bool hasCompared = false;;) {
-      const auto *found = llvm::find_if(binaryOperators, [&](auto &op) { return sees(op.symbol); });
+      const auto *found =
+          std::ranges::find_if(binaryOperators, [&](auto &op) { return sees(op.symbol); });
       if (found == binaryOperators.end() || found->precedence < least)
         break;
       if (found->precedence == comparing && std::exchange(hasCompared, true))
@@ -255,8 +268,9 @@ private:
 
   Expr number() {
     size_t begin = at;
-    while (at < text.size() && (isWord(text[at]) || text[at] == '.' ||
-                                (llvm::toLower(text[at - 1]) == 'e' && (sees("+") || sees("-")))))
+    while (at < text.size() &&
+           (isWord(text[at]) || text[at] == '.' ||
+            ((text[at - 1] == 'e' || text[at - 1] == 'E') && (sees("+") || sees("-")))))
       ++at;
     Place place{begin, end = at};
     std::optional<Scalar> value = Scalar::parse(text.substr(begin, at - begin));
@@ -278,10 +292,10 @@ private:
       return inner;
     }
     IndexUse word = name("an operand, a number or '('");
-    if (llvm::is_contained({"inf", "nan", "True", "False", "true", "false"}, word.name))
+    if (std::ranges::count(namedLiterals, word.name) > 0)
       return {.place = word.place, .literal = *Scalar::parse(lowerCase(word.name))};
-    bool isReduction = llvm::is_contained(reductions, word.name);
-    if (!(isReduction || isFunction(word.name)) || !take("("))
+    bool isReduction = std::ranges::count(reductions, word.name) > 0;
+    if (!(isReduction || namesFunction(word.name)) || !take("("))
       return roundAccess(word);
 
     Expr result{.kind = isReduction ? Expr::Kind::Reduction : Expr::Kind::Call, .name = word.name};
@@ -307,6 +321,7 @@ private:
     return access(word);
   }
 
+  const FunctionTest &namesFunction;
   Program &program;
   std::string_view text;
   /// The next character, and the end of the last token.
@@ -316,11 +331,13 @@ private:
 
 } // namespace
 
-void parseStatements(Program &program) { Parser(program).run(); }
+void parseStatements(Program &program, const FunctionTest &namesFunction) {
+  Parser(program, namesFunction).run();
+}
 
-Program parse(std::string text) {
+Program parse(std::string text, const FunctionTest &namesFunction) {
   Program program{std::move(text)};
-  parseStatements(program);
+  parseStatements(program, namesFunction);
   resolveNames(program);
   return program;
 }
@@ -331,9 +348,9 @@ void Program::refuseAt(Place place, const std::string &message, Error::Kind kind
   size_t first = std::max(lineStart + context, place.begin) - context;
   size_t last = std::min({text.find('\n', place.begin), text.size(), place.begin + 2 * context});
   std::string shown = text.substr(first, last - first);
-  llvm::replace(shown, '\t', ' ');
+  std::ranges::replace(shown, '\t', ' ');
   size_t width = std::max(std::min(place.end, last), place.begin + 1) - place.begin;
-  fail(kind, "expression:", llvm::count(text.substr(0, lineStart), '\n') + 1, ":",
+  fail(kind, "expression:", std::ranges::count(text.substr(0, lineStart), '\n') + 1, ":",
        place.begin - lineStart + 1, ": ", message, "\n  ", shown, "\n  ",
        std::string(place.begin - first, ' '), "^", std::string(width - 1, '~'));
 }

@@ -4,8 +4,7 @@
 #include "format/Fail.h"
 #include "notation/Syntax.h"
 
-#include "llvm/ADT/STLExtras.h"
-
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -38,7 +37,7 @@ void findFree(const Expr &expr, std::set<std::string> bound, std::vector<IndexUs
       bound.insert(index.name);
   forEachOwnIndex(expr, [&](const IndexUse &index) {
     if (!bound.contains(index.name) &&
-        llvm::none_of(free, [&](const IndexUse &seen) { return seen.name == index.name; }))
+        std::ranges::none_of(free, [&](const IndexUse &seen) { return seen.name == index.name; }))
       free.push_back(index);
   });
   for (const Expr &argument : expr.arguments)
@@ -54,9 +53,9 @@ bool reachesWhole(const Expr &term, const std::string &index) {
     return found;
   }
   if (isSum(term))
-    return llvm::all_of(term.arguments, reaches);
+    return std::ranges::all_of(term.arguments, reaches);
   if (term.isOperator && (term.name == "multiply" || term.name == "divide"))
-    return llvm::any_of(term.arguments, reaches);
+    return std::ranges::any_of(term.arguments, reaches);
   return term.isOperator && (term.name == "negative" || term.name == "power") &&
          reaches(term.arguments.front());
 }
@@ -127,16 +126,16 @@ private:
 
   void numberTensors() {
     std::map<std::string, size_t> assignedBy;
-    for (auto [number, statement] : llvm::enumerate(program.statements))
-      if (!assignedBy.emplace(statement.target.name, number).second)
+    for (const Statement &statement : program.statements)
+      if (!assignedBy.emplace(statement.target.name, assignedBy.size()).second)
         program.refuseAt(statement.target.place,
                          concat("'", statement.target.name, "' is assigned twice; use a new name"));
 
     // A name that is read before its statement has ended is an operand.
     Scope operands;
     auto forEachAccess = [&](auto visit) {
-      for (auto [number, statement] : llvm::enumerate(program.statements))
-        walk(statement.value, [&](Expr &expr) {
+      for (size_t number = 0; number < program.statements.size(); ++number)
+        walk(program.statements[number].value, [&](Expr &expr) {
           auto assigned = assignedBy.find(expr.name);
           if (expr.kind == Kind::Access)
             visit(expr, assigned != assignedBy.end() && assigned->second < number);

@@ -3,6 +3,7 @@
 #include "format/Fail.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace tenuis::notation {
 

@@ -4,6 +4,7 @@
 #include "runtime/Scalar.h"
 #include "tenuis/error.h"
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -91,14 +92,16 @@ struct Program {
                              Error::Kind kind = Error::Kind::Value) const;
 };
 
+bool isFunction(std::string_view name);
+/// The table of functions is the compiler's, so the runtime library brings a test of its own.
+using FunctionTest = std::function<bool(std::string_view)>;
+
 /// Parses, makes the implicit sums explicit and resolves every name. Throws on any mistake.
-Program parse(std::string text);
+Program parse(std::string text, const FunctionTest &namesFunction = isFunction);
 
 /// The steps of `parse`.
-void parseStatements(Program &program);
+void parseStatements(Program &program, const FunctionTest &namesFunction);
 void resolveNames(Program &program);
-
-bool isFunction(std::string_view name);
 
 /// Calls `visit` on the expression and all inside it, outer ones first.
 template <typename Node, typename Visit>

@@ -1,0 +1,62 @@
+#include "engine/Link.h"
+
+#include "engine/Jit.h"
+#include "format/Fail.h"
+#include "io/OutputFile.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Program.h"
+
+namespace tenuis {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string findCompiler() {
+  const char *chosen = std::getenv("CC");
+  std::string name = chosen && *chosen ? chosen : "cc";
+  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+  if (!path)
+    fail(Error::Kind::File, "linking needs a C compiler, but '", name,
+         "' was not found; name one in CC, or use --emit=object");
+  return *path;
+}
+
+std::string contentsOf(const std::string &path) {
+  auto file = llvm::MemoryBuffer::getFile(path);
+  return file ? (*file)->getBuffer().str() : std::string();
+}
+
+} // namespace
+
+std::string linkSharedLibrary(std::string_view object) {
+  std::string compiler = findCompiler();
+  llvm::SmallString<128> scratch;
+  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("tenuis", scratch))
+    fail(Error::Kind::File, "cannot make a temporary folder: ", error.message());
+  fs::path folder = fs::absolute(std::string(scratch));
+  llvm::scope_exit cleanUp([&] { (void)llvm::sys::fs::remove_directories(scratch); });
+
+  std::string input = folder / "kernel.o", output = folder / "kernel.so", log = folder / "log";
+  OutputFile file(input, /*isGzipped=*/false);
+  file.write(object);
+  file.commit();
+
+  fs::path runtime = fs::canonical(runtimeLibraryPath());
+  std::string runtimeFolder = runtime.parent_path(), problem;
+  int status = llvm::sys::ExecuteAndWait(
+      compiler,
+      {compiler, "-shared", "-o", output, input, runtime.c_str(), "-lm", "-Xlinker", "-rpath",
+       "-Xlinker", runtimeFolder},
+      std::nullopt, {std::nullopt, llvm::StringRef(log), llvm::StringRef(log)}, 0, 0, &problem);
+  std::string library = contentsOf(output);
+  if (status != 0 || library.empty())
+    fail(Error::Kind::File, compiler, " could not link the library: ", problem, contentsOf(log));
+  return library;
+}
+
+} // namespace tenuis
