@@ -17,6 +17,7 @@ include(cmake/Mlir.cmake)
 
 add_subdirectory(src)
 add_subdirectory(tools)
+include(cmake/Install.cmake)
 if(TENUIS_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
