@@ -21,9 +21,9 @@ Buffer indexBuffer(const Array &array) {
     fail(Error::Kind::Type, "positions and coordinates must be integers, not ", nameOf(type));
   if (classOf(type) == ElementClass::Signed)
     withIndexType(buffer.elementBytes(), [&]<typename T>(T) {
-      for (int64_t index : buffer.as<std::make_signed_t<T>>())
+      for (auto index : buffer.as<std::make_signed_t<T>>())
         if (index < 0)
-          refuse("a position or coordinate is negative: ", index);
+          refuse("a position or coordinate is negative: ", std::to_string(index));
     });
   return buffer;
 }
