@@ -39,7 +39,10 @@ std::string linkSharedLibrary(std::string_view object) {
   if (std::error_code error = llvm::sys::fs::createUniqueDirectory("tenuis", scratch))
     fail(Error::Kind::File, "cannot make a temporary folder: ", error.message());
   fs::path folder = fs::absolute(std::string(scratch));
-  llvm::scope_exit cleanUp([&] { (void)llvm::sys::fs::remove_directories(scratch); });
+  llvm::scope_exit cleanUp([&] {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+  });
 
   std::string input = folder / "kernel.o", output = folder / "kernel.so", log = folder / "log";
   OutputFile file(input, /*isGzipped=*/false);
