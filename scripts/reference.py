@@ -8,37 +8,39 @@ import re
 import subprocess
 import sys
 import textwrap
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 SOURCES = Path(__file__).resolve().parent.parent / "src"
 
 
-def output_of(*command):
+def output_of(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
-def records_of(tools, file):
+def records_of(tools: Path, file: str) -> Any:
     includes = [f"-I{SOURCES}", f"-I{tools.resolve().parent / 'include'}"]
     return json.loads(output_of(tools / "llvm-tblgen", "--dump-json", *includes, SOURCES / file))
 
 
-def prose(text):
+def prose(text: str | None) -> str:
     return textwrap.dedent(text or "").strip()
 
 
-def section(name, record, *facts):
+def section(name: str, record: Any, *facts: str) -> str:
     summary = record["summary"]
     opening = f"{summary[0].upper()}{summary[1:]}. {prose(record['description'])}".strip()
     return "\n\n".join(filter(None, [f"### `{name}`", opening, "\n".join(filter(None, facts))]))
 
 
-def parts(label, dag):
+def parts(label: str, dag: Any) -> str:
     names = [f"`{name}`" for _, name in dag["args"] if name]
-    return names and f"- {label}: {', '.join(names)}"
+    return f"- {label}: {', '.join(names)}" if names else ""
 
 
-def dialect_sections(records, dialect):
-    def instances(kind):
+def dialect_sections(records: Any, dialect: str) -> Iterator[str]:
+    def instances(kind: str) -> list[Any]:
         return [records[name] for name in records["!instanceof"].get(kind, [])]
 
     yield f"## The `{dialect}` dialect"
@@ -59,12 +61,12 @@ def dialect_sections(records, dialect):
         )
 
 
-def table(heading, rows):
+def table(heading: str, rows: list[tuple[str, str]]) -> str:
     lines = [f"| `{name}` | {summary} |" for name, summary in rows]
     return "\n".join([f"| {heading} | what it does |", "| --- | --- |", *lines])
 
 
-def pass_sections(tenuis_opt):
+def pass_sections(tenuis_opt: Path) -> Iterator[str]:
     text = output_of(tenuis_opt, "--help")
     entries = re.findall(r"^( +)--([\w-]+)\S* +- +(.*)$", text, re.MULTILINE)
     yield "## Passes"
@@ -82,11 +84,11 @@ def pass_sections(tenuis_opt):
     yield table("option", options)
 
 
-def is_pass(name):
+def is_pass(name: str) -> bool:
     return "spars" in name and not name.endswith(("-strategy", "-deallocs"))
 
 
-def main():
+def main() -> None:
     tools, tenuis_opt = map(Path, sys.argv[1:])
     sections = [
         "# Reference",

@@ -21,7 +21,7 @@ using Part = LevelExpr::Part;
 namespace {
 
 // What is assumed of a program that gives no sizes.
-constexpr double defaultSize = 2048, defaultEntriesPerRow = 16;
+constexpr double defaultSize = 2048, defaultEntriesPerRow = 16, mostDefaultEntries = 1 << 24;
 
 RankedTensorType typeOf(ir::KernelOp kernel, unsigned tensor) {
   return tensor < kernel.getInputCount()
@@ -134,8 +134,10 @@ TensorUse describeUse(const KernelModel &model, ir::KernelOp kernel, unsigned te
         levelSubscript(model, expr, use.subscripts[expr.dimension].expr), count);
   }
   int64_t entries = isInput ? kernel.getEntries()[tensor] : -1;
-  use.entries = entries >= 0 ? std::max(1.0, static_cast<double>(entries))
-                             : std::min(std::ceil(elements / 4), longest * defaultEntriesPerRow);
+  use.entries =
+      entries >= 0
+          ? std::max(1.0, static_cast<double>(entries))
+          : std::min({std::ceil(elements / 4), longest * defaultEntriesPerRow, mostDefaultEntries});
   use.entries = use.encoding.isAllDense() ? elements : std::min(use.entries, elements);
   use.isWalkable = use.encoding.isCanonical() && use.encoding.batchRank() == 0 &&
                    !(attribute && attribute.isSlice());
