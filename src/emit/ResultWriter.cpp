@@ -68,7 +68,8 @@ protected:
     Level last = result.encoding.lastLevel();
     Val value = coordinate(point, last);
     unsigned width = result.encoding.coordinateWidth;
-    if (!result.sizesAreBounds || levelSize(result, last) > std::ldexp(1, static_cast<int>(width)))
+    // Ahead of time, a bound promises no more than that the size fits 32 bits.
+    if (width < 32 || !result.sizesAreBounds || levelSize(result, last) > 0x1p32)
       requireWidth(b, value, width, IndexKind::Coordinate);
     b.storeIndex(value, buffer, position);
   }
