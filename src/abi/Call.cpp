@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <tuple>
 #include <utility>
 
 namespace tenuis {
@@ -72,7 +73,7 @@ void Call::own(void *object, Deleter deleter) {
   std::unique_ptr<void, Deleter> untilListed(object, deleter);
   std::scoped_lock lock(mutex_);
   owned_.emplace_back(object, deleter);
-  (void)untilListed.release();
+  std::ignore = untilListed.release();
 }
 
 void Call::disown(void *object) noexcept {

@@ -218,8 +218,8 @@ private:
 bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
   Operation *plus = combiningOp(kernel);
   Type element = kernel.getType().getElementType();
-  if (!plus || kernel.getCondition() || !hasReduction(kernel) ||
-      !kernel.getResultMap().isProjectedPermutation() ||
+  if (!plus || kernel.getCondition() || PresenceAnalysis(kernel).visited().isNowhere() ||
+      !hasReduction(kernel) || !kernel.getResultMap().isProjectedPermutation() ||
       !(kernel.getReassociate() || element.isIntOrIndex()) ||
       (kernel.getDestination() && kernel.getType().getEncoding()))
     return false;

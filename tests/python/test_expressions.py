@@ -37,6 +37,12 @@ def test_an_empty_intersection_has_no_entries():
     assert len(evaluate("c[i] = a[i] * b[i]", a=a, b=b).values) == 0
 
 
+def test_a_sum_of_constant_zeros_has_no_entries():
+    text = "y[l] = sum(i,j,k: isinf(X[l,k,j] - Z[l,i]))"
+    whole = np.ones((2, 2, 2), int)
+    assert len(evaluate(text, X=whole, Z=whole[0], format="csf").values) == 0
+
+
 def test_scaling_keeps_the_operands_pattern_and_uses_threads():
     result = evaluate("C[i,j] = A[i,j] * u[i] * v[j]", A=Sparse.of(A, "csr"), u=[1, 2], v=[1, 2, 3])
     assert result.dense().tolist() == [[0, 10, 0], [-4, 0, 42]]
