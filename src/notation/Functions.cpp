@@ -168,6 +168,9 @@ std::pair<Value, Value> divideDown(Operands &x) {
     Value exact = b.make<arith::DivFOp>(subtractNumbers(b, x[0], rest), x[1]);
     quotient = b.select(b.isNonzero(x[1]), b.make<math::RoundOp>(exact),
                         b.make<arith::DivFOp>(x[0], x[1]));
+    // A zero remainder has the divisor's sign, and a zero quotient that of the exact one.
+    rest = b.select(b.isNonzero(rest), rest, b.make<math::CopySignOp>(zero, x[1]));
+    quotient = b.make<math::CopySignOp>(quotient, b.make<arith::DivFOp>(x[0], x[1]));
   } else if (x.type.is(Class::Signed)) {
     // The hardware traps on 0, and on -1 with the least dividend.
     Val isMinusOne = b(x[1]).equals(-1), isSafe = b.isNonzero(x[1]) & ~isMinusOne;

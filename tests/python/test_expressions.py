@@ -43,6 +43,13 @@ def test_a_sum_of_constant_zeros_has_no_entries():
     assert len(evaluate(text, X=whole, Z=whole[0], format="csf").values) == 0
 
 
+@pytest.mark.parametrize(("symbol", "function"), [("%", np.remainder), ("//", np.floor_divide)])
+def test_a_zero_from_division_has_numpys_sign(symbol, function):
+    a, b = np.array([-2.0, 2, -1, 1, 0]), np.array([1.0, -1, -4, 4, -3])
+    result = evaluate(f"c[i] = a[i] {symbol} b[i]", a=a, b=b).dense()
+    assert result.tobytes() == function(a, b).tobytes()
+
+
 def test_scaling_keeps_the_operands_pattern_and_uses_threads():
     result = evaluate("C[i,j] = A[i,j] * u[i] * v[j]", A=Sparse.of(A, "csr"), u=[1, 2], v=[1, 2, 3])
     assert result.dense().tolist() == [[0, 10, 0], [-4, 0, 42]]
