@@ -3,6 +3,8 @@
 #include "dialect/SparseTensor.h"
 #include "format/StorageLayout.h"
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
 namespace tenuis {
 
 using namespace mlir;
@@ -74,6 +76,24 @@ Val LevelReader::runEnd(Level level, Span span, Val coordinate) const {
       },
       [&] { end.set(*end + 1); });
   return *end;
+}
+
+Val LevelReader::coordinateAhead(Level level, Val position, int64_t distance) const {
+  Val count = b.sizeOf(levels_[level].coordinates) / levels_[level].stride;
+  return coordinateAt(level, (position + distance).min(count - 1));
+}
+
+void LevelReader::prefetchRows(Val later, Val soon) const {
+  auto hint = [&](Value buffer, Val position) {
+    b.make<memref::PrefetchOp>(buffer, ValueRange(position), /*isWrite=*/false, /*localityHint=*/3,
+                               /*isDataCache=*/true);
+  };
+  Level columns(1);
+  hint(levels_[columns].positions, later);
+  Span row = children(columns, Span::at(soon));
+  for (Value buffer : {levels_[columns].coordinates, values_})
+    for (Val position : {row.begin, row.end})
+      hint(buffer, position);
 }
 
 Val LevelReader::entriesBefore(Val coordinate) const {

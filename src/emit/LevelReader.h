@@ -36,6 +36,11 @@ public:
   [[nodiscard]] Val lowerBound(Level level, Span span, Val coordinate) const;
   /// The end of the run of `coordinate` with which the span begins.
   [[nodiscard]] Val runEnd(Level level, Span span, Val coordinate) const;
+  /// The coordinate `distance` positions on, or the level's last. `position` must be in range.
+  [[nodiscard]] Val coordinateAhead(Level level, Val position, int64_t distance) const;
+  /// For a matrix with dense rows and compressed columns: hints at the position of a row that will
+  /// be read later, and at the entries of one that will be read soon.
+  void prefetchRows(Val later, Val soon) const;
   /// How many entries lie under first-level coordinates below `coordinate`.
   [[nodiscard]] Val entriesBefore(Val coordinate) const;
 

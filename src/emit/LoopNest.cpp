@@ -192,6 +192,11 @@ void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
   const LevelReader &reader = operands.reader(walked.driver.operand);
   auto steps = [&](Span part, int64_t lanes) {
     repeat(depth, part, lanes, [&](Val position) {
+      constexpr int64_t stepsAhead = 6;
+      for (unsigned operand : loop.prefetched)
+        operands.reader(operand).prefetchRows(
+            reader.coordinateAhead(walked.driver.level, position, 2 * stepsAhead),
+            reader.coordinateAhead(walked.driver.level, position, stepsAhead));
       Point inner = point;
       SmallVector<Val> coordinates;
       for (int64_t lane = 0; lane < lanes; ++lane)

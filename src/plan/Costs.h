@@ -23,6 +23,8 @@ inline constexpr double cachedAccess = 0.5;
 inline constexpr double distantAccess = 2;
 /// Arrays with more elements than this are taken to miss the cache.
 inline constexpr double cachedElements = 1 << 17;
+/// The rows of a matrix with more entries than this are worth fetching ahead.
+inline constexpr double prefetchedEntries = 1 << 21;
 
 // Results, for each store.
 inline constexpr double append = 1.5;

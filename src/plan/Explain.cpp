@@ -51,6 +51,8 @@ std::string loopText(const Plan &plan, int depth) {
       if (step.depth == depth && (step.reach == Reach::Search || step.reach == Reach::Scatter))
         text += concat(step.reach == Reach::Search ? ", searching " : ", looking up scattered ",
                        textOf(model, operand.use));
+  for (unsigned operand : loop.prefetched)
+    text += ", prefetching " + plan.operands[operand].use.name;
   if (loop.lanes > 1)
     text += concat(", ", loop.lanes, " lanes at a time");
   return concat(text, "  (about ", roughly(loop.visits), " times)");

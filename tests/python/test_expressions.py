@@ -118,6 +118,14 @@ def test_a_dense_product_is_computed_only_where_it_is_read():
     assert result.dense() == mask.values @ (u[rows] * u[columns]).sum(1)
 
 
+def test_distant_rows_are_fetched_ahead():
+    matrix = scattered(140_000, 700_000)
+    result = evaluate("C[i,j] = A[i,k] * A[k,j]", A=matrix)
+    rows, columns = (np.bincount(axis, matrix.values, 140_000) for axis in matrix.points.T)
+    assert result.values.sum() == rows @ columns
+    assert "prefetching A" in result.plan
+
+
 def test_a_repeated_subexpression_is_computed_once():
     text = "y[i] = exp(sum(j: P[i,j] * x[j])) / (1 + exp(sum(k: P[i,k] * x[k])))"
     result = evaluate(text, P=Sparse.of(P, "csr"), x=[0.1, 0.2, 0.3])
