@@ -3,7 +3,8 @@
 
 namespace tenuis {
 
-const void *noForeignEncoding() __asm__("_ZN4mlir13sparse_tensor23getSparseTensorEncodingENS_4TypeE");
+const void *
+noForeignEncoding() __asm__("_ZN4mlir13sparse_tensor23getSparseTensorEncodingENS_4TypeE");
 const void *noForeignEncoding() { return nullptr; }
 
 const void *noForeignConversion() __asm__(
