@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 
 @dataclass(frozen=True)
 class Unit:
-    source: Path
-    command: str
+    sources: list[Path]
+    flags: list[str]
     inputs: list[Path]
     """Every file that the compiler read; empty when the unit has not been built."""
 
@@ -39,11 +40,30 @@ def units_of(build: Path) -> list[Unit]:
     inputs = inputs_by_object(build)
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source, command = Path(entry["file"]).resolve(), entry["command"]
-        if not source.is_relative_to(build):
-            object_file = command.partition(" -o ")[2].partition(" -c ")[0]
-            units.append(Unit(source, command, inputs.get(object_file, [])))
-    return units
+        source = Path(entry["file"]).resolve()
+        _, *flags, _, object_file, _, _ = shlex.split(entry["command"])
+        if source.is_relative_to(ROOT) and not source.is_relative_to(build):
+            units.append(Unit([source], flags, inputs.get(object_file, [])))
+    return [unit for unit in units if not unit.sources[0].is_relative_to(ROOT / ".venv")]
+
+
+def merged(units: list[Unit]) -> list[Unit]:
+    """Walking MLIR's headers takes ten times as long as a file of ours, so a folder shares one walk.
+
+    Its files therefore cannot define the same private name.
+    """
+    groups: dict[Path, list[Unit]] = {}
+    for unit in units:
+        source = unit.sources[0]
+        groups.setdefault(source.parent if "-include-pch" in unit.flags else source, []).append(unit)
+    return [
+        Unit(
+            sorted(unit.sources[0] for unit in group),
+            group[0].flags,
+            sorted({file for unit in group for file in unit.inputs}),
+        )
+        for group in sorted(groups.values(), key=len, reverse=True)
+    ]
 
 
 @functools.cache
@@ -51,17 +71,18 @@ def digest_of(file: Path) -> bytes:
     return hashlib.sha256(file.read_bytes()).digest() if file.exists() else b"missing"
 
 
-def passes(unit: Unit, clang_tidy: str, version: str, build: Path) -> bool:
-    command = [clang_tidy, "--quiet", "-p", str(build), str(unit.source)]
-    checks = output_of(*command, "--dump-config")
-    key = hashlib.sha256((version + checks + unit.command).encode())
+def passes(unit: Unit, clang_tidy: str, settings: bytes, build: Path) -> bool:
+    *others, last = unit.sources
+    includes = [flag for source in others for flag in ("-include", str(source))]
+    command = [clang_tidy, "--quiet", str(last), "--", *unit.flags, *includes]
+    key = hashlib.sha256(settings + shlex.join(command).encode())
     for file in unit.inputs:
         key.update(digest_of(file))
-    stamp = build / "tidy" / unit.source.relative_to(ROOT).with_suffix(".passed")
+    stamp = build / "tidy" / last.relative_to(ROOT).with_suffix(".passed")
     if unit.inputs and stamp.exists() and stamp.read_text() == key.hexdigest():
         return True
 
-    result = subprocess.run(command, check=False, capture_output=True, text=True)
+    result = subprocess.run(command, cwd=build, check=False, capture_output=True, text=True)
     if result.returncode != 0:
         print(result.stdout + result.stderr, flush=True)
         return False
@@ -81,12 +102,13 @@ def main() -> int:
     build = options.build.resolve()
     units = units_of(build)
     if chosen := {file.resolve() for file in options.files}:
-        units = [unit for unit in units if unit.source in chosen]
-    version = output_of(options.clang_tidy, "--version")
-    check = functools.partial(passes, clang_tidy=options.clang_tidy, version=version, build=build)
+        units = [unit for unit in units if unit.sources[0] in chosen]
+    units = merged(units)
+    settings = output_of(options.clang_tidy, "--version").encode() + digest_of(ROOT / ".clang-tidy")
+    check = functools.partial(passes, clang_tidy=options.clang_tidy, settings=settings, build=build)
     with ThreadPoolExecutor(options.jobs) as pool:
         clean = sum(pool.map(check, units))
-    print(f"clang-tidy: {clean} of {len(units)} files are clean")
+    print(f"clang-tidy: {clean} of {len(units)} units are clean")
     return 0 if clean == len(units) else 1
 
 

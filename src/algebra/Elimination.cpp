@@ -22,7 +22,7 @@ double pointsIn(uint64_t indices, std::span<const double> sizes) {
   return points;
 }
 
-uint64_t indicesOf(std::span<const FactorShape> factors) {
+uint64_t indicesIn(std::span<const FactorShape> factors) {
   uint64_t indices = 0;
   for (const FactorShape &factor : factors)
     indices |= factor.indices;
@@ -37,7 +37,7 @@ double chanceUnder(const FactorShape &factor, uint64_t fixed, std::span<const do
 }
 
 double termsOf(std::span<const FactorShape> factors, std::span<const double> sizes) {
-  double terms = pointsIn(indicesOf(factors), sizes);
+  double terms = pointsIn(indicesIn(factors), sizes);
   for (const FactorShape &factor : factors)
     terms *= factor.density;
   return terms;
@@ -66,7 +66,7 @@ Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t ke
     if (isTaken)
       move.step.factors.push_back(number);
   }
-  uint64_t left = reach & (kept | indicesOf(move.rest));
+  uint64_t left = reach & (kept | indicesIn(move.rest));
   move.step.summed = reach & ~left;
   double elements = pointsIn(left, sizes), terms = termsOf(taken, sizes);
   bool isSparse =
@@ -88,7 +88,7 @@ double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
   // Loops are added greedily: sparse ones first, and of those the one that leaves the fewest
   // points.
   double total = cost::kernel, visits = 1;
-  uint64_t fixed = 0, all = indicesOf(factors) | kept;
+  uint64_t fixed = 0, all = indicesIn(factors) | kept;
   while (fixed != all) {
     double fewest = INFINITY, steps = 0;
     uint64_t chosen = (all & ~fixed) & -(all & ~fixed);
@@ -125,7 +125,7 @@ double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
 Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t kept,
                                 std::span<const double> sizes, bool keepsPattern) {
   Elimination best{.cost = fusedCost(factors, kept, sizes)};
-  uint64_t all = indicesOf(factors) | kept, summed = all & ~kept;
+  uint64_t all = indicesIn(factors) | kept, summed = all & ~kept;
   std::vector<Move> moves;
   forEachIndex(summed, [&](unsigned, uint64_t index) {
     Move move = eliminate(index, factors, kept, sizes);

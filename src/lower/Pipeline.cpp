@@ -156,7 +156,7 @@ void registerPasses() {
     registerPassPipeline(
         name, "Accepted for MLIR's sake; the stages need no such preparation",
         [](OpPassManager &, StringRef, Report) { return success(); },
-        [](function_ref<void(const detail::PassOptions &)>) {});
+        [](function_ref<void(const mlir::detail::PassOptions &)>) {});
 }
 
 } // namespace tenuis

@@ -88,7 +88,7 @@ LogicalResult parseSparsifierOptions(StringRef text, CompileOptions &options,
   return success();
 }
 
-void showSparsifierOptions(function_ref<void(const detail::PassOptions &)> show) {
+void showSparsifierOptions(function_ref<void(const mlir::detail::PassOptions &)> show) {
   show(SparsifierOptions());
 }
 
