@@ -132,6 +132,11 @@ void Builder::storeIndex(Val value, Value buffer, Value position) {
   store(value.to(getElementTypeOrSelf(buffer.getType())), buffer, position);
 }
 
+void Builder::prefetch(Value buffer, Value position) {
+  make<memref::PrefetchOp>(buffer, position, /*isWrite=*/false, /*localityHint=*/3,
+                           /*isDataCache=*/true);
+}
+
 Val Builder::sizeOf(Value buffer) { return fold<memref::DimOp>(buffer, Value(index(0))); }
 
 Value Builder::stackSlots(Type type, int64_t count) {

@@ -113,6 +113,8 @@ public:
   }
   void store(mlir::Value value, mlir::Value buffer, mlir::Value position);
   void storeIndex(Val value, mlir::Value buffer, mlir::Value position);
+  /// A hint, which may point outside the buffer.
+  void prefetch(mlir::Value buffer, mlir::Value position);
   Val sizeOf(mlir::Value buffer);
   /// Stack memory that lives as long as the enclosing function or worker.
   mlir::Value stackSlots(mlir::Type type, int64_t count);

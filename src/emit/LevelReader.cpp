@@ -3,8 +3,6 @@
 #include "dialect/SparseTensor.h"
 #include "format/StorageLayout.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-
 namespace tenuis {
 
 using namespace mlir;
@@ -84,16 +82,12 @@ Val LevelReader::coordinateAhead(Level level, Val position, int64_t distance) co
 }
 
 void LevelReader::prefetchRows(Val later, Val soon) const {
-  auto hint = [&](Value buffer, Val position) {
-    b.make<memref::PrefetchOp>(buffer, ValueRange(position), /*isWrite=*/false, /*localityHint=*/3,
-                               /*isDataCache=*/true);
-  };
   Level columns(1);
-  hint(levels_[columns].positions, later);
+  b.prefetch(levels_[columns].positions, later);
   Span row = children(columns, Span::at(soon));
   for (Value buffer : {levels_[columns].coordinates, values_})
     for (Val position : {row.begin, row.end})
-      hint(buffer, position);
+      b.prefetch(buffer, position);
 }
 
 Val LevelReader::entriesBefore(Val coordinate) const {

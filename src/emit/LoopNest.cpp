@@ -187,16 +187,33 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
   });
 }
 
+void LoopNest::prefetch(unsigned depth, Point point, Driver driver, Val position) {
+  constexpr int64_t rowsAhead = 6, elementsAhead = 24;
+  const LoopPlan &loop = plan.loops[depth];
+  auto ahead = [&](int64_t steps) {
+    return operands.reader(driver.operand).coordinateAhead(driver.level, position, steps);
+  };
+  auto pointAhead = [&]() -> const Point & {
+    point.variables[loop.variable] = ahead(elementsAhead);
+    return point;
+  };
+  for (unsigned operand : loop.prefetched) {
+    if (plan.operands[operand].use.isEncoded)
+      operands.reader(operand).prefetchRows(ahead(2 * rowsAhead), ahead(rowsAhead));
+    else
+      operands.prefetch(pointAhead(), operand);
+  }
+  if (loop.prefetchesResult)
+    writer->prefetch(pointAhead());
+}
+
 void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
   const LoopPlan &loop = plan.loops[depth];
   const LevelReader &reader = operands.reader(walked.driver.operand);
   auto steps = [&](Span part, int64_t lanes) {
     repeat(depth, part, lanes, [&](Val position) {
-      constexpr int64_t stepsAhead = 6;
-      for (unsigned operand : loop.prefetched)
-        operands.reader(operand).prefetchRows(
-            reader.coordinateAhead(walked.driver.level, position, 2 * stepsAhead),
-            reader.coordinateAhead(walked.driver.level, position, stepsAhead));
+      for (int64_t lane = 0; lane < lanes; ++lane)
+        prefetch(depth, point, walked.driver, position + lane);
       Point inner = point;
       SmallVector<Val> coordinates;
       for (int64_t lane = 0; lane < lanes; ++lane)

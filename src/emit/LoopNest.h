@@ -32,6 +32,7 @@ private:
   Walks startWalks(unsigned depth, const Point &point, Span range);
   void count(unsigned depth, const Point &point, Span range);
   void walk(unsigned depth, const Point &point, const Walk &walked);
+  void prefetch(unsigned depth, Point point, Driver driver, Val position);
   void merge(unsigned depth, const Point &point, Span range, const Walks &walks);
   /// A loop over `span` that ends early if it is a reduction whose value is decided.
   void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);

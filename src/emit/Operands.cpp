@@ -123,6 +123,11 @@ Value Operands::load(const Point &point, unsigned operand) const {
   return b.make<vector::FromElementsOp>(type, elements);
 }
 
+void Operands::prefetch(const Point &point, unsigned operand) const {
+  const DenseView &view = views[operand];
+  b.prefetch(view.buffer, view.position(coordinatesOf(b, plan.operands[operand].use, point)));
+}
+
 void Operands::arrive(Point &point, int depth, const Tables &tables) const {
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {
     if (operand.depth == depth)

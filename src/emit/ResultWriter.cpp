@@ -29,6 +29,8 @@ public:
     point.lanes.store(b, element, target.buffer, position(point));
   }
 
+  void prefetch(const Point &point) override { b.prefetch(target.buffer, position(point)); }
+
 private:
   Val position(const Point &point) {
     return plan.assembly == Assembly::Pattern

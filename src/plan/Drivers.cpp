@@ -161,8 +161,20 @@ private:
         !plan.operands[loop.drivers[0].operand].use.levelSubscripts[loop.drivers[0].level].is(
             loop.variable))
       return;
+    auto isPickedFromAfar = [&](const TensorUse &use) {
+      double elements = 1;
+      for (double size : use.sizes)
+        elements *= size;
+      return !use.isEncoded && elements > cost::prefetchedElements &&
+             llvm::any_of(use.subscripts, [&](const Subscript &subscript) {
+               return subscript.uses(loop.variable);
+             });
+    };
+    loop.prefetchesResult = isPickedFromAfar(model.result);
     for (auto [index, operand] : llvm::enumerate(plan.operands)) {
       const Encoding &encoding = operand.use.encoding;
+      if (isPickedFromAfar(operand.use))
+        loop.prefetched.push_back(index);
       if (operand.levels.size() == 2 && operand.use.entries > cost::prefetchedEntries &&
           encoding[Level(0)].kind == LevelKind::Dense &&
           encoding[Level(1)].kind == LevelKind::Compressed &&

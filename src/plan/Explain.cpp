@@ -53,6 +53,8 @@ std::string loopText(const Plan &plan, int depth) {
                        textOf(model, operand.use));
   for (unsigned operand : loop.prefetched)
     text += ", prefetching " + plan.operands[operand].use.name;
+  if (loop.prefetchesResult)
+    text += ", prefetching " + model.result.name;
   if (loop.lanes > 1)
     text += concat(", ", loop.lanes, " lanes at a time");
   return concat(text, "  (about ", roughly(loop.visits), " times)");

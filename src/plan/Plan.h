@@ -47,9 +47,11 @@ struct LoopPlan {
   int64_t lanes = 1;
   /// Lanes of the masked steps that finish a counting loop.
   int64_t tailLanes = 1;
-  /// The operands whose rows the one driver's coordinates pick from far apart in memory. Those of
-  /// the coordinates to come are fetched ahead.
+  /// The operands whose rows or elements the one driver's coordinates pick from far apart in
+  /// memory. Those of the coordinates to come are fetched ahead.
   std::vector<unsigned> prefetched;
+  /// The same for the elements of the result, if it is dense.
+  bool prefetchesResult = false;
   /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
   /// of operations that each wait for the last.
   bool foldsApart = false;
