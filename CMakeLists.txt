@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(cmake/PipBuild.cmake)
+endif()
 project(Tenuis VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TENUIS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TENUIS_BUILD_BENCH "Offer the benchmark's libraries as targets" ${PROJECT_IS_TOP_LEVEL})
+
+option(TENUIS_BUILD_PYTHON "Build the Python package; it needs nanobind and NumPy" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -13,9 +18,16 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/Toolchain.cmake)
+include(cmake/Libraries.cmake)
 include(cmake/Mlir.cmake)
 
 add_subdirectory(src)
+if(TENUIS_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  return()
+endif()
 add_subdirectory(tools)
 include(cmake/Install.cmake)
 if(TENUIS_BUILD_TESTS)

@@ -6,7 +6,8 @@
 #   make lint     check layout, likely bugs and Python's types
 #   make format   lay the sources out
 #   make bench    race Tenuis against its peers; ARGS=--help lists the options
-#   make clean    remove build/
+#   make wheel    build a self-contained wheel into dist/
+#   make clean    remove what was built
 #
 # MLIR_DIR=<prefix>/lib/cmake/mlir selects an MLIR 22 of your own. CMAKE_ARGS goes to CMake.
 
@@ -16,15 +17,16 @@ CLANG_TIDY ?= clang-tidy-22
 export MLIR_DIR
 
 VENV := .venv/installed
+PYTHON_OPTIONS := -DTENUIS_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/bin/python"
 CMAKE_OPTIONS = $(strip $(if $(MLIR_DIR),-DMLIR_DIR="$(MLIR_DIR)") $(CMAKE_ARGS))
 CXX_FILES = $(shell find $(wildcard bench examples include python src tests tools) \
                          -name '*.cpp' -o -name '*.h')
 
-.PHONY: all demo test lint format bench clean packages build bench-libraries reconfigure
+.PHONY: all demo test lint format bench wheel clean packages build bench-libraries reconfigure
 # Ninja runs the jobs, and two of it must not share a build folder.
 .NOTPARALLEL:
 
-all: build $(VENV)
+all: build
 
 demo: build
 	build/bin/tenuis eval "C[i,j] = A[i,k] * A[k,j]" A=examples/laplacian.mtx -o build/C.mtx
@@ -33,7 +35,7 @@ demo: build
 
 test: all
 	ctest --preset default
-	$(if $(wildcard tests/python/test_*.py),.venv/bin/pytest tests/python)
+	.venv/bin/pytest --numprocesses auto tests/python
 
 lint: all bench-libraries
 	@echo "$(CLANG_FORMAT) --dry-run"
@@ -49,11 +51,17 @@ format: $(VENV)
 	.venv/bin/ruff check --select I --fix
 	.venv/bin/ruff format
 
-bench: bench-libraries $(VENV)
+bench: build bench-libraries
 	.venv/bin/python -m bench $(ARGS)
 
+wheel: $(VENV)
+	rm -rf build-wheel/plain
+	.venv/bin/pip wheel --quiet --no-deps --no-build-isolation --disable-pip-version-check \
+	  --config-settings=build-dir=build-wheel --wheel-dir build-wheel/plain .
+	.venv/bin/auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
+
 clean:
-	rm -rf build
+	rm -rf build build-wheel dist
 
 packages:
 	@scripts/install-packages.sh
@@ -64,8 +72,8 @@ build: build/build.ninja
 bench-libraries: build/build.ninja
 	cmake --build --preset default --target tenuis_bench_libraries
 
-build/build.ninja: CMakePresets.json $(if $(CMAKE_OPTIONS),reconfigure) | packages
-	cmake --preset default $(CMAKE_OPTIONS)
+build/build.ninja: CMakePresets.json $(VENV) $(if $(CMAKE_OPTIONS),reconfigure)
+	cmake --preset default $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
 
 $(VENV): pyproject.toml | packages
 	@$(PYTHON) scripts/install_venv.py .venv

@@ -2,15 +2,18 @@
 
 import ctypes
 import multiprocessing
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from bench.job import BenchmarkError, difference
 from bench.kernels import Case
 from bench.peers import CONTESTANTS
 from bench.report import case_columns
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -20,15 +23,22 @@ class _Usage:
     growth: int
 
 
-def peak_bytes() -> int:
+def _peak_bytes() -> int:
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024
 
 
-def reset_peak() -> None:
+def growth_of_peak(call: Callable[[], T]) -> tuple[T, int]:
     # Freed memory that is still resident would hide the call's own.
     ctypes.CDLL(None).malloc_trim(0)
     Path("/proc/self/clear_refs").write_text("5")
+    before = _peak_bytes()
+    return call(), _peak_bytes() - before
+
+
+def in_fresh_process(function: Callable[..., T], *arguments: object) -> T:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def _measure(name: str, case: Case, threads: int) -> _Usage | None:
@@ -37,10 +47,7 @@ def _measure(name: str, case: Case, threads: int) -> _Usage | None:
     job = case.job()
     if not job or not (attempts := contestant.prepare(case.kernel, job)):
         return None
-    reset_peak()
-    before = peak_bytes()
-    handle = attempts[0].run()
-    growth = peak_bytes() - before
+    handle, growth = growth_of_peak(attempts[0].run)
 
     result = job.out or attempts[0].read(handle)
     problem = difference(result, job.reference())
@@ -57,13 +64,10 @@ def print_memory_table(name: str, cases: Sequence[Case], threads: Sequence[int])
     )
     titles = "".join(f"{title:>10}" for title in ("operands", "result", "growth", "ratio"))
     print(f"{case_columns('kernel', 'workload')}threads{titles}")
-    with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
-    ) as pool:
-        for case in cases:
-            for count in threads:
-                if usage := pool.submit(_measure, name, case, count).result():
-                    sizes = (usage.operands, usage.result, usage.growth)
-                    ratio = (usage.operands + usage.growth) / (usage.operands + usage.result)
-                    cells = "".join(f"{size / 1e6:10.1f}" for size in sizes) + f"{ratio:10.2f}"
-                    print(f"{case_columns(case.kernel, case.label)}{count:>7}{cells}", flush=True)
+    for case in cases:
+        for count in threads:
+            if usage := in_fresh_process(_measure, name, case, count):
+                sizes = (usage.operands, usage.result, usage.growth)
+                ratio = (usage.operands + usage.growth) / (usage.operands + usage.result)
+                cells = "".join(f"{size / 1e6:10.1f}" for size in sizes) + f"{ratio:10.2f}"
+                print(f"{case_columns(case.kernel, case.label)}{count:>7}{cells}", flush=True)

@@ -3,8 +3,9 @@
 import contextlib
 import statistics
 import time
+import timeit
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -66,6 +67,12 @@ def _take_turn(attempt: Attempt) -> float:
         times.append(time.perf_counter() - start)
         attempt.release(result)
     return min(times)
+
+
+def best_times(*calls: Callable[[], object], rounds: int = 7) -> list[float]:
+    """Each call's least seconds, taking turns."""
+    times = [[timeit.timeit(call, number=1) for call in calls] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]
 
 
 @contextlib.contextmanager

@@ -5,17 +5,15 @@ spread over 10^12.
 """
 
 import argparse
-import multiprocessing
 import re
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from bench.job import BenchmarkError
-from bench.memory import peak_bytes, reset_peak
+from bench.memory import growth_of_peak, in_fresh_process
 from bench.peers.tenuis import Tenuis
 from bench.scaling_cases import CASES, Operands
 
@@ -60,10 +58,7 @@ def _measure(number: int, n: int, tries_others: bool) -> Measurement:
     run, plan = tenuis.compile(case.expression, operands)
     expected = case.total(data)
 
-    reset_peak()
-    before = peak_bytes()
-    result = run()
-    growth = peak_bytes() - before
+    result, growth = growth_of_peak(run)
     values = tenuis.fields(result)[-1]
     if not np.isclose(total := values[np.isfinite(values)].sum(), expected, rtol=1e-9):
         raise BenchmarkError(f"{case.label} sums to {total}, not {expected}")
@@ -93,20 +88,16 @@ def main() -> None:
     print("Milliseconds. Memory: (operands + growth of the peak) / (operands + result).")
     print("Regret: the time at the smaller size over that of the fastest other plan tried.\n")
     print(f"{'case':24}{'n = 1e5':>10}{'n = 1e6':>10}{'growth':>8}{'memory':>8}{'regret':>8}")
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        for number, case in enumerate(CASES):
-            if not re.search(options.pattern, case.label):
-                continue
-            small = pool.submit(_measure, number, SIZES[0], True).result()
-            large = (
-                small if options.small else pool.submit(_measure, number, SIZES[1], False).result()
-            )
-            print(
-                f"{case.label:24}{small.seconds * 1e3:10.2f}{large.seconds * 1e3:10.2f}"
-                f"{large.seconds / small.seconds:8.1f}{large.memory_ratio:8.2f}{small.regret:8.2f}",
-                flush=True,
-            )
+    for number, case in enumerate(CASES):
+        if not re.search(options.pattern, case.label):
+            continue
+        small = in_fresh_process(_measure, number, SIZES[0], True)
+        large = small if options.small else in_fresh_process(_measure, number, SIZES[1], False)
+        print(
+            f"{case.label:24}{small.seconds * 1e3:10.2f}{large.seconds * 1e3:10.2f}"
+            f"{large.seconds / small.seconds:8.1f}{large.memory_ratio:8.2f}{small.regret:8.2f}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

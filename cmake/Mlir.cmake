@@ -11,8 +11,6 @@ find_package(MLIR REQUIRED CONFIG HINTS ${llvm_libdir}/cmake/mlir)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "Tenuis needs MLIR 22, but MLIR_DIR holds ${LLVM_PACKAGE_VERSION}")
 endif()
-find_package(ZLIB REQUIRED)
-find_package(Threads REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 # The archives are named by path because their CMake targets pull in the shared LLVM. The linker

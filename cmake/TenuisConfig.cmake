@@ -10,6 +10,8 @@ if(RuntimeStatic IN_LIST Tenuis_FIND_COMPONENTS)
   include(CMakeFindDependencyMacro)
   find_dependency(Threads)
   find_dependency(ZLIB)
+  find_dependency(PkgConfig)
+  pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
   include(${CMAKE_CURRENT_LIST_DIR}/TenuisStaticTargets.cmake)
 endif()
 

@@ -1,7 +1,8 @@
-"""Creates a virtual environment that holds every dependency group of pyproject.toml."""
+"""Creates a virtual environment that holds all that pyproject.toml asks for."""
 
 import subprocess
 import sys
+import sysconfig
 import tomllib
 import venv
 from pathlib import Path
@@ -10,12 +11,16 @@ PYPROJECT = Path(__file__).resolve().parent.parent / "pyproject.toml"
 
 
 def main(folder: Path) -> int:
-    groups = tomllib.loads(PYPROJECT.read_text())["dependency-groups"]
-    requirements = [requirement for group in groups.values() for requirement in group]
+    project = tomllib.loads(PYPROJECT.read_text())
+    groups = [project["build-system"]["requires"], *project["dependency-groups"].values()]
+    requirements = [requirement for group in groups for requirement in group]
     print(f"Installing with pip into {folder}: {' '.join(requirements)}", flush=True)
     pip = folder / "bin" / "pip"
     if not pip.exists():
         venv.create(folder, with_pip=True, symlinks=True)
+    # The package itself is used from the build folder.
+    site = Path(sysconfig.get_path("purelib", "venv", {"base": str(folder)}))
+    (site / "tenuis.pth").write_text(f"{PYPROJECT.parent / 'build' / 'python'}\n")
     command = [str(pip), "install", "--quiet", "--disable-pip-version-check", *requirements]
     return subprocess.run(command, check=False).returncode
 

@@ -48,14 +48,16 @@ def units_of(build: Path) -> list[Unit]:
 
 
 def merged(units: list[Unit]) -> list[Unit]:
-    """Walking MLIR's headers takes ten times as long as a file of ours, so a folder shares one walk.
+    """Walking MLIR's headers takes ten times as long as a file of ours, so a folder shares a walk.
 
     Its files therefore cannot define the same private name.
     """
     groups: dict[Path, list[Unit]] = {}
     for unit in units:
         source = unit.sources[0]
-        groups.setdefault(source.parent if "-include-pch" in unit.flags else source, []).append(unit)
+        groups.setdefault(source.parent if "-include-pch" in unit.flags else source, []).append(
+            unit
+        )
     return [
         Unit(
             sorted(unit.sources[0] for unit in group),

@@ -18,9 +18,14 @@ set_target_properties(tenuis_runtime_static PROPERTIES OUTPUT_NAME tenuis_runtim
                       LINKER_LANGUAGE CXX)
 foreach(library tenuis_runtime tenuis_runtime_static)
   target_link_libraries(${library} PUBLIC tenuis_headers
-                        PRIVATE ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+                        PRIVATE ZLIB::ZLIB PkgConfig::ZIP Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
+
+# HDF5 is not linked, but loaded by its name when a file needs it.
+set_source_files_properties(
+  io/Hdf5File.cpp PROPERTIES COMPILE_DEFINITIONS TENUIS_HDF5_LIBRARY="${HDF5_SONAME}"
+                             COMPILE_OPTIONS "${hdf5_includes}")
 
 add_subdirectory(dialect)
 
@@ -37,10 +42,13 @@ target_link_libraries(tenuis_compiler PUBLIC tenuis_runtime tenuis_mlir)
 
 # The C++ API. It exports what its header declares, and hides the compiler, MLIR and LLVM.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
-add_library(tenuis_api SHARED ${sources})
-set_target_properties(tenuis_api PROPERTIES OUTPUT_NAME tenuis CXX_VISIBILITY_PRESET hidden
+add_library(tenuis_api_objects OBJECT ${sources})
+set_target_properties(tenuis_api_objects PROPERTIES CXX_VISIBILITY_PRESET hidden
                       VISIBILITY_INLINES_HIDDEN ON)
+target_link_libraries(tenuis_api_objects PUBLIC tenuis_compiler)
+add_library(tenuis_api SHARED)
+set_target_properties(tenuis_api PROPERTIES OUTPUT_NAME tenuis)
 target_include_directories(tenuis_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(tenuis_api PUBLIC cxx_std_20)
-target_link_libraries(tenuis_api PRIVATE tenuis_compiler)
+target_link_libraries(tenuis_api PRIVATE tenuis_api_objects)
 target_link_options(tenuis_api PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

@@ -7,6 +7,7 @@
 #include <complex>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -105,6 +106,7 @@ public:
 
 private:
   friend detail::Access;
+  Array() = default;
 
   template <typename T>
   void view(std::span<T> elements) {
@@ -136,7 +138,7 @@ public:
                             const Format &format);
   /// Copies entries in any order, given by one array for each dimension. Duplicates add up.
   static Tensor from_coords(const std::vector<Array> &coords, const Array &values, Shape shape,
-                            const Format &format = {});
+                            const Format &format = {}, const Tensor &fill = 0);
 
   [[nodiscard]] const Shape &shape() const;
   [[nodiscard]] int ndim() const { return static_cast<int>(shape().size()); }
@@ -187,8 +189,11 @@ public:
   /// Copies.
   [[nodiscard]] Tensor asformat(const Format &format) const;
   [[nodiscard]] Tensor astype(DType dtype) const;
-  /// Shares this tensor's arrays.
+  /// Without the stored entries that equal the fill, as far as the format allows.
+  [[nodiscard]] Tensor prune() const;
+  /// These two share this tensor's arrays. Without `axes`, the dimensions are reversed.
   [[nodiscard]] Tensor with_fill(const Tensor &number) const;
+  [[nodiscard]] Tensor transpose(std::vector<int> axes = {}) const;
 
 private:
   friend detail::Access;
@@ -212,9 +217,10 @@ private:
   std::shared_ptr<const State> state_;
 };
 
-/// The extension picks the file format.
+/// The extension picks the file format. Without `warn`, oddities are told to standard error.
 Tensor read(const std::filesystem::path &path, const Format &format = {},
-            std::optional<DType> dtype = {});
+            std::optional<DType> dtype = {},
+            const std::function<void(const std::string &)> &warn = {});
 void write(const std::filesystem::path &path, const Tensor &tensor);
 
 using Operands = std::map<std::string, Tensor>;
@@ -239,6 +245,7 @@ public:
   [[nodiscard]] std::string explain(const Operands &operands) const;
 
 private:
+  friend detail::Access;
   friend Kernel compile(const std::string &expression, const Options &options);
   struct State;
 
@@ -262,7 +269,7 @@ void evaluate(const std::string &expression, const Operands &operands, const Ten
 void einsum(const std::string &subscripts, const std::vector<Tensor> &operands, const Tensor &out,
             const Options &options = {});
 
-/// Zero restores OpenMP's choice.
+/// Acts as `omp_set_num_threads` in each thread that calls Tenuis. Zero restores OpenMP's choice.
 void set_num_threads(int count);
 
 } // namespace tenuis

@@ -158,14 +158,16 @@ tenuis_status tenuis_read(const char *path, tenuis_type type, const char *format
                           tenuis_tensor **result) {
   return withStatus([&] {
     nonNull(result, "result");
-    ReadOptions options;
+    ReadOptions options{.warn = warnOnStandardError};
     if (type != TENUIS_ANY_TYPE)
       options.type = fromCType(type);
     if (format)
       options.rank = impliedRank(format);
     Storage read = readFile(nonNull(path, "path"), options);
-    Encoding encoding = encodingFor(read, format);
-    *result = newHandle(convert(std::move(read), encoding));
+    std::optional<Encoding> encoding;
+    if (format)
+      encoding = parseEncoding(format, read.rank());
+    *result = newHandle(inFormat(std::move(read), encoding));
   });
 }
 

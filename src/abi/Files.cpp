@@ -37,10 +37,8 @@ extern "C" const char *getTensorFilename(int64_t number) {
 Storage *tenuis_try_read(const int64_t *descriptor, const int64_t *shape, const char *path) {
   return guarded([&](Call &call) {
     auto [encoding, type] = readDescriptor(descriptor);
-    auto warn = [](const std::string &text) {
-      (void)std::fprintf(stderr, "tenuis: warning: %s\n", text.c_str());
-    };
-    Storage read = readFile(requireName(path), {type, encoding.dimensionRank(), warn});
+    Storage read =
+        readFile(requireName(path), {type, encoding.dimensionRank(), warnOnStandardError});
     if (read.rank() != encoding.dimensionRank())
       refuse(path, ": the file has rank ", read.rank(), ", but the program expects rank ",
              encoding.dimensionRank());
@@ -48,6 +46,9 @@ Storage *tenuis_try_read(const int64_t *descriptor, const int64_t *shape, const 
       if (shape[dimension] != dynamicSize && shape[dimension] != read.shape()[dimension])
         refuse(path, ": dimension ", dimension, " has size ", read.shape()[dimension],
                ", but the program expects ", shape[dimension]);
+    if (!read.fill().isZero() && !read.isDense()) // A program's absent entries are zero.
+      read = convert(std::move(read), Encoding::dense(read.rank()));
+    read.setFill(Scalar());
     return call.own(std::make_unique<Storage>(convert(std::move(read), encoding)));
   });
 }

@@ -1,10 +1,12 @@
-// The inside of the public types, for the files that implement them.
+// The inside of the public types, for the files that implement them and for the Python bindings.
 #pragma once
 
 #include "runtime/Storage.h"
 #include "tenuis/tenuis.h"
 
 namespace tenuis {
+
+class Evaluator;
 
 struct Tensor::State {
   Storage storage;
@@ -17,12 +19,19 @@ struct Access {
   static const Tensor::State &state(const Tensor &tensor) { return tensor.state(); }
   static Tensor wrap(Storage storage, bool isWritable = true, bool isWeak = false);
 
+  static const Evaluator &evaluator(const Kernel &kernel);
+
+  static Array array(std::span<const std::byte> bytes, DType dtype, bool isWritable,
+                     std::shared_ptr<const void> owner);
   static ElementType type(const Array &array);
   static bool isWritable(const Array &array) { return array.isWritable_; }
   static Buffer buffer(const Array &array);
 };
 
 ElementType elementTypeOf(DType dtype);
+DType dtypeOf(ElementType type);
+/// Throws unless the rank is 0.
+Scalar onlyValue(const Storage &tensor);
 /// Without a format, a dense tensor stays dense and a sparse one gets the default.
 Storage inFormat(Storage tensor, const Format &format);
 

@@ -3,6 +3,7 @@
 #include "api/Access.h"
 #include "format/Fail.h"
 #include "io/Files.h"
+#include "runtime/Columns.h"
 #include "runtime/Convert.h"
 
 #include <algorithm>
@@ -20,11 +21,8 @@ Buffer indexBuffer(const Array &array) {
   if (classOf(type) != ElementClass::Signed && classOf(type) != ElementClass::Unsigned)
     fail(Error::Kind::Type, "positions and coordinates must be integers, not ", nameOf(type));
   if (classOf(type) == ElementClass::Signed)
-    withIndexType(buffer.elementBytes(), [&]<typename T>(T) {
-      for (auto index : buffer.as<std::make_signed_t<T>>())
-        if (index < 0)
-          refuse("a position or coordinate is negative: ", std::to_string(index));
-    });
+    if (uint64_t largest = largestIndex(buffer); largest > indexLimit(buffer.elementBytes()) / 2)
+      refuse("a position or coordinate is negative: ", Scalar(type, &largest).str());
   return buffer;
 }
 
@@ -40,22 +38,17 @@ void takeWidths(Encoding &encoding, const StorageLayout &layout, std::span<const
   }
 }
 
-/// Sorts and adds up a tensor that breaks its format's promises of order or uniqueness, and throws
-/// on any other fault.
-Storage repaired(const Storage &tensor) {
-  Encoding lenient = tensor.encoding();
-  for (LevelType &level : lenient.levelTypes)
-    if (level.hasCoordinates())
-      level.ordered = level.unique = false;
-  std::vector<Buffer> fields;
-  for (const Buffer &field : tensor.fields())
-    fields.push_back(field.share());
-  Storage entries(lenient, tensor.type(), tensor.shape(), std::move(fields));
-  entries.verify();
-  return convert(entries, tensor.encoding());
-}
-
 } // namespace
+
+Array Access::array(std::span<const std::byte> bytes, DType dtype, bool isWritable,
+                    std::shared_ptr<const void> owner) {
+  Array array;
+  array.bytes_ = bytes;
+  array.dtype_ = dtype;
+  array.isWritable_ = isWritable;
+  array.owner_ = std::move(owner);
+  return array;
+}
 
 ElementType Access::type(const Array &array) { return elementTypeOf(array.dtype_); }
 
@@ -112,31 +105,35 @@ Tensor Tensor::from_arrays(const std::vector<Array> &indices, const Array &value
   takeWidths(encoding, layout, fields);
   fields.push_back(Access::buffer(values));
   Storage tensor(std::move(encoding), Access::type(values), std::move(shape), std::move(fields));
-  try {
-    tensor.verify();
-  } catch (const Error &) {
-    return Access::wrap(repaired(tensor));
-  }
-  return Access::wrap(std::move(tensor), Access::isWritable(values));
+  const std::byte *given = tensor.values().data();
+  tensor = verified(std::move(tensor));
+  bool isCopy = tensor.values().data() != given;
+  return Access::wrap(std::move(tensor), isCopy || Access::isWritable(values));
 }
 
 Tensor Tensor::from_coords(const std::vector<Array> &coords, const Array &values, Shape shape,
-                           const Format &format) {
+                           const Format &format, const Tensor &fill) {
   std::vector<Buffer> columns;
   std::ranges::transform(coords, std::back_inserter(columns), indexBuffer);
   Storage list = Storage::entryList(Access::type(values), std::move(shape), std::move(columns),
                                     Access::buffer(values).copy());
-  list.verify();
+  list.verify("coordinate");
+  list.setFill(detail::onlyValue(Access::state(fill).storage));
   return Access::wrap(detail::inFormat(std::move(list), format));
 }
 
-Tensor read(const std::filesystem::path &path, const Format &format, std::optional<DType> dtype) {
-  ReadOptions options;
+Tensor read(const std::filesystem::path &path, const Format &format, std::optional<DType> dtype,
+            const std::function<void(const std::string &)> &warn) {
+  ReadOptions options{.warn = warn ? warn : warnOnStandardError};
   if (dtype)
     options.type = detail::elementTypeOf(*dtype);
   if (!format.str().empty())
     options.rank = impliedRank(format.str());
-  return Access::wrap(detail::inFormat(readFile(path, options), format));
+  Storage tensor = readFile(path, options);
+  std::optional<Encoding> encoding;
+  if (!format.str().empty())
+    encoding = parseEncoding(format.str(), tensor.rank());
+  return Access::wrap(inFormat(std::move(tensor), encoding));
 }
 
 void write(const std::filesystem::path &path, const Tensor &tensor) {

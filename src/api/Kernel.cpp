@@ -51,12 +51,16 @@ std::pair<Kernel, Operands> prepareEinsum(const std::string &subscripts,
                                           const std::vector<Tensor> &operands,
                                           const Options &options) {
   std::vector<Shape> shapes;
+  std::vector<ElementType> types;
   Operands named;
   for (const Tensor &operand : operands) {
     named.emplace(notation::einsumOperandName(shapes.size()), operand);
     shapes.push_back(operand.shape());
+    types.push_back(detail::elementTypeOf(operand.dtype()));
   }
-  return {compile(notation::translateEinsum(subscripts, shapes), options), std::move(named)};
+  std::string expression =
+      notation::translateEinsum(notation::parseEinsum(subscripts, shapes), types);
+  return {compile(expression, options), std::move(named)};
 }
 
 } // namespace
@@ -66,6 +70,8 @@ const Kernel::State &Kernel::state() const {
     refuse("the kernel has been moved from");
   return *state_;
 }
+
+const Evaluator &Access::evaluator(const Kernel &kernel) { return kernel.state().evaluator; }
 
 Tensor Kernel::operator()(const Operands &operands) const {
   return Access::wrap(state().evaluator.run(state().inOrder(operands)));

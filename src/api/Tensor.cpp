@@ -1,12 +1,14 @@
 #include "api/Access.h"
 #include "format/Fail.h"
 #include "runtime/Convert.h"
+#include "runtime/Restructure.h"
 
 #include <algorithm>
 
 namespace tenuis {
 
 using detail::Access;
+using detail::onlyValue;
 
 namespace {
 
@@ -31,24 +33,6 @@ Scalar widest(const Scalar &number) {
   }
 }
 
-Storage shared(const Storage &tensor) {
-  std::vector<Buffer> fields;
-  for (const Buffer &field : tensor.fields())
-    fields.push_back(field.share());
-  Storage view =
-      tensor.isCompact()
-          ? Storage(tensor.encoding(), tensor.type(), tensor.shape(), std::move(fields))
-          : Storage::strided(tensor.type(), tensor.shape(), tensor.strides(), std::move(fields[0]));
-  view.setFill(tensor.fill());
-  return view;
-}
-
-Scalar onlyValue(const Storage &tensor) {
-  if (tensor.rank() != 0)
-    refuse("expected a number, but the tensor has shape (", join(tensor.shape(), ", "), ")");
-  return {tensor.type(), tensor.values().data()};
-}
-
 Scalar heldIn(ElementType type, const Scalar &value) {
   std::optional<Scalar> converted = value.convertedTo(type);
   if (!converted)
@@ -63,6 +47,16 @@ ElementType detail::elementTypeOf(DType dtype) {
   if (number >= elementTypes.size())
     fail(Error::Kind::Type, number, " is not a DType");
   return elementTypes[number];
+}
+
+Scalar detail::onlyValue(const Storage &tensor) {
+  if (tensor.rank() != 0)
+    refuse("expected a number, but the tensor has shape (", join(tensor.shape(), ", "), ")");
+  return {tensor.type(), tensor.values().data()};
+}
+
+DType detail::dtypeOf(ElementType type) {
+  return static_cast<DType>(std::ranges::find(elementTypes, type) - elementTypes.begin());
 }
 
 Tensor Access::wrap(Storage storage, bool isWritable, bool isWeak) {
@@ -89,10 +83,7 @@ size_t Tensor::nbytes() const { return state().storage.bytes(); }
 Format Tensor::format() const { return state().storage.encoding().str(); }
 Tensor Tensor::fillTensor() const { return Access::wrap(Storage::scalar(state().storage.fill())); }
 
-DType Tensor::dtype() const {
-  return static_cast<DType>(std::ranges::find(elementTypes, state().storage.type()) -
-                            elementTypes.begin());
-}
+DType Tensor::dtype() const { return detail::dtypeOf(state().storage.type()); }
 
 void Tensor::readItem(DType dtype, void *value) const {
   ElementType type = detail::elementTypeOf(dtype);
@@ -138,14 +129,14 @@ std::vector<std::vector<int64_t>> Tensor::coords() const {
 }
 
 Tensor Tensor::asformat(const Format &format) const {
-  return Access::wrap(detail::inFormat(shared(state().storage), format));
+  return Access::wrap(detail::inFormat(state().storage.shared(), format));
 }
 
 Tensor Tensor::astype(DType dtype) const {
   const Storage &tensor = state().storage;
   ElementType type = detail::elementTypeOf(dtype);
   (void)heldIn(type, tensor.fill());
-  Storage cast = castValues(shared(tensor), type);
+  Storage cast = castValues(tensor.shared(), type);
   if (!cast.isCompact())
     return asformat({});
   // A copy must not depend on memory that the caller may free.
@@ -155,8 +146,19 @@ Tensor Tensor::astype(DType dtype) const {
   return Access::wrap(std::move(cast));
 }
 
+Tensor Tensor::prune() const { return Access::wrap(pruned(state().storage)); }
+
+Tensor Tensor::transpose(std::vector<int> axes) const {
+  auto all = std::views::iota(0, ndim());
+  if (axes.empty())
+    std::ranges::reverse_copy(all, std::back_inserter(axes));
+  if (!std::ranges::is_permutation(axes, all))
+    refuse("(", join(axes, ", "), ") is not an order of the tensor's ", ndim(), " dimensions");
+  return Access::wrap(transposed(state().storage, {axes.begin(), axes.end()}), state().isWritable);
+}
+
 Tensor Tensor::with_fill(const Tensor &number) const {
-  Storage view = shared(state().storage);
+  Storage view = state().storage.shared();
   view.setFill(heldIn(view.type(), onlyValue(number.state().storage)));
   return Access::wrap(std::move(view), state().isWritable);
 }

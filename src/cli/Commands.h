@@ -31,6 +31,16 @@ struct CompileCommand {
   OperandOptions operands;
 };
 
+struct ConvertOptions {
+  std::string input, output, format, type;
+};
+
+struct InfoOptions {
+  std::string input, plot;
+};
+
+void convert(const ConvertOptions &options);
+void info(const InfoOptions &options);
 void evaluate(const EvalOptions &options);
 void compile(const CompileCommand &options);
 

@@ -1,7 +1,7 @@
+#include "cli/FileAccess.h"
 #include "cli/OperandOptions.h"
 #include "cli/Summary.h"
 #include "format/Fail.h"
-#include "io/Files.h"
 #include "runtime/Convert.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -35,25 +35,15 @@ Storage generate(const TensorName &tensor, const std::string &source, Shape shap
   return castValues(std::move(result), type);
 }
 
-Storage read(const TensorName &tensor, const std::string &path, const OperandSettings &settings) {
-  auto warn = [](const std::string &text) { std::cerr << "tenuis: warning: " << text << "\n"; };
-  return readFile(path, {settings.type(), tensor.rank, warn});
-}
-
-Storage inFormat(const TensorName &name, Storage tensor, const OperandSettings &settings) {
+Storage stored(const TensorName &name, Storage tensor, const OperandSettings &settings) {
   if (std::optional<Scalar> fill = settings.fill(name.name, tensor.type()))
     tensor.setFill(*fill);
   std::optional<Encoding> encoding = settings.encoding(name);
-  if (!encoding && !tensor.encoding().isCanonical())
-    encoding = defaultEncoding(tensor);
-  if (!encoding)
-    return tensor;
   try {
-    Encoding fitted = encoding->withFittingWidths(tensor.shape(), tensor.entryCount());
-    return convert(std::move(tensor), fitted);
+    return inFormat(std::move(tensor), encoding);
   } catch (const Error &error) {
-    fail(error.kind(), "'", name.name, "' cannot be stored as ", encoding->str(), ": ",
-         error.what());
+    fail(error.kind(), "'", name.name, "' cannot be stored",
+         encoding ? " as " + encoding->str() : "", ": ", error.what());
   }
 }
 
@@ -77,7 +67,7 @@ Inputs load(const Program &program, const Assignments &sources, const OperandSet
     if (std::optional<Scalar> value = Scalar::parse(source))
       loaded[number] = Storage::scalar(*value);
     else if (!isGenerated(source))
-      loaded[number] = read(names[number], source, settings);
+      loaded[number] = readShowingProgress(source, settings.type(), names[number].rank);
     shapes[number] = loaded[number] ? &loaded[number]->shape() : nullptr;
   }
   notation::Sizes sizes = inferSizes(program, shapes, settings.evaluation().sizes);
@@ -90,7 +80,7 @@ Inputs load(const Program &program, const Assignments &sources, const OperandSet
       loaded[number] = generate(names[number], source, sizes.shapes[number],
                                 settings.type().value_or(ElementType::F64));
     Storage &tensor =
-        inputs.tensors.emplace_back(inFormat(names[number], std::move(*loaded[number]), settings));
+        inputs.tensors.emplace_back(stored(names[number], std::move(*loaded[number]), settings));
     for (Buffer &field : tensor.fields())
       field.makeShareable();
     inputs.operands.push_back({&tensor, Scalar::parse(source).has_value()});
@@ -137,7 +127,7 @@ void evaluate(const EvalOptions &options) {
     std::cout << summarize(program.result().name, result);
     return;
   }
-  writeFile(options.output, result);
+  writeShowingProgress(options.output, result);
   watch.lap("write");
 }
 

@@ -81,6 +81,27 @@ void addCompile(CLI::App &app, CompileCommand &options) {
   command.callback([&] { compile(options); });
 }
 
+void addConvert(CLI::App &app, ConvertOptions &options) {
+  CLI::App &command = *app.add_subcommand("convert", "Copy a tensor into another kind of file");
+  command.add_option("IN", options.input, "The file to read")->required();
+  command.add_option("OUT", options.output, "The file to write; the extension picks the format")
+      ->required();
+  command.add_option("-f,--format", options.format, "Store it as dense, csr, coo and so on")
+      ->type_name("FORMAT");
+  command.add_option("--dtype", options.type, "The element type, such as f32 or int64")
+      ->type_name("TYPE");
+  addThreads(command);
+  command.callback([&] { convert(options); });
+}
+
+void addInfo(CLI::App &app, InfoOptions &options) {
+  CLI::App &command = *app.add_subcommand("info", "Describe the tensor in a file");
+  command.add_option("FILE", options.input, "The file to read")->required();
+  command.add_option("--plot", options.plot, "Save a picture of where its entries are")
+      ->type_name("FILE.png");
+  command.callback([&] { info(options); });
+}
+
 } // namespace
 
 int main(int argc, const char *const *argv) {
@@ -91,9 +112,13 @@ int main(int argc, const char *const *argv) {
   std::string program;
   RunOptions runOptions;
   CompileCommand compileOptions;
+  ConvertOptions convertOptions;
+  InfoOptions infoOptions;
   addEval(app, evalOptions);
   addRun(app, program, runOptions);
   addCompile(app, compileOptions);
+  addConvert(app, convertOptions);
+  addInfo(app, infoOptions);
 
   auto report = [](const std::string &message, int status) {
     (void)std::fflush(stdout);

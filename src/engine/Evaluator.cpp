@@ -18,8 +18,25 @@ struct Evaluator::Compiled {
 };
 
 struct Evaluator::Prepared {
+  /// All that sizes and code can depend on.
+  struct Seen {
+    Encoding encoding;
+    Shape shape, strides;
+    int64_t entries;
+    Scalar fill;
+    bool isWeak;
+
+    [[nodiscard]] bool isLike(const Operand &operand) const {
+      const Storage &tensor = *operand.tensor;
+      return shape == tensor.shape() && strides == tensor.strides() && isWeak == operand.isWeak &&
+             entries == tensor.entryCount() && fill == tensor.fill() &&
+             encoding == tensor.encoding();
+    }
+  };
+
   Sizes sizes;
   std::shared_ptr<const Compiled> compiled;
+  std::vector<Seen> operands;
 };
 
 namespace {
@@ -55,8 +72,14 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
   return compiled;
 }
 
-Evaluator::Prepared Evaluator::prepare(std::span<const Operand> operands,
-                                       bool hasWidePositions) const {
+std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Operand> operands,
+                                                              bool hasWidePositions) const {
+  std::scoped_lock lock(mutex_);
+  for (const std::shared_ptr<const Prepared> &recent : recent_)
+    if (recent && recent->compiled->signature.hasWidePositions == hasWidePositions &&
+        std::ranges::equal(recent->operands, operands, &Prepared::Seen::isLike))
+      return recent;
+
   llvm::SmallVector<const Shape *> shapes;
   for (const Operand &operand : operands)
     shapes.push_back(&operand.tensor->shape());
@@ -65,7 +88,6 @@ Evaluator::Prepared Evaluator::prepare(std::span<const Operand> operands,
   signature.resultEncoding = resultEncoding_;
   signature.hasWidePositions = hasWidePositions;
 
-  std::scoped_lock lock(mutex_);
   auto found = llvm::find_if(llvm::reverse(compiled_),
                              [&](const auto &known) { return known->signature == signature; });
   if (found != compiled_.rend()) {
@@ -75,11 +97,16 @@ Evaluator::Prepared Evaluator::prepare(std::span<const Operand> operands,
     if (compiled_.size() > mostVariantsKept)
       compiled_.erase(compiled_.begin());
   }
-  return {std::move(sizes), compiled_.back()};
+  auto prepared = std::make_shared<Prepared>(std::move(sizes), compiled_.back());
+  for (auto [tensor, isWeak] : operands)
+    prepared->operands.push_back({tensor->encoding(), tensor->shape(), tensor->strides(),
+                                  tensor->entryCount(), tensor->fill(), isWeak});
+  std::shift_right(recent_.begin(), recent_.end(), 1);
+  return recent_.front() = std::move(prepared);
 }
 
 std::string Evaluator::explain(std::span<const Operand> operands) const {
-  return prepare(operands, false).compiled->explanation;
+  return prepare(operands, false)->compiled->explanation;
 }
 
 std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
@@ -89,7 +116,8 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
     tensors.push_back(operand.tensor);
 
   auto attempt = [&](bool hasWidePositions) -> std::optional<Storage> {
-    auto [sizes, compiled] = prepare(operands, hasWidePositions);
+    std::shared_ptr<const Prepared> prepared = prepare(operands, hasWidePositions);
+    const Compiled *compiled = prepared->compiled.get();
     const Interface &interface = compiled->interface;
     for (auto [operand, type] : interface.narrowings) {
       Scalar number(tensors[operand]->type(), tensors[operand]->values().data());
@@ -98,7 +126,7 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
              ", which ", nameOf(type), " does not hold");
     }
     KernelCode code{compiled->entry, interface.resultType, interface.resultEncoding.has_value()};
-    return tenuis::invoke(program_, code, tensors, sizes, out);
+    return tenuis::invoke(program_, code, tensors, prepared->sizes, out);
   };
   try {
     return attempt(false);

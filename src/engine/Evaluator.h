@@ -44,7 +44,8 @@ private:
   struct Compiled;
   struct Prepared;
 
-  [[nodiscard]] Prepared prepare(std::span<const Operand> operands, bool hasWidePositions) const;
+  [[nodiscard]] std::shared_ptr<const Prepared> prepare(std::span<const Operand> operands,
+                                                        bool hasWidePositions) const;
   [[nodiscard]] std::shared_ptr<const Compiled> compile(notation::Signature signature) const;
   /// Returns the result unless it went into `out`.
   std::optional<Storage> invoke(std::span<const Operand> operands, const Storage *out) const;
@@ -56,6 +57,8 @@ private:
   mutable std::mutex mutex_;
   /// The most recently used comes last.
   mutable std::vector<std::shared_ptr<const Compiled>> compiled_;
+  /// A loop repeats its last few calls, and then no sizes need be inferred.
+  mutable std::array<std::shared_ptr<const Prepared>, 4> recent_;
 };
 
 } // namespace tenuis

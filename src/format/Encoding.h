@@ -57,6 +57,8 @@ struct Encoding {
   /// The format's name (`csr`, `bsr(2,3)`) if it has one, or else its level map. Widths are left
   /// out.
   [[nodiscard]] std::string str() const;
+  /// The text that `parseEncoding` reads back to this encoding.
+  [[nodiscard]] std::string strWithWidths() const;
 
   bool operator==(const Encoding &) const = default;
 };

@@ -261,6 +261,11 @@ std::optional<unsigned> impliedRank(std::string_view text) {
   return parser.parse(0).dimensionRank();
 }
 
+std::string Encoding::strWithWidths() const {
+  return concat(str(), positionWidth ? concat(", posWidth = ", positionWidth) : "",
+                coordinateWidth ? concat(", crdWidth = ", coordinateWidth) : "");
+}
+
 std::string Encoding::str() const {
   auto is = [&](const Encoding &other) {
     return map == other.map && levelTypes == other.levelTypes;

@@ -1,9 +1,13 @@
 #include "io/Files.h"
 
 #include "format/Fail.h"
+#include "io/Arrays.h"
 #include "io/FileFormats.h"
+#include "io/InputFile.h"
 #include "io/OutputFile.h"
+#include "runtime/Columns.h"
 #include "runtime/Convert.h"
+#include "runtime/Entries.h"
 
 #include <algorithm>
 
@@ -13,7 +17,7 @@ namespace {
 struct FileFormat {
   std::string_view extension, name;
   unsigned leastRank, mostRank;
-  /// Whether it can say what an absent entry is.
+  /// Whether its writer takes any tensor as it is, even one whose absent entries are not zero.
   bool holdsFill;
   /// Whether `.gz` may follow the extension.
   bool mayBeGzipped;
@@ -28,6 +32,11 @@ struct FileFormat {
 constexpr FileFormat fileFormats[] = {
     {".mtx", "Matrix Market", 0, 2, false, true, readMatrixMarket, writeMatrixMarket},
     {".tns", "FROSTT", 1, maxRank, false, true, readFrostt, writeFrostt},
+    {".bsp.h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse},
+    {".h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse},
+    {".hdf5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse},
+    {".npz", "SciPy", 1, maxRank, false, false, readNpz, writeNpz},
+    {".npy", "NumPy", 0, maxRank, true, true, readNpy, writeNpy},
 };
 
 constexpr std::string_view gzipExtension = ".gz";
@@ -56,17 +65,16 @@ const FileFormat &formatOf(const std::filesystem::path &path) {
 const FileFormat &formatThatHolds(const std::filesystem::path &path, unsigned rank,
                                   const Scalar &fill) {
   const FileFormat &format = formatOf(path);
+  Encoding::dense(rank).verify();
   if (format.holds(rank, !fill.isZero()))
     return format;
   bool holdsRank = format.holds(rank, false);
-  std::string remedy = holdsRank ? "; convert the tensor to dense first" : "";
-  for (const FileFormat &other : fileFormats | std::views::reverse)
-    if (other.holds(rank, !fill.isZero()))
-      remedy = concat("; a ", other.extension, " file can");
+  const FileFormat &other = *std::ranges::find_if(
+      fileFormats, [&](const FileFormat &known) { return known.holds(rank, !fill.isZero()); });
   refuse(path.string(), ": a ", format.name, " file cannot hold a ",
          holdsRank ? concat("sparse tensor whose fill is ", fill.str())
                    : concat("tensor of rank ", rank),
-         remedy);
+         "; a ", other.extension, " file can");
 }
 
 /// Drops axes of size 1 to give a vector or a scalar, where that is wanted and possible.
@@ -78,16 +86,25 @@ Storage withRank(Storage tensor, unsigned rank) {
     return tensor;
   Level kept(isVector && shape[1] != 1);
   Shape newShape(rank, isVector ? shape[kept] : 0);
-  Buffer values = std::move(tensor.fields().back());
   if (tensor.isDense())
-    return Storage::strided(tensor.type(), newShape, Shape(rank, 1), std::move(values));
+    return Storage::strided(tensor.type(), newShape, Shape(rank, 1),
+                            std::move(tensor.fields().back()));
+  if (isScalar)
+    return withRank(convert(std::move(tensor), Encoding::dense(shape.size())), rank);
+  Entries entries = listEntries(tensor);
   std::vector<Buffer> coordinates;
-  if (isVector)
-    coordinates.push_back(std::move(tensor.fields()[tensor.layout().coordinates(kept).field]));
-  return Storage::entryList(tensor.type(), newShape, std::move(coordinates), std::move(values));
+  coordinates.push_back(owned(std::move(entries.coordinates[kept])));
+  Storage vector = Storage::entryList(tensor.type(), newShape, std::move(coordinates),
+                                      owned(std::move(entries.values)));
+  vector.setFill(tensor.fill());
+  return vector;
 }
 
 } // namespace
+
+void warnOnStandardError(const std::string &text) {
+  (void)std::fprintf(stderr, "tenuis: warning: %s\n", text.c_str());
+}
 
 bool namesFileFormat(const std::filesystem::path &path) {
   return std::ranges::any_of(fileFormats, [&](const auto &format) { return names(path, format); });
@@ -97,25 +114,31 @@ Storage readFile(const std::filesystem::path &path, const ReadOptions &options) 
   ReadOptions complete = options;
   if (!complete.warn)
     complete.warn = [](const std::string &) {};
+  if (!complete.progress)
+    complete.progress = [](double) {};
   Storage tensor = formatOf(path).read(path, complete);
+  if (options.type)
+    tensor = blamingFile(path, [&] { return castOrRefuse(std::move(tensor), *options.type); });
   if (options.rank)
     return withRank(std::move(tensor), *options.rank);
   return tensor;
 }
 
+void requireFileFormat(const std::filesystem::path &path) { formatOf(path); }
+
 void requireWritable(const std::filesystem::path &path, unsigned rank) {
   formatThatHolds(path, rank, Scalar());
 }
 
-void writeFile(const std::filesystem::path &path, const Storage &tensor) {
+void writeFile(const std::filesystem::path &path, const Storage &tensor, Progress progress) {
   const Encoding &encoding = tensor.encoding();
   const FileFormat &format =
       formatThatHolds(path, tensor.rank(), encoding.isAllDense() ? Scalar() : tensor.fill());
-  OutputFile file(path, hasExtension(path, gzipExtension));
+  OutputFile file(path, hasExtension(path, gzipExtension), std::move(progress));
   // Duplicates are added up here, in the tensor's own type, and not by whoever reads the file.
-  if (!encoding.isCanonical())
+  if (!format.holdsFill && !encoding.isCanonical())
     format.write(file, convert(tensor, Encoding::coo(DimLevelMap::identity(tensor.rank()))));
-  else if (encoding.isAllDense() && !tensor.isDense())
+  else if (!format.holdsFill && encoding.isAllDense() && !tensor.isDense())
     format.write(file, convert(tensor, Encoding::dense(tensor.rank())));
   else
     format.write(file, tensor);

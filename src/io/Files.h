@@ -8,6 +8,9 @@
 
 namespace tenuis {
 
+/// Told what fraction of a file is done, by one thread at a time.
+using Progress = std::function<void(double)>;
+
 struct ReadOptions {
   /// The type of the values; without one, the file's own (f64 for a pattern file).
   std::optional<ElementType> type;
@@ -16,19 +19,24 @@ struct ReadOptions {
   std::optional<unsigned> rank;
   /// Told about each oddity that does not stop the reading.
   std::function<void(const std::string &)> warn;
+  Progress progress;
 };
+
+void warnOnStandardError(const std::string &text);
 
 /// Whether the extension is that of a format we know.
 bool namesFileFormat(const std::filesystem::path &path);
 
-/// A coordinate file gives a list of entries (`Encoding::entryList`) with symmetry expanded, and
-/// an array file a row-major dense tensor. Throws with the file, the line and the cause.
+/// A text file gives a list of entries (`Encoding::entryList`) or a row-major dense tensor, and a
+/// binary one the format that it states. Throws with the file, the line and the cause.
 Storage readFile(const std::filesystem::path &path, const ReadOptions &options = {});
 
+/// Throws unless the extension is that of a format we know.
+void requireFileFormat(const std::filesystem::path &path);
 /// Throws unless `path` names a file format that can hold a tensor of that rank.
 void requireWritable(const std::filesystem::path &path, unsigned rank);
 
 /// Writes a tensor of any format. The file appears whole or not at all.
-void writeFile(const std::filesystem::path &path, const Storage &tensor);
+void writeFile(const std::filesystem::path &path, const Storage &tensor, Progress progress = {});
 
 } // namespace tenuis

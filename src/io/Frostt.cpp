@@ -88,7 +88,7 @@ Shape rebase(const Entries &entries, const TextInput &input, const ReadOptions &
 } // namespace
 
 Storage readFrostt(const std::filesystem::path &path, const ReadOptions &options) {
-  TextInput input(path);
+  TextInput input(path, options.progress);
   LineSyntax syntax = readSyntax(input, options);
   Entries entries = readEntryLines(input, syntax, options);
   Shape shape = syntax.shape ? *syntax.shape : rebase(entries, input, options);

@@ -175,7 +175,7 @@ void warnOfBothTriangles(const Entries &entries, const TextInput &input,
 } // namespace
 
 Storage readMatrixMarket(const std::filesystem::path &path, const ReadOptions &options) {
-  TextInput input(path);
+  TextInput input(path, options.progress);
   Header header = readHeader(input);
   ElementType type = elementTypeToRead(header.field, options);
   Shape shape = header.isArray ? Shape() : header.shape;

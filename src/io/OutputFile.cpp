@@ -10,7 +10,8 @@ namespace tenuis {
 
 namespace fs = std::filesystem;
 
-OutputFile::OutputFile(const fs::path &path, bool isGzipped) : name_(path), isGzipped_(isGzipped) {
+OutputFile::OutputFile(const fs::path &path, bool isGzipped, Progress progress)
+    : name_(path), isGzipped_(isGzipped), progress_(std::move(progress)) {
   // Writing through a symbolic link replaces its target, and not the link.
   std::error_code error;
   target_ = fs::weakly_canonical(path, error);
@@ -68,6 +69,11 @@ void OutputFile::writeEncoded(const Buffer &bytes) {
     failToWrite();
 }
 
+void OutputFile::report(size_t done, size_t total) const {
+  if (progress_ && total > 0)
+    progress_(static_cast<double>(done) / static_cast<double>(total));
+}
+
 void OutputFile::commit() {
   if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
       std::rename(temporary_.c_str(), target_.c_str()) != 0)
@@ -75,8 +81,9 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
-void OutputFile::failToWrite() const {
-  std::string cause = std::generic_category().message(errno);
+void OutputFile::failToWrite(std::string cause) const {
+  if (cause.empty())
+    cause = std::generic_category().message(errno);
   fail(Error::Kind::File, "cannot write ", name_.string(), ": ", cause);
 }
 

@@ -1,7 +1,7 @@
 // A file that appears whole or not at all.
 #pragma once
 
-#include "runtime/Buffer.h"
+#include "io/Files.h"
 
 #include <cstdio>
 #include <filesystem>
@@ -11,7 +11,7 @@ namespace tenuis {
 /// Writes to a temporary file beside the target, which `commit` renames and the destructor removes.
 class OutputFile {
 public:
-  OutputFile(const std::filesystem::path &path, bool isGzipped);
+  OutputFile(const std::filesystem::path &path, bool isGzipped, Progress progress = {});
   OutputFile(const OutputFile &) = delete;
   OutputFile &operator=(const OutputFile &) = delete;
   ~OutputFile();
@@ -23,14 +23,18 @@ public:
   void encode(Buffer &bytes) const;
   void writeEncoded(const Buffer &bytes);
 
+  /// For a library that writes files by name, in place of `write`.
+  [[nodiscard]] const std::filesystem::path &temporaryPath() const { return temporary_; }
+
+  void report(size_t done, size_t total) const;
+  /// Without a cause, that in `errno`.
+  [[noreturn]] void failToWrite(std::string cause = {}) const;
   void commit();
 
 private:
-  /// Reports the failure in `errno`.
-  [[noreturn]] void failToWrite() const;
-
   std::filesystem::path name_, target_, temporary_;
   bool isGzipped_;
+  Progress progress_;
   std::FILE *file_ = nullptr;
 };
 

@@ -3,14 +3,12 @@
 #include "io/Numbers.h"
 
 #include <algorithm>
-#include <zlib.h>
 
 namespace tenuis {
 namespace {
 
 /// A block and the entries parsed from it fit in the second-level cache.
 constexpr int64_t blockBytes = 256 << 10;
-constexpr unsigned zlibBufferBytes = 32 << 10;
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 std::string_view textOf(const Buffer &buffer) { return {buffer.as<char>().data(), buffer.bytes()}; }
@@ -40,16 +38,8 @@ std::string quote(std::string_view word) {
   return concat("'", shown, word.size() > longest ? "...'" : "'");
 }
 
-TextInput::TextInput(const std::filesystem::path &path)
-    : name_(path.string()), file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) {
-    std::string cause = std::generic_category().message(errno);
-    fail(Error::Kind::File, "cannot open ", name_, ": ", cause);
-  }
-  gzbuffer(file_.get(), zlibBufferBytes);
-  std::error_code error;
-  if (uintmax_t bytes = std::filesystem::file_size(path, error); !error)
-    fileBytes_ = static_cast<int64_t>(bytes);
+TextInput::TextInput(const std::filesystem::path &path, Progress progress)
+    : name_(path.string()), file_(path, std::move(progress)) {
   readMore(pending_);
   if (textOf(pending_).starts_with(byteOrderMark))
     place_.offset = std::ssize(byteOrderMark);
@@ -59,16 +49,10 @@ bool TextInput::readMore(Buffer &text) {
   while (!isAtEnd_) {
     int64_t before = text.size();
     text.resize(before + blockBytes);
-    int got = gzread(file_.get(), text.data(before), blockBytes);
-    text.resize(before + std::max(got, 0));
-    int status = Z_OK;
-    const char *message = gzerror(file_.get(), &status); // It begins with the file's name.
-    if (status != Z_OK && status != Z_BUF_ERROR)
-      fail(status == Z_ERRNO ? Error::Kind::File : Error::Kind::Value,
-           status == Z_ERRNO ? "cannot read " : "damaged gzip stream in ", message);
+    auto got = static_cast<int64_t>(file_.read(text.data(before), blockBytes));
+    text.resize(before + got);
     isAtEnd_ = got < blockBytes;
-    isCutOff_ = status == Z_BUF_ERROR;
-    if (isAtEnd_ && !isCutOff_ && text.size() > 0 && !textOf(text).ends_with('\n')) {
+    if (isAtEnd_ && !isCutOff() && text.size() > 0 && !textOf(text).ends_with('\n')) {
       endsWithinLine_ = true;
       text.resize(text.size() + 1);
       text.as<char>().back() = '\n';
@@ -118,7 +102,7 @@ bool TextInput::readBlock(Buffer &text) {
 
 void TextInput::refuseEnd(std::string_view missing) const {
   refuse(where(std::max<int64_t>(place_.line, 1)),
-         isCutOff_ ? "the gzip stream is cut off" : "the file ends", " before ", missing);
+         isCutOff() ? "the gzip stream is cut off" : "the file ends", " before ", missing);
 }
 
 int64_t TextInput::parseCount(std::string_view word, std::string_view what) const {

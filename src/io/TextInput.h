@@ -1,14 +1,11 @@
 // A text file, gzipped or not: read line by line at its start, and in blocks of lines after that.
 #pragma once
 
-#include "format/Fail.h"
-#include "runtime/Buffer.h"
+#include "io/InputFile.h"
 
 #include <filesystem>
 #include <optional>
 #include <vector>
-
-struct gzFile_s;
 
 namespace tenuis {
 
@@ -23,7 +20,7 @@ std::string quote(std::string_view word);
 
 class TextInput {
 public:
-  explicit TextInput(const std::filesystem::path &path);
+  TextInput(const std::filesystem::path &path, Progress progress);
 
   /// The next line that is not blank.
   std::optional<std::string> nextLine();
@@ -42,11 +39,11 @@ public:
   bool readBlock(Buffer &text);
 
   /// Whether a gzip stream has ended before its time. The part of a line at its end is dropped.
-  [[nodiscard]] bool isCutOff() const { return isCutOff_; }
+  [[nodiscard]] bool isCutOff() const { return file_.isCutOff(); }
   /// Whether the end was reached, and the last line had no line feed.
   [[nodiscard]] bool endsWithinLine() const { return endsWithinLine_; }
   /// Bytes on disk, or 0 if that is not known.
-  [[nodiscard]] int64_t fileBytes() const { return fileBytes_; }
+  [[nodiscard]] int64_t fileBytes() const { return file_.bytes(); }
 
   [[nodiscard]] std::string where(int64_t line) const { return concat(name_, ":", line, ": "); }
   [[nodiscard]] const std::string &name() const { return name_; }
@@ -65,12 +62,11 @@ private:
   bool readMore(Buffer &text);
 
   std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file_;
-  int64_t fileBytes_ = 0;
+  InputFile file_;
   /// What has been read but not handed out starts at `place_.offset`.
   Buffer pending_;
   Place place_;
-  bool isAtEnd_ = false, isCutOff_ = false, endsWithinLine_ = false;
+  bool isAtEnd_ = false, endsWithinLine_ = false;
 };
 
 } // namespace tenuis

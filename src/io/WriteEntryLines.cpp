@@ -45,6 +45,7 @@ void writeEntryLines(OutputFile &file, const Entries &entries, ElementType type)
     });
     for (int64_t task = 0; task < count; ++task)
       file.writeEncoded(texts[task]);
+    file.report(done + count, pieces);
   }
 }
 

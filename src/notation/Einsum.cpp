@@ -1,6 +1,7 @@
 #include "notation/Einsum.h"
 
 #include "format/Fail.h"
+#include "notation/Promotion.h"
 
 #include <algorithm>
 #include <map>
@@ -35,22 +36,19 @@ public:
   Einsum(std::string_view subscripts, std::span<const Shape> shapes)
       : subscripts(subscripts), shapes(shapes) {}
 
-  std::string translate() {
+  EinsumLabels parse() {
     size_t arrow = subscripts.find("->");
     readInputs(subscripts.substr(0, arrow));
     for (size_t operand = 0; operand < inputs.size(); ++operand)
       readSizes(operand);
     Labels output = arrow == std::string_view::npos ? implicitOutput()
                                                     : explicitOutput(subscripts.substr(arrow + 2));
-    std::vector<std::string> factors;
-    for (size_t operand = 0; operand < inputs.size(); ++operand) {
-      Labels labels = inputs[operand];
-      for (size_t dimension = 0; dimension < labels.size(); ++dimension)
-        if (shapes[operand][dimension] != extents.at(labels[dimension]).size)
-          labels[dimension] = "0";
-      factors.push_back(access(einsumOperandName(operand), labels));
-    }
-    return concat(access("result", output), " = ", join(factors, " * "));
+    for (size_t operand = 0; operand < inputs.size(); ++operand)
+      for (size_t dimension = 0; dimension < inputs[operand].size(); ++dimension)
+        if (std::string &label = inputs[operand][dimension];
+            shapes[operand][dimension] != extents.at(label).size)
+          label = "0";
+    return {std::move(inputs), std::move(output)};
   }
 
 private:
@@ -153,8 +151,21 @@ private:
 
 std::string einsumOperandName(size_t number) { return concat("operand", number); }
 
-std::string translateEinsum(std::string_view subscripts, std::span<const Shape> shapes) {
-  return Einsum(subscripts, shapes).translate();
+EinsumLabels parseEinsum(std::string_view subscripts, std::span<const Shape> shapes) {
+  return Einsum(subscripts, shapes).parse();
+}
+
+std::string translateEinsum(const EinsumLabels &labels, std::span<const ElementType> types) {
+  std::vector<std::string> factors;
+  ValueType common{types.front()};
+  for (ElementType type : types)
+    common = promote(common, {type});
+  // Two narrow factors must not wrap or round before they meet a wider one.
+  if (types.size() > 2 && promote({types[0]}, {types[1]}) != common)
+    factors.push_back(concat(nameOf(common.element), "(1)"));
+  for (size_t operand = 0; operand < types.size(); ++operand)
+    factors.push_back(access(einsumOperandName(operand), labels.inputs[operand]));
+  return concat(access("result", labels.output), " = ", join(factors, " * "));
 }
 
 } // namespace tenuis::notation

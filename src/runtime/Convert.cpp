@@ -121,6 +121,37 @@ Storage convert(Storage &&source, const Encoding &target) {
   return convertUsing(source, target, source.fields());
 }
 
+Storage inFormat(Storage tensor, const std::optional<Encoding> &format) {
+  const Encoding &own = tensor.encoding();
+  bool isList =
+      own.levelTypes == Encoding::entryList(tensor.rank()).levelTypes && tensor.rank() > 0;
+  if (!format && !isList)
+    return tensor;
+  Encoding wanted = format ? format->withFittingWidths(tensor.shape(), tensor.entryCount())
+                           : defaultEncoding(tensor);
+  if (wanted == own && own.isCanonical() && tensor.isCompact())
+    return tensor;
+  return convert(std::move(tensor), wanted);
+}
+
+Storage verified(Storage tensor) {
+  try {
+    tensor.verify();
+    return tensor;
+  } catch (const Error &) { // Ignored, unless the lenient check below fails too.
+  }
+  Encoding lenient = tensor.encoding();
+  for (LevelType &level : lenient.levelTypes)
+    if (level.hasCoordinates())
+      level.ordered = level.unique = false;
+  std::vector<Buffer> fields;
+  std::ranges::move(tensor.fields(), std::back_inserter(fields));
+  Storage entries(lenient, tensor.type(), tensor.shape(), std::move(fields));
+  entries.setFill(tensor.fill());
+  entries.verify(tensor.encoding().str());
+  return convert(std::move(entries), tensor.encoding());
+}
+
 Storage castValues(Storage source, ElementType type) {
   if (source.type() == type)
     return source;

@@ -19,6 +19,14 @@ Storage convert(const Storage &source, const Encoding &target);
 /// The same, but the buffers that `source` owns are reused where they can be.
 Storage convert(Storage &&source, const Encoding &target);
 
+/// Converts to `format`, with widths that fit where it states none. Without a format, a list of
+/// entries gets the default and any other tensor stays as it is.
+Storage inFormat(Storage tensor, const std::optional<Encoding> &format);
+
+/// Checks buffers that come from outside. Those that only break their format's promises of order
+/// or uniqueness are replaced by a sorted copy with the duplicates added up.
+Storage verified(Storage tensor);
+
 /// The same tensor with its values cast as NumPy's `astype` does. Throws if the fill does not fit.
 /// Where the format allows duplicates, they are added up first.
 Storage castValues(Storage source, ElementType type);

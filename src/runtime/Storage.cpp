@@ -117,13 +117,27 @@ Storage Storage::scalar(const Scalar &value) {
   return rowMajor(value.type(), {}, filled(value, 1));
 }
 
+Storage Storage::shared() const {
+  std::vector<Buffer> views;
+  views.reserve(fields_.size());
+  for (const Buffer &field : fields_)
+    views.push_back(field.share());
+  Storage view(encoding_, type(), shape_, std::move(views));
+  view.strides_ = strides_;
+  view.fill_ = fill_;
+  return view;
+}
+
 bool Storage::isCompact() const {
   if (!isDense_ || entryCount() == 0)
     return true;
-  Shape compact = compactStrides(encoding_.map, levelShape_);
-  return std::ranges::all_of(encoding_.map.dimensions(), [&](Dimension dimension) {
-    return shape_[dimension] == 1 || strides_[dimension] == compact[dimension];
-  });
+  int64_t compact = 1;
+  for (Level level : encoding_.levels() | std::views::reverse) {
+    if (levelShape_[level] > 1 && strides_[encoding_.map[level].dimension] != compact)
+      return false;
+    compact *= levelShape_[level];
+  }
+  return true;
 }
 
 void Storage::setFill(const Scalar &fill) {

@@ -30,6 +30,9 @@ public:
                            Buffer values);
   static Storage scalar(const Scalar &value);
 
+  /// A view of the same buffers, which keeps alive those that are shareable.
+  [[nodiscard]] Storage shared() const;
+
   [[nodiscard]] const Encoding &encoding() const { return encoding_; }
   [[nodiscard]] const StorageLayout &layout() const { return layout_; }
   [[nodiscard]] ElementType type() const { return fill_.type(); }
@@ -72,8 +75,9 @@ public:
   [[nodiscard]] size_t bytes() const;
 
   /// Throws, naming the fault, unless the buffers' sizes, the positions and the coordinates are
-  /// what the encoding promises, order and uniqueness included.
-  void verify() const;
+  /// what the encoding promises, order and uniqueness included. Messages call the format
+  /// `name`, if that is given.
+  void verify(std::string_view name = {}) const;
 
 private:
   Encoding encoding_;

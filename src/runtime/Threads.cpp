@@ -11,13 +11,15 @@
 #include <mutex>
 #include <pthread.h>
 #include <string_view>
+#include <utility>
 
 namespace tenuis {
 namespace {
 
 constexpr int maxThreads = 1024;
 
-std::atomic<int> requestedThreads = 0;
+/// The last count that was set, and how many times one has been.
+std::atomic<int> requestedThreads = 0, requests = 0;
 /// A forked child has none of its parent's threads, and some OpenMP libraries would wait for them.
 std::atomic<bool> isForkedChild = false;
 
@@ -25,6 +27,7 @@ std::atomic<bool> isForkedChild = false;
 struct OpenMp {
   void (*parallel)(void (*body)(void *), void *data, unsigned threads, unsigned flags) = nullptr;
   int (*maxThreads)() = nullptr;
+  void (*setMaxThreads)(int) = nullptr;
   int (*teamSize)() = nullptr;
   int (*threadNumber)() = nullptr;
 };
@@ -59,6 +62,7 @@ OpenMp bindOpenMp() {
       return function != nullptr;
     };
     if (bind(api.parallel, "GOMP_parallel") && bind(api.maxThreads, "omp_get_max_threads") &&
+        bind(api.setMaxThreads, "omp_set_num_threads") &&
         bind(api.teamSize, "omp_get_num_threads") && bind(api.threadNumber, "omp_get_thread_num"))
       return api;
   }
@@ -98,16 +102,22 @@ struct Team {
 } // namespace
 
 int threadCount() {
-  int requested = requestedThreads.load(std::memory_order_relaxed);
-  if (requested > 0)
-    return requested;
-  return openMp().parallel ? std::min(openMp().maxThreads(), maxThreads) : 1;
+  const OpenMp &api = openMp();
+  if (!api.parallel)
+    return std::max(requestedThreads.load(), 1);
+  // OpenMP keeps a count for each thread, which hosts and `threadpoolctl` may also read and set.
+  thread_local int requestsSeen = 0, ownChoice = api.maxThreads();
+  if (int made = requests; std::exchange(requestsSeen, made) != made)
+    api.setMaxThreads(requestedThreads ? requestedThreads.load() : ownChoice);
+  return std::min(api.maxThreads(), maxThreads);
 }
 
 void setThreadCount(int count) {
   if (count < 0 || count > maxThreads)
     refuse("the number of threads must be between 1 and ", maxThreads, ", not ", count);
   requestedThreads = count;
+  ++requests;
+  threadCount();
 }
 
 void runTasks(int64_t count, const std::function<void(int64_t)> &task) {

@@ -6,9 +6,9 @@
 
 namespace tenuis {
 
-/// How many threads work may use: what `setThreadCount` said, or else what OpenMP would choose.
+/// How many threads work may use: OpenMP's count for the calling thread.
 int threadCount();
-/// Zero restores OpenMP's choice.
+/// Sets that count in every thread that calls Tenuis. Zero restores OpenMP's choice.
 void setThreadCount(int count);
 
 /// Runs `task(0)` to `task(count - 1)`, each once, on at most `threadCount()` threads. Tasks must

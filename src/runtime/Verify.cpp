@@ -1,21 +1,55 @@
 // Checking buffers that come from outside against their encoding.
 
 #include "format/Fail.h"
+#include "runtime/Chunks.h"
 #include "runtime/Columns.h"
 #include "runtime/Memory.h"
 #include "runtime/Sort.h"
 #include "runtime/Storage.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace tenuis {
 namespace {
 
+/// Whether each node's tuple of coordinates is in range, and after its elder sibling's.
+template <typename Position, typename Coordinate>
+bool areSiblingsInOrder(std::span<const Position> positions,
+                        std::span<const Coordinate *const> columns, const int64_t *sizes) {
+  if (!std::ranges::is_sorted(positions))
+    return false;
+  std::atomic<bool> isValid = true;
+  Chunks(positions.back()).run([&](int64_t, int64_t begin, int64_t end) {
+    auto eldest = std::ranges::lower_bound(positions, begin, {}, [](int64_t at) { return at; });
+    forEachStrip(begin, end, [&](int64_t first, int64_t count) {
+      uint8_t isAfter[stripLength] = {}, allAreAfter = 1;
+      for (size_t level = columns.size(); level-- > 0;) {
+        const Coordinate *column = columns[level] + first;
+        Coordinate largest = *column;
+        for (int64_t node = first == 0; node < count; ++node) {
+          largest = std::max(largest, column[node]);
+          isAfter[node] = (column[node] > column[node - 1]) |
+                          ((column[node] == column[node - 1]) & isAfter[node]);
+        }
+        allAreAfter &= largest < static_cast<uint64_t>(sizes[level]);
+      }
+      for (; static_cast<int64_t>(*eldest) < first + count; ++eldest)
+        isAfter[*eldest - first] = 1;
+      for (int64_t node = 0; node < count; ++node)
+        allAreAfter &= isAfter[node];
+      if (!allAreAfter)
+        isValid = false;
+    });
+  });
+  return isValid;
+}
+
 /// Checks one batch: first every buffer's size, so that the walk that follows stays inside them.
 class Verifier {
 public:
-  Verifier(const Storage &tensor, int64_t batch)
-      : tensor_(tensor), encoding_(tensor.encoding()), batch_(batch),
+  Verifier(const Storage &tensor, std::string_view name, int64_t batch)
+      : tensor_(tensor), encoding_(tensor.encoding()), name_(name), batch_(batch),
         levels_(encoding_.levelRank()) {}
 
   void run() {
@@ -29,7 +63,8 @@ public:
       sparseEnd_ = level + 1;
     }
     requireSize(tensor_.batchShare(tensor_.values(), batch_), elementCount(factors), "values");
-    checkChildren(Level(encoding_.batchRank()), 0);
+    if (!isPlainlyValid())
+      checkChildren(Level(encoding_.batchRank()), 0);
   }
 
 private:
@@ -41,7 +76,7 @@ private:
 
   template <typename... Parts>
   [[noreturn]] void reject(const Parts &...cause) const {
-    refuse("invalid ", encoding_.str(), " tensor: ", cause...,
+    refuse("invalid ", name_.empty() ? encoding_.str() : name_, " tensor: ", cause...,
            encoding_.batchRank() ? concat(" (in batch ", batch_, ")") : "");
   }
 
@@ -76,6 +111,32 @@ private:
     requireSize(coordinates, multiplyCounts(nodes, place.stride),
                 concat("coordinates at level ", level));
     return nodes;
+  }
+
+  /// The usual formats pass at the speed of memory. The walk takes the rest, and names any fault.
+  [[nodiscard]] bool isPlainlyValid() const {
+    bool isValid = encoding_.isCanonical() && encoding_.batchRank() == 0;
+    for (unsigned top = 0; isValid && top < sparseEnd_; ++top) {
+      const LevelType &type = encoding_.levelTypes[top];
+      if (type.isFull() || type.kind == LevelKind::Singleton)
+        continue;
+      bool isAboveSingleton =
+          top + 1 < sparseEnd_ && encoding_.levelTypes[top + 1].kind == LevelKind::Singleton;
+      if (type.kind != LevelKind::Compressed || levels_[top].place.stride != 1 ||
+          type.unique == isAboveSingleton)
+        return false;
+      withIndexType(encoding_.coordinateBytes(), [&]<typename Coordinate>(Coordinate) {
+        std::vector<const Coordinate *> columns;
+        for (unsigned level = top; level < (isAboveSingleton ? sparseEnd_ : top + 1); ++level)
+          columns.push_back(levels_[level].coordinates.template as<Coordinate>().data());
+        withIndexType(encoding_.positionBytes(), [&]<typename Position>(Position) {
+          isValid = areSiblingsInOrder<Position, Coordinate>(
+              levels_[top].positions.template as<const Position>(), columns,
+              &tensor_.levelShape()[top]);
+        });
+      });
+    }
+    return isValid;
   }
 
   [[nodiscard]] uint64_t coordinate(unsigned level, int64_t node) const {
@@ -155,6 +216,7 @@ private:
 
   const Storage &tensor_;
   const Encoding &encoding_;
+  std::string_view name_;
   int64_t batch_;
   std::vector<LevelFields> levels_;
   /// The levels from here on are all dense.
@@ -176,7 +238,7 @@ void verifyExtent(const Storage &dense) {
 
 } // namespace
 
-void Storage::verify() const {
+void Storage::verify(std::string_view name) const {
   encoding_.verify();
   int64_t batches = isDense_ ? 1 : batchCount();
   for (unsigned index = 0; index < layout_.size(); ++index) {
@@ -195,7 +257,7 @@ void Storage::verify() const {
   if (isDense_)
     return verifyExtent(*this);
   for (int64_t batch = 0; batch < batches; ++batch)
-    Verifier(*this, batch).run();
+    Verifier(*this, name, batch).run();
 }
 
 } // namespace tenuis

@@ -84,3 +84,12 @@ TEST(Tensor, SurvivesAFile) {
   EXPECT_EQ(back.values<float>()[1], 3);
   EXPECT_REFUSED(path, read(path));
 }
+
+TEST(Tensor, TransposesInPlaceAndPrunes) {
+  Tensor matrix = smallMatrix(), turned = matrix.transpose();
+  EXPECT_TRUE(turned.format() == "csc");
+  EXPECT_EQ(turned.values().data(), matrix.values().data());
+  EXPECT_EQ(turned.to_vector(), (Values{1, 0, 0, 3, 2, 0}));
+  EXPECT_EQ(matrix.with_fill(2).prune().nnz(), 2);
+  EXPECT_THROW((void)matrix.transpose({0, 0}), Error);
+}

@@ -1,5 +1,7 @@
 #include "io/Files.h"
+#include "RandomEncoding.h"
 #include "TestTensors.h"
+#include "format/Fail.h"
 
 #include <cmath>
 #include <csignal>
@@ -159,16 +161,52 @@ TEST_F(Files, ServesVectorsAndScalars) {
   EXPECT_EQ(readFile(folder / "s.mtx", {.rank = 0}).shape(), Shape{});
 }
 
-TEST_F(Files, WritesEveryTypeExactly) {
-  Storage source = listOf<Complex>({2, 3}, {{0, 1}, {2, 0}}, {{100.0 / 3, 0.1}, {7, -1}});
-  for (unsigned type = 0; type <= static_cast<unsigned>(ElementType::ComplexF64); ++type)
-    for (const char *format : {"csc", "dense"})
-      for (const char *name : {"a.mtx", "a.tns"}) {
-        Storage tensor = castValues(as(source, format), static_cast<ElementType>(type));
-        writeFile(folder / name, tensor);
-        EXPECT_TRUE(haveSameBits(as(readFile(folder / name, {tensor.type()}), format), tensor))
-            << contents(name);
-      }
+/// Random bits, except that a NaN's payload is not promised to last.
+Scalar randomValue(Random &random, ElementType type) {
+  while (true) {
+    uint64_t bits[] = {random() >> (type == ElementType::Bool ? 63 : 0), random()};
+    if (Scalar value(type, bits); value.str().find("nan") == std::string::npos)
+      return value;
+  }
+}
+
+Storage randomTensor(Random &random, ElementType type) {
+  Shape shape(random() % 5);
+  for (int64_t &size : shape)
+    size = random() % 20 ? 1 + random() % 6 : 0;
+  Storage dense = Storage::dense(type, shape);
+  dense.setFill(random() % 4 ? Scalar(type) : randomValue(random, type));
+  for (int64_t at = 0; at < dense.entryCount(); ++at) {
+    Scalar value = random() % 3 ? dense.fill() : randomValue(random, type);
+    std::memcpy(dense.values().data(at), value.data(), byteSize(type));
+  }
+  return convert(dense, randomEncoding(random, shape));
+}
+
+TEST_F(Files, RandomTensorsComeBackFromEveryFormatThatHoldsThem) {
+  Random random(1);
+  constexpr unsigned types = static_cast<unsigned>(ElementType::ComplexF64) + 1;
+  for (unsigned trial = 0; trial < 20 * types; ++trial) {
+    Storage tensor = randomTensor(random, static_cast<ElementType>(trial % types));
+    SCOPED_TRACE(concat(trial, ": ", tensor.encoding().str(), " ", nameOf(tensor.type())));
+    writeFile(folder / "a.bsp.h5", tensor);
+    Storage whole = readFile(folder / "a.bsp.h5");
+    EXPECT_TRUE(haveSameBits(whole, tensor));
+    EXPECT_EQ(whole.encoding(), tensor.encoding());
+    EXPECT_EQ(whole.fill(), tensor.fill());
+
+    std::vector<const char *> names{"a.npy", "a.npy.gz"};
+    bool needsNoFill = tensor.fill().isZero() || tensor.encoding().isAllDense();
+    if (needsNoFill && tensor.rank() > 0)
+      names.insert(names.end(), {"a.tns", "a.tns.gz", "a.npz"});
+    if (needsNoFill && tensor.rank() <= 2)
+      names.insert(names.end(), {"a.mtx", "a.mtx.gz"});
+    for (const char *name : names) {
+      writeFile(folder / name, tensor);
+      Storage read = readFile(folder / name, {tensor.type(), tensor.rank()});
+      EXPECT_TRUE(haveSameBits(as(read, "dense"), as(tensor, "dense"))) << name;
+    }
+  }
 }
 
 TEST_F(Files, KeepsLargeFilesWholeAndInOrderOnSeveralThreads) {
@@ -195,25 +233,43 @@ TEST_F(Files, RefusesWhatAFileFormatCannotHold) {
   EXPECT_TRUE(failsWith([] { requireWritable("a.mtx", 3); }, {"rank 3", ".tns"}));
   EXPECT_TRUE(failsWith([] { requireWritable("a.tns.gz", 0); }, {"rank 0", ".mtx"}));
   Storage ones = Storage::empty(parseEncoding("csr", 2), {2, 2}, Scalar::of(1.0));
-  EXPECT_TRUE(failsWith([&] { writeFile(folder / "a.mtx", ones); }, {"fill is 1", "dense"}));
+  EXPECT_TRUE(failsWith([&] { writeFile(folder / "a.mtx", ones); }, {"fill is 1", ".bsp.h5"}));
   EXPECT_TRUE(fs::is_empty(folder));
 }
 
 TEST_F(Files, AFailedWriteLeavesTheOldFile) {
-  std::ofstream(folder / "a.mtx") << "old";
+  Storage tensor =
+      castValues(Storage::empty(Encoding::dense(2), {300, 300}, Scalar::of(1.5)), ElementType::F32);
+  for (const char *name : {"a.mtx", "a.tns", "a.bsp.h5", "a.npz", "a.npy"}) {
+    std::ofstream(folder / name) << "old";
+    rlimit usual{};
+    getrlimit(RLIMIT_FSIZE, &usual);
+    rlimit small{4096, usual.rlim_max};
+    auto handler = std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &small);
+    auto result = failsWith([&] { writeFile(folder / name, tensor); },
+                            {"cannot write", name, "too large"}, Error::Kind::File);
+    setrlimit(RLIMIT_FSIZE, &usual);
+    std::signal(SIGXFSZ, handler);
+    EXPECT_TRUE(result);
+    EXPECT_EQ(contents(name), "old");
+    fs::remove(folder / name);
+    EXPECT_TRUE(fs::is_empty(folder));
+  }
+}
+
+TEST_F(Files, ReportsProgressUpToTheEnd) {
   Storage tensor = large();
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  rlimit small{4096, usual.rlim_max};
-  auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  setrlimit(RLIMIT_FSIZE, &small);
-  auto result = failsWith([&] { writeFile(folder / "a.mtx", tensor); }, {"cannot write", "a.mtx"},
-                          Error::Kind::File);
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
-  EXPECT_TRUE(result);
-  EXPECT_EQ(contents("a.mtx"), "old");
-  EXPECT_EQ(std::distance(fs::directory_iterator(folder), {}), 1);
+  for (const char *name : {"a.mtx", "a.tns.gz", "a.bsp.h5", "a.npz"}) {
+    Doubles written, read;
+    writeFile(folder / name, tensor, [&](double done) { written.push_back(done); });
+    readFile(folder / name, {.progress = [&](double done) { read.push_back(done); }});
+    for (const Doubles &steps : {written, read}) {
+      ASSERT_FALSE(steps.empty()) << name;
+      EXPECT_TRUE(std::ranges::is_sorted(steps)) << name;
+      EXPECT_NEAR(steps.back(), 1, 0.01) << name;
+    }
+  }
 }
 
 } // namespace

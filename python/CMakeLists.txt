@@ -1,0 +1,36 @@
+# The Python package. Its extension holds the C++ API, the compiler and the command line.
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(tenuis_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tenuis ${sources})
+set(package ${CMAKE_CURRENT_BINARY_DIR}/tenuis)
+set_target_properties(tenuis_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+target_link_libraries(tenuis_python PRIVATE tenuis_api_objects Python::NumPy)
+
+# LLVM's symbols stay hidden from numba's and PyTorch's. OpenMP is linked so that threadpoolctl finds
+# it before the first kernel; it is GNU's, since LLVM's aborts the process if MKL then loads Intel's.
+set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: PyInit__core; local: *; };")
+target_link_options(tenuis_python PRIVATE LINKER:--version-script=${exports}
+                    LINKER:--no-as-needed,-l:libgomp.so.1)
+
+if(NOT SKBUILD)
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tenuis tenuis/*.py*)
+  foreach(source IN LISTS sources)
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tenuis/${source} ${package}/${source} SYMBOLIC)
+  endforeach()
+  return()
+endif()
+
+set_target_properties(tenuis_python tenuis_runtime PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS tenuis_python tenuis_runtime DESTINATION tenuis)
+file(REAL_PATH ${HDF5_LIBRARY} hdf5)
+install(PROGRAMS ${hdf5} DESTINATION tenuis RENAME ${HDF5_SONAME})
+install(CODE "execute_process(
+  COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/notices.py \${CMAKE_INSTALL_PREFIX}/tenuis
+  COMMAND_ERROR_IS_FATAL ANY)")

@@ -1,0 +1,138 @@
+// `Kernel`. A call views its operands in place, so that a small one costs about a microsecond.
+
+#include "NumPy.h"
+#include "engine/Evaluator.h"
+#include "format/Fail.h"
+#include "notation/Einsum.h"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+namespace tenuis::python {
+namespace {
+
+std::optional<Scalar> plainNumber(nb::handle object) {
+  PyObject *number = object.ptr();
+  if (PyBool_Check(number))
+    return Scalar::of(number == Py_True);
+  if (PyFloat_CheckExact(number))
+    return Scalar::of(PyFloat_AS_DOUBLE(number));
+  if (PyComplex_CheckExact(number))
+    return Scalar::of(std::complex(PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)));
+  if (!PyLong_CheckExact(number))
+    return std::nullopt;
+  if (int64_t value = 0; nb::try_cast(object, value))
+    return Scalar::of(value);
+  if (uint64_t value = 0; nb::try_cast(object, value))
+    return Scalar::of(value);
+  return Scalar::of(nb::cast<double>(nb::float_(object)));
+}
+
+/// One operand or output. `adapt(name, object)` turns any other object into an array or a handle.
+struct Argument {
+  Argument(const std::string &name, nb::handle given, nb::handle adapt)
+      : object(nb::borrow(given)) {
+    if (take())
+      return;
+    object = adapt(name, given);
+    if (!take())
+      fail(Error::Kind::Internal, "'", name, "' was not adapted");
+  }
+
+  bool take() {
+    if ((view = viewOf(object)))
+      return true;
+    if (nb::isinstance<Tensor>(object))
+      return (tensor = nb::inst_ptr<Tensor>(object)) != nullptr;
+    std::optional<Scalar> number = plainNumber(object);
+    if (number)
+      view = Storage::scalar(*number);
+    return isWeak = number.has_value();
+  }
+
+  [[nodiscard]] const Storage &storage() const {
+    return view ? *view : Access::state(*tensor).storage;
+  }
+  [[nodiscard]] bool canBeWritten() const {
+    return !isWeak && (view ? isWritable(object) : Access::state(*tensor).isWritable);
+  }
+
+  nb::object object;
+  std::optional<Storage> view;
+  const Tensor *tensor = nullptr;
+  bool isWeak = false;
+};
+
+struct Arguments {
+  Arguments(const notation::Program &program, const nb::dict &named, nb::handle adapt) {
+    std::span wanted = std::span(program.tensors).first(program.operandCount);
+    held.reserve(wanted.size());
+    operands.reserve(wanted.size());
+    for (const notation::TensorName &tensor : wanted) {
+      PyObject *given = PyDict_GetItemString(named.ptr(), tensor.name.c_str());
+      if (!given)
+        program.refuseAt(tensor.place, concat("no operand is given for '", tensor.name, "'"));
+      const Argument &argument = held.emplace_back(tensor.name, given, adapt);
+      operands.push_back({&argument.storage(), argument.isWeak});
+    }
+    if (named.size() == wanted.size())
+      return;
+    for (auto [key, value] : named)
+      if (auto name = nb::cast<std::string>(key);
+          std::ranges::count(wanted, name, &notation::TensorName::name) == 0)
+        refuse("the expression has no operand '", name, "'");
+  }
+
+  std::vector<Argument> held;
+  std::vector<Operand> operands;
+};
+
+nb::object run(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
+  const Evaluator &evaluator = Access::evaluator(kernel);
+  Arguments arguments(evaluator.program(), named, adapt);
+  Storage result = unlocked([&] { return evaluator.run(arguments.operands); });
+  if (result.rank() == 0)
+    return scalarObject({result.type(), result.values().data()});
+  if (result.isDense())
+    return arrayOver(std::move(result.fields().back()), result.type(), result.shape(),
+                     result.strides());
+  return nb::cast(Access::wrap(std::move(result)));
+}
+
+void runInto(const Kernel &kernel, const nb::dict &named, nb::handle adapt, nb::handle out) {
+  const Evaluator &evaluator = Access::evaluator(kernel);
+  Arguments arguments(evaluator.program(), named, adapt);
+  Argument target("out", out, adapt);
+  if (!target.canBeWritten())
+    refuse("'out' is read-only");
+  unlocked([&] { evaluator.runInto(arguments.operands, target.storage()); });
+}
+
+std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
+  const Evaluator &evaluator = Access::evaluator(kernel);
+  Arguments arguments(evaluator.program(), named, adapt);
+  return unlocked([&] { return evaluator.explain(arguments.operands); });
+}
+
+} // namespace
+
+void bindKernels(nb::module_ &module) {
+  nb::class_<Kernel>(module, "Kernel")
+      .def("run", run)
+      .def("run_into", runInto)
+      .def("explain", explain);
+  module.def("compile", [](const std::string &expression, const std::string &format,
+                           const std::map<std::string, int64_t> &sizes, bool distribute) {
+    return compile(expression, {format, sizes, distribute});
+  });
+  module.def("is_function", [](const std::string &name) { return notation::isFunction(name); });
+  module.def("parse_einsum", [](const std::string &subscripts, const std::vector<Shape> &shapes) {
+    auto [inputs, output] = notation::parseEinsum(subscripts, shapes);
+    return nb::make_tuple(inputs, output);
+  });
+}
+
+} // namespace tenuis::python

@@ -1,0 +1,86 @@
+// The extension `tenuis._core`: its errors, its threads and the command line.
+
+#include "NumPy.h"
+#include "cli/Commands.h"
+#include "runtime/Threads.h"
+
+#include <nanobind/stl/vector.h>
+
+#include <pthread.h>
+
+namespace tenuis::python {
+namespace {
+
+/// Remedies are written for the command line.
+std::string inPythonsTerms(std::string message) {
+  auto replace = [&](std::string_view old, std::string_view text) {
+    size_t at = message.find(old);
+    if (at != std::string::npos)
+      message.replace(at, old.size(), text);
+    return at != std::string::npos;
+  };
+  replace("with --dtype", "with astype");
+  replace("--explain shows", "Kernel.explain shows");
+  if (replace("as in --size ", "as in sizes={\""))
+    replace("=32", "\": 32}");
+  return message;
+}
+
+PyObject *exceptionFor(Error::Kind kind) {
+  switch (kind) {
+  case Error::Kind::Type:
+    return PyExc_TypeError;
+  case Error::Kind::File:
+    return PyExc_OSError;
+  case Error::Kind::Memory:
+    return PyExc_MemoryError;
+  case Error::Kind::Internal:
+    return PyExc_RuntimeError;
+  default:
+    return PyExc_ValueError;
+  }
+}
+
+void translate(const std::exception_ptr &thrown, void *) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error &error) {
+    // Unlike PyErr_SetString, this takes a file's name that is not UTF-8.
+    PyErr_Format(exceptionFor(error.kind()), "%s", inPythonsTerms(error.what()).c_str());
+  }
+}
+
+int runCommand(const std::vector<nb::bytes> &words) {
+  std::vector<const char *> argv;
+  argv.reserve(words.size());
+  for (const nb::bytes &word : words)
+    argv.push_back(word.c_str());
+  return cli::main(static_cast<int>(argv.size()), argv.data());
+}
+
+} // namespace
+
+std::shared_mutex &forkLock() {
+  static std::shared_mutex lock;
+  return lock;
+}
+
+} // namespace tenuis::python
+
+NB_MODULE(_core, module) {
+  using namespace tenuis::python;
+  importNumPy();
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  // Binding to OpenMP now also makes a forked child stay off its parent's threads.
+  tenuis::threadCount();
+  pthread_atfork([] { forkLock().lock(); }, [] { forkLock().unlock(); },
+                 [] { std::construct_at(&forkLock()); });
+
+  bindTensors(module);
+  bindKernels(module);
+  module.attr("version") = TENUIS_VERSION;
+  module.def("set_num_threads", tenuis::set_num_threads);
+  module.def("get_num_threads", tenuis::threadCount);
+  module.def("main", runCommand);
+}

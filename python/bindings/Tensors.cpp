@@ -1,0 +1,162 @@
+// `Handle`, which is the C++ API's `Tensor`, and files. _core.pyi documents them.
+
+#include "NumPy.h"
+#include "format/Fail.h"
+#include "io/SpyPlot.h"
+#include "runtime/Columns.h"
+#include "runtime/Entries.h"
+#include "runtime/Restructure.h"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+
+namespace tenuis::python {
+namespace {
+
+const Storage &storageOf(const Tensor &tensor) { return Access::state(tensor).storage; }
+
+std::vector<Array> elementsOfEach(const nb::list &arrays) {
+  std::vector<Array> all;
+  for (nb::handle array : arrays)
+    all.push_back(elementsOf(array));
+  return all;
+}
+
+Tensor fromDense(nb::handle array) {
+  std::optional<Storage> view = viewOf(array, /*keepsAlive=*/true);
+  if (!view)
+    throw nb::type_error("expected an aligned NumPy array of numbers");
+  return Access::wrap(std::move(*view), isWritable(array));
+}
+
+/// Other libraries want signed indices, which the usual widths allow.
+nb::list arraysOf(const Tensor &tensor) {
+  const auto &[storage, canWrite, isWeak] = Access::state(tensor);
+  nb::list arrays;
+  if (storage.isDense()) {
+    arrays.append(arrayOver(storage.values().share(), storage.type(), storage.shape(),
+                            storage.strides(), canWrite));
+    return arrays;
+  }
+  int64_t largest = std::max(std::ranges::max(storage.shape()) - 1, storage.entryCount());
+  for (const Buffer &field : storage.fields().first(storage.layout().values())) {
+    bool isSigned = static_cast<uint64_t>(largest) <= indexLimit(field.elementBytes()) / 2;
+    ElementClass kind = isSigned ? ElementClass::Signed : ElementClass::Unsigned;
+    arrays.append(arrayOver(field.share(), *elementTypeOf(kind, field.elementBytes()),
+                            {field.size()}, {}, /*isWritable=*/false));
+  }
+  arrays.append(
+      arrayOver(storage.values().share(), storage.type(), {storage.entryCount()}, {}, canWrite));
+  return arrays;
+}
+
+nb::tuple entriesOf(const Tensor &tensor) {
+  const Storage &storage = storageOf(tensor);
+  auto [table, values] = unlocked([&] {
+    Entries entries = listEntries(storage);
+    Buffer rows(sizeof(int64_t), storage.rank() * entries.count());
+    for (unsigned row = 0; row < storage.rank(); ++row)
+      loadIndices(entries.coordinates[row], 0, entries.count(),
+                  rows.as<uint64_t>().data() + row * entries.count());
+    return std::pair(std::move(rows), owned(std::move(entries.values)));
+  });
+  int64_t count = values.size();
+  return nb::make_tuple(arrayOver(std::move(table), ElementType::I64, {storage.rank(), count}),
+                        arrayOver(std::move(values), storage.type(), {count}));
+}
+
+bool isIn(const Tensor &tensor, const std::string &format) {
+  const Encoding &own = storageOf(tensor).encoding();
+  Encoding wanted = parseEncoding(format, own.dimensionRank());
+  wanted.positionWidth = wanted.positionWidth ? wanted.positionWidth : own.positionWidth;
+  wanted.coordinateWidth = wanted.coordinateWidth ? wanted.coordinateWidth : own.coordinateWidth;
+  return wanted == own;
+}
+
+Tensor select(const Tensor &tensor, const nb::list &keys) {
+  std::vector<Selection> selections;
+  std::vector<Buffer> lists;
+  for (nb::handle key : keys) {
+    Selection &selection = selections.emplace_back();
+    if (nb::isinstance<nb::int_>(key))
+      selection = {.start = nb::cast<int64_t>(key), .count = 1, .isDropped = true};
+    else if (nb::hasattr(key, "step"))
+      selection = {nb::cast<int64_t>(key.attr("start")), nb::cast<int64_t>(key.attr("step")),
+                   static_cast<int64_t>(nb::len(key))};
+    else
+      selection.list = lists.emplace_back(Access::buffer(elementsOf(key))).as<const int64_t>();
+  }
+  return unlocked([&] { return Access::wrap(selected(storageOf(tensor), selections)); });
+}
+
+nb::tuple readWithWarnings(const std::filesystem::path &path, const std::string &format,
+                           nb::handle dtype) {
+  std::optional<DType> type = dtype.is_none() ? std::nullopt : std::optional(dtypeFrom(dtype));
+  std::vector<std::string> warnings;
+  Tensor tensor = unlocked([&] {
+    Tensor found =
+        read(path, format, type, [&](const std::string &text) { warnings.push_back(text); });
+    return found.dtype() == DType::BFloat16 ? found.astype(DType::Float32) : found;
+  });
+  return nb::make_tuple(tensor, warnings);
+}
+
+} // namespace
+
+void bindTensors(nb::module_ &module) {
+  using Self = const Tensor &;
+  using Text = const std::string &;
+  nb::class_<Tensor>(module, "Handle")
+      .def_prop_ro("shape", [](Self self) { return nb::tuple(nb::cast(self.shape())); })
+      .def_prop_ro("ndim", &Tensor::ndim)
+      .def_prop_ro("dtype", [](Self self) { return dtypeObject(storageOf(self).type()); })
+      .def_prop_ro("nnz", &Tensor::nnz)
+      .def_prop_ro("nbytes", &Tensor::nbytes)
+      .def_prop_ro("format", [](Self self) { return self.format().str(); })
+      .def_prop_ro("exact_format",
+                   [](Self self) { return storageOf(self).encoding().strWithWidths(); })
+      .def_prop_ro("fill", [](Self self) { return scalarObject(storageOf(self).fill()); })
+      .def_prop_ro("is_dense", [](Self self) { return storageOf(self).isDense(); })
+      .def("is_in", isIn)
+      .def("arrays", arraysOf)
+      .def("entries", entriesOf)
+      .def("select", select)
+      .def("transpose", &Tensor::transpose)
+      .def("with_fill", [](Self self, nb::handle fill) { return self.with_fill(fromDense(fill)); })
+      .def("prune", [](Self self) { return unlocked([&] { return self.prune(); }); })
+      .def("asformat",
+           [](Self self, Text format) { return unlocked([&] { return self.asformat(format); }); })
+      .def("astype",
+           [](Self self, nb::handle dtype) {
+             return unlocked([&, type = dtypeFrom(dtype)] { return self.astype(type); });
+           })
+      .def("png", [](Self self, int pixels) {
+        std::string png = unlocked([&] { return spyPng(storageOf(self), pixels); });
+        return nb::bytes(png.data(), png.size());
+      });
+
+  module.def("dense", fromDense);
+  module.def("from_arrays", [](const nb::list &indices, nb::handle values, const Shape &shape,
+                               Text format) {
+    std::vector<Array> arrays = elementsOfEach(indices);
+    Array elements = elementsOf(values);
+    return unlocked([&] { return Tensor::from_arrays(arrays, elements, shape, format); });
+  });
+  module.def("from_coords", [](const nb::list &coords, nb::handle values, const Shape &shape,
+                               Text format, nb::handle fill) {
+    std::vector<Array> arrays = elementsOfEach(coords);
+    Array elements = elementsOf(values);
+    Tensor absent = fromDense(fill);
+    return unlocked([&] { return Tensor::from_coords(arrays, elements, shape, format, absent); });
+  });
+  module.def("read", readWithWarnings, nb::arg("path"), nb::arg("format"), nb::arg("dtype").none());
+  module.def("write", [](const std::filesystem::path &path, Self tensor) {
+    unlocked([&] { write(path, tensor); });
+  });
+}
+
+} // namespace tenuis::python

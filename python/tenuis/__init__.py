@@ -1,0 +1,36 @@
+"""A sparse tensor compiler.
+
+Write algebra as if every tensor were dense; Tenuis runs code that visits only the stored entries.
+"""
+
+from tenuis import _core, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
+from tenuis._creation import asarray, eye, from_coords, random, read, write
+from tenuis._functions import concatenate, einsum, stack, tensordot, transpose, where
+from tenuis._jit import jit
+from tenuis._kernel import Kernel, compile, evaluate, set_num_threads
+from tenuis._tensor import Tensor
+
+__version__ = _core.version
+__all__ = [
+    "Kernel",
+    "Tensor",
+    "asarray",
+    "compile",
+    "concatenate",
+    "einsum",
+    "evaluate",
+    "eye",
+    "from_coords",
+    "jit",
+    "random",
+    "read",
+    "set_num_threads",
+    "stack",
+    "tensordot",
+    "transpose",
+    "where",
+    "write",
+]
+
+# Pickles and messages then name the public place, which does not move.
+Kernel.__module__ = Tensor.__module__ = __name__

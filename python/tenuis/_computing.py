@@ -1,0 +1,148 @@
+"""Operations that the compiler runs: at once, or as part of a program if an operand is traced.
+
+Operands and results here are handles, NumPy's arrays and scalars, plain numbers and graph nodes.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from tenuis import _graph, _steps
+from tenuis._core import Handle
+from tenuis._foreign import NUMBERS, dense_array
+from tenuis._graph import Node
+from tenuis._restructuring import rearrange
+from tenuis._steps import Kind, Step
+
+Axes = int | Sequence[int] | None
+
+# The numbers that decide where a result has entries, or that have a cheaper form as an exponent.
+_TELLING_NUMBERS = (0, 1, -1, 2, math.inf, -math.inf)
+
+
+def is_traced(operands: Sequence[Any]) -> bool:
+    return any(isinstance(operand, Node) for operand in operands)
+
+
+def kind_of(operand: Any, is_constant: bool = False) -> Kind:
+    if type(operand) not in NUMBERS:
+        return Kind(operand.shape, operand.dtype)
+    has_literal = type(operand) is float or (type(operand) is not complex and abs(operand) < 2**63)
+    is_written = has_literal and (is_constant or operand in _TELLING_NUMBERS)
+    return Kind((), type(operand), repr(operand) if is_written else None)
+
+
+def _strong(operand: Any) -> Any:
+    """In a product or a reduction, NumPy takes a plain number for an array."""
+    if isinstance(operand, Node) and isinstance(operand.dtype, type):
+        return _graph.call(np.asarray, [operand], (), np.dtype(operand.dtype))
+    return dense_array("operand", operand) if type(operand) in NUMBERS else operand
+
+
+def named(step: Step, operands: Sequence[Any]) -> dict[str, Any]:
+    return {name: operands[place] for name, place in step.names.items()}
+
+
+def _run(step: Step, *operands: Any) -> Any:
+    return step.kernel.run(named(step, operands), dense_array)
+
+
+def apply(step: Step, operands: Sequence[Any]) -> Any:
+    if not is_traced(operands):
+        return _run(step, *operands)
+    is_sparse = bool(step.shape) and _graph.has_sparse_source(*operands)
+    return _graph.Computed(step.shape, step.dtype, operands, is_sparse, step)
+
+
+def _kinds(operands: Sequence[Any]) -> tuple[Kind, ...]:
+    is_constant = is_traced(operands)
+    return tuple([kind_of(operand, is_constant) for operand in operands])
+
+
+def ufunc_call(ufunc: np.ufunc, *operands: Any) -> Any:
+    if ufunc is np.matmul:
+        return matmul(*operands)
+    kinds = _kinds(operands)
+    step = _steps.ufunc_call(ufunc, kinds)
+    if not is_traced(operands):
+        return _run(step, *operands)
+    if all(isinstance(kind.dtype, type) for kind in kinds):
+        weak = type(step.dtype.type().item())
+        return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
+    # A fill that comes from a number is known only once that is. Until then all that follows would
+    # have to be dense, so the program is cut here.
+    has_number = any(isinstance(operand, Node) and not operand.shape for operand in operands)
+    if has_number and ufunc not in (np.multiply, np.divide) and _graph.has_sparse_source(*operands):
+        return _graph.call(functools.partial(_run, step), operands, step.shape, step.dtype)
+    return apply(step, operands)
+
+
+def function_call(name: str, dtype: np.dtype[Any], *operands: Any) -> Any:
+    return apply(_steps.function_call(name, dtype, _kinds(operands)), operands)
+
+
+def where(condition: Any, x: Any, y: Any) -> Any:
+    dtypes = (kind_of(operand).dtype for operand in (x, y))
+    dtype = np.result_type(*(known() if isinstance(known, type) else known for known in dtypes))
+    return function_call("where", dtype, _strong(condition), x, y)
+
+
+def reduce(name: str, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
+    x = _strong(x)
+    everything = range(len(x.shape))
+    axes = tuple(sorted(everything if axis is None else normalize_axis_tuple(axis, len(x.shape))))
+    wanted = None if dtype is None else np.dtype(dtype)
+    result = apply(_steps.reduction(name, kind_of(x), axes, wanted), [x])
+    if not keepdims:
+        return result
+    kept = iter(everything)
+    return rearrange(result, tuple(None if own in axes else next(kept) for own in everything))
+
+
+def mean(x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
+    x = _strong(x)
+    wanted = np.dtype(dtype or (x.dtype if x.dtype.kind in "fc" else np.float64))
+    total = reduce("sum", x, axis, np.float32 if wanted == np.float16 else wanted, keepdims)
+    axes = range(len(x.shape)) if axis is None else normalize_axis_tuple(axis, len(x.shape))
+    count = float(math.prod(x.shape[own] for own in axes))
+    # An absent zero would stay zero when divided by zero.
+    result = ufunc_call(np.divide, total, count) if count else ufunc_call(np.add, total, math.nan)
+    return result if result.dtype == wanted else function_call(wanted.name, wanted, result)
+
+
+def matmul(left: Any, right: Any) -> Any:
+    return apply(_steps.matmul(kind_of(left), kind_of(right)), [left, right])
+
+
+def einsum_step(subscripts: str, operands: Sequence[Any]) -> tuple[Step, list[Any]]:
+    strong = [_strong(operand) for operand in operands]
+    return _steps.einsum(subscripts, tuple(map(kind_of, strong))), strong
+
+
+def tensordot(left: Any, right: Any, axes: Any) -> Any:
+    left, right = _strong(left), _strong(right)
+    if isinstance(axes, int | np.integer):
+        axes = range(-axes, 0), range(axes)
+    mine = normalize_axis_tuple(axes[0], len(left.shape), "the left operand's axes")
+    theirs = normalize_axis_tuple(axes[1], len(right.shape), "the right operand's axes")
+    if len(mine) != len(theirs):
+        raise ValueError(f"tensordot: {len(mine)} axes on the left, but {len(theirs)} on the right")
+    pairs = tuple(zip(mine, theirs, strict=True))
+    return apply(_steps.tensordot(kind_of(left), kind_of(right), pairs), [left, right])
+
+
+def cast(x: Any, dtype: Any) -> Any:
+    """A copy. A tensor keeps its format."""
+    wanted = np.dtype(dtype)
+    if isinstance(x, Node):
+        return function_call(wanted.name, wanted, _strong(x))
+    if not isinstance(x, Handle):
+        return np.asarray(x).astype(wanted)
+    fill = np.asarray(x.fill if wanted.kind in "bc" else x.fill.real)
+    if wanted.kind in "iu" and not np.isfinite(fill):
+        raise TypeError(f"{wanted} cannot hold the fill {fill}")
+    return x.with_fill(np.asarray(0)).astype(wanted).with_fill(fill.astype(wanted))

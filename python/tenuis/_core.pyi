@@ -1,0 +1,75 @@
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Array = NDArray[Any]
+_Adapt = Callable[[str, Any], Any]
+
+version: str
+
+class Handle:
+    """The C++ API's tensor. An empty format leaves the choice to Tenuis."""
+
+    shape: tuple[int, ...]
+    ndim: int
+    dtype: np.dtype[Any]
+    nnz: int
+    nbytes: int
+    format: str
+    exact_format: str
+    """With the index widths."""
+    fill: Any
+    is_dense: bool
+
+    def is_in(self, format: str, /) -> bool: ...
+    def arrays(self) -> list[_Array]:
+        """Views of the index arrays and then the values; of a dense tensor, one view of it all."""
+
+    def entries(self) -> tuple[_Array, _Array]:
+        """Copies of the coordinates, a row for each dimension, and of the values."""
+
+    def select(self, keys: list[int | range | _Array], /) -> Handle:
+        """Keys must be in range, and at most one an array, which holds int64."""
+
+    def transpose(self, axes: Sequence[int], /) -> Handle: ...
+    def with_fill(self, fill: _Array, /) -> Handle: ...
+    def prune(self) -> Handle: ...
+    def asformat(self, format: str, /) -> Handle: ...
+    def astype(self, dtype: np.dtype[Any], /) -> Handle: ...
+    def png(self, pixels: int, /) -> bytes: ...
+
+class Kernel:
+    """Operands are arrays, handles and numbers. `adapt(name, operand)` converts any other."""
+
+    def run(self, operands: dict[str, Any], adapt: _Adapt, /) -> Any: ...
+    def run_into(self, operands: dict[str, Any], adapt: _Adapt, out: Any, /) -> None: ...
+    def explain(self, operands: dict[str, Any], adapt: _Adapt, /) -> str: ...
+
+def dense(array: _Array, /) -> Handle: ...
+def from_arrays(
+    indices: list[_Array], values: _Array, shape: Sequence[int], format: str, /
+) -> Handle: ...
+def from_coords(
+    coords: list[_Array], values: _Array, shape: Sequence[int], format: str, fill: _Array, /
+) -> Handle: ...
+def read(
+    path: str | os.PathLike[str], format: str, dtype: np.dtype[Any] | None
+) -> tuple[Handle, list[str]]:
+    """The tensor, and the warnings."""
+
+def write(path: str | os.PathLike[str], tensor: Handle, /) -> None: ...
+def compile(
+    expression: str, format: str, sizes: Mapping[str, int], distribute: bool, /
+) -> Kernel: ...
+def is_function(name: str, /) -> bool: ...
+def parse_einsum(
+    subscripts: str, shapes: Sequence[Sequence[int]], /
+) -> tuple[list[list[str]], list[str]]:
+    """The labels of each operand and of the result; `0` is a dimension that broadcasts."""
+
+def set_num_threads(count: int, /) -> None: ...
+def get_num_threads() -> int: ...
+def main(argv: list[bytes], /) -> int: ...

@@ -1,0 +1,122 @@
+"""`jit`: tracing a function's array operations into programs for the planner."""
+
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, NoReturn, ParamSpec, TypeVar
+
+from tenuis import _foreign, _graph, _restructuring
+from tenuis._array import ArrayMethods, unwrap, wrap
+from tenuis._graph import Node
+
+_MOST_TRACES = 64
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Traced(ArrayMethods):
+    """Stands for an array while a function is traced: it has a shape and a type, but no values."""
+
+    __slots__ = ()
+
+    def copy(self) -> Any:
+        return self.astype(self.dtype)
+
+    def _has_no_value(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            "under jit, arrays and floats have no values yet; use NumPy's functions rather than "
+            "math's, and tenuis.where rather than if"
+        )
+
+    __array__ = __bool__ = __complex__ = __float__ = __int__ = _has_no_value
+
+    def __repr__(self) -> str:
+        return f"Traced(shape={self.shape}, dtype={self.dtype})"
+
+
+ArrayMethods.faces |= dict.fromkeys(
+    (Node, _graph.Computed, _graph.Rearranged, _graph.Called), Traced
+)
+
+
+def _map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+    if isinstance(tree, dict):
+        return {key: _map_leaves(function, branch) for key, branch in tree.items()}
+    if isinstance(tree, list | tuple):
+        branches = [_map_leaves(function, branch) for branch in tree]
+        return tree._make(branches) if hasattr(tree, "_make") else type(tree)(branches)
+    return function(tree)
+
+
+def _is_traceable(thing: object) -> bool:
+    if isinstance(thing, int | str | None):
+        return False
+    return isinstance(thing, ArrayMethods) or _foreign.is_array_like(thing)
+
+
+def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
+    """What a trace can depend on. The arrays and floats inside are added to `operands`."""
+    if isinstance(argument, dict):
+        return dict, *((key, _describe(name, x, operands)) for key, x in argument.items())
+    if isinstance(argument, list | tuple):
+        return type(argument), *(_describe(name, x, operands) for x in argument)
+    if not _is_traceable(argument):
+        if not isinstance(argument, Hashable):
+            raise TypeError(f"'{name}' is a {type(argument).__name__}: no array, and not hashable")
+        return type(argument), argument
+    operands.append(operand := unwrap(name, argument))
+    if type(operand) in _foreign.NUMBERS:
+        return (type(operand),)
+    return operand.shape, operand.dtype, _restructuring.is_sparse(operand)
+
+
+class _Trace:
+    def __init__(self, function: Callable[..., Any], args: Any, kwargs: Any, operands: list[Any]):
+        arguments = [
+            Node((), type(x), [], False)
+            if type(x) in _foreign.NUMBERS
+            else Node(x.shape, x.dtype, [], _restructuring.is_sparse(x))
+            for x in operands
+        ]
+        stand_ins = map(wrap, arguments)
+        args, kwargs = _map_leaves(
+            lambda x: next(stand_ins) if _is_traceable(x) else x, (args, kwargs)
+        )
+        self._result = function(*args, **kwargs)
+        leaves: list[Any] = []
+        _map_leaves(leaves.append, self._result)
+        outputs = [leaf._data for leaf in leaves if isinstance(leaf, Traced)]
+        self._schedule = _graph.Schedule(arguments, outputs, _restructuring.rearrange)
+
+    def run(self, operands: list[Any]) -> Any:
+        values = map(wrap, self._schedule.run(operands))
+        return _map_leaves(lambda x: next(values) if isinstance(x, Traced) else x, self._result)
+
+
+def jit(function: Callable[P, R]) -> Callable[P, R]:
+    """Makes a function's array operations one program, which the compiler fuses and reorders.
+
+    The function is traced once for each combination of its arguments' shapes and types, and
+    compiled for each of their formats. Arrays and floats may change from call to call, and may be
+    inside lists, tuples and dictionaries. Every other argument, integers too, is part of the trace,
+    and so is whatever the function reads from outside.
+    """
+    traces: dict[Hashable, _Trace] = {}
+
+    @functools.wraps(function)
+    def compiled(*args: P.args, **kwargs: P.kwargs) -> Any:
+        operands: list[Any] = []
+        key = (
+            *[_describe(f"argument {n}", x, operands) for n, x in enumerate(args)],
+            *[(name, _describe(name, x, operands)) for name, x in kwargs.items()],
+        )
+        if any(isinstance(operand, Node) for operand in operands):
+            return function(*args, **kwargs)
+        trace = traces.get(key)
+        if trace is None:
+            trace = _Trace(function, args, kwargs, operands)
+            if len(traces) >= _MOST_TRACES:
+                traces.clear()
+            traces[key] = trace
+        return trace.run(operands)
+
+    return compiled

@@ -1,0 +1,209 @@
+"""Array operations as statements of index notation, worked out from shapes and types alone."""
+
+import functools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tenuis import _core
+from tenuis._foreign import Shape
+
+Subscripts = tuple[str, ...]
+_cached = functools.lru_cache(maxsize=2048)
+
+
+class Kind(NamedTuple):
+    """What a step needs to know of an operand."""
+
+    shape: Shape
+    dtype: Any
+    """For a plain number, its Python type."""
+    literal: str | None = None
+    """A number that is written into the statement."""
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    shape: Shape
+    dtype: np.dtype[Any]
+    left: Subscripts
+    right: str
+    """`{n}` stands for the element of operand n."""
+    subscripts: tuple[Subscripts, ...]
+
+    def statement(self, name: str, elements: Sequence[str]) -> str:
+        return f"{element(name, self.left)} = {self.right.format(*elements)}"
+
+    @functools.cached_property
+    def names(self) -> dict[str, int]:
+        """The operands that are not literals, and their places."""
+        return {f"a{n}": n for n in range(len(self.subscripts)) if f"{{{n}}}" in self.right}
+
+    @functools.cached_property
+    def text(self) -> str:
+        elements = [element(f"a{n}", subscripts) for n, subscripts in enumerate(self.subscripts)]
+        return self.statement("result", elements)
+
+    @functools.cached_property
+    def kernel(self) -> _core.Kernel:
+        return kernel_for(self.text)
+
+
+def element(name: str, subscripts: Sequence[str]) -> str:
+    return f"{name}[{','.join(subscripts)}]" if subscripts else name
+
+
+def _index(number: int, size: int) -> str:
+    """An index of size 1 may end up in no operand, so its name tells `kernel_for` its size."""
+    return f"u{number}" if size == 1 else f"i{number}"
+
+
+def _indices(shape: Shape) -> Subscripts:
+    return tuple(_index(number, size) for number, size in enumerate(shape))
+
+
+def kernel_for(text: str, format: str = "") -> _core.Kernel:
+    return _core.compile(text, format, dict.fromkeys(re.findall(r"\bu\d+\b", text), 1), True)
+
+
+def _cast(text: str, own: Any, wanted: np.dtype[Any]) -> str:
+    return text if isinstance(own, type) or own == wanted else f"{wanted.name}({text})"
+
+
+def _term(number: int, kind: Kind) -> str:
+    return f"{{{number}}}" if kind.literal is None else kind.literal
+
+
+def broadcast_shape(shapes: Sequence[Shape]) -> Shape:
+    # NumPy's own function refuses shapes with more than 2^63 elements.
+    rank = max(map(len, shapes))
+    result = []
+    for sizes in zip(*((1,) * (rank - len(shape)) + shape for shape in shapes), strict=True):
+        if len(others := set(sizes) - {1}) > 1:
+            listed = ", ".join(f"operand {n} has {shape}" for n, shape in enumerate(shapes))
+            raise ValueError(f"the shapes do not broadcast: {listed}")
+        result.append(others.pop() if others else 1)
+    return tuple(result)
+
+
+def _pointwise(right: str, dtype: np.dtype[Any], kinds: Sequence[Kind]) -> Step:
+    shape = broadcast_shape([kind.shape for kind in kinds])
+    left = _indices(shape)
+    subscripts = tuple(
+        tuple(
+            left[axis] if size == shape[axis] else "0"
+            for axis, size in enumerate(kind.shape, len(shape) - len(kind.shape))
+        )
+        for kind in kinds
+    )
+    return Step(shape, dtype, left, right, subscripts)
+
+
+# Ufuncs that the notation spells with others.
+_SPELLINGS = {
+    "deg2rad": "multiply({0}, 0.017453292519943295)",
+    "degrees": "multiply({0}, 57.29577951308232)",
+    "expit": "divide(1, add(1, exp(negative({0}))))",
+    "float_power": "power({0}, {1})",
+    "rad2deg": "multiply({0}, 57.29577951308232)",
+    "radians": "multiply({0}, 0.017453292519943295)",
+    "reciprocal": "{type}(divide(1, {0}))",
+}
+
+
+def has_ufunc(ufunc: np.ufunc) -> bool:
+    return ufunc.__name__ in _SPELLINGS or _core.is_function(ufunc.__name__)
+
+
+@_cached
+def ufunc_call(ufunc: np.ufunc, kinds: tuple[Kind, ...]) -> Step:
+    given = (np.dtype(bool) if kind.dtype is bool else kind.dtype for kind in kinds)
+    *loop, dtype = ufunc.resolve_dtypes((*given, None))
+    terms = [_cast(_term(n, kind), kind.dtype, loop[n]) for n, kind in enumerate(kinds)]
+    if spelling := _SPELLINGS.get(ufunc.__name__):
+        return _pointwise(spelling.format(*terms, type=dtype.name), dtype, kinds)
+    return _pointwise(f"{ufunc.__name__}({', '.join(terms)})", dtype, kinds)
+
+
+@_cached
+def function_call(name: str, dtype: np.dtype[Any], kinds: tuple[Kind, ...]) -> Step:
+    """A function of the notation that is no ufunc, such as `where` or a cast."""
+    terms = (_term(n, kind) for n, kind in enumerate(kinds))
+    return _pointwise(f"{name}({', '.join(terms)})", dtype, kinds)
+
+
+@_cached
+def reduction(name: str, kind: Kind, axes: tuple[int, ...], dtype: np.dtype[Any] | None) -> Step:
+    options = {} if dtype is None else {"dtype": dtype}
+    result = getattr(np, name)(np.zeros(1, kind.dtype), **options).dtype
+    indices = _indices(kind.shape)
+    right = _cast("{0}", kind.dtype, result) if dtype is not None or not axes else "{0}"
+    if axes:
+        working = result
+        if name in ("sum", "prod") and result == np.float16:
+            working, right = np.dtype(np.float32), f"float32({right})"
+        elif name in ("sum", "prod") and result.kind in "biu":
+            working = np.dtype(np.uint64 if result.kind == "u" else np.int64)
+        reduced = ",".join(indices[axis] for axis in axes)
+        right = _cast(f"{name}({reduced}: {right})", working, result)
+    kept = [axis for axis in range(len(indices)) if axis not in axes]
+    shape = tuple(kind.shape[axis] for axis in kept)
+    return Step(shape, result, tuple(indices[axis] for axis in kept), right, (indices,))
+
+
+def _product(kinds: Sequence[Kind], inputs: Sequence[Sequence[Any]], output: Sequence[Any]) -> Step:
+    """Sums over the labels that the output lacks. The label "0" is a size of 1 that broadcasts."""
+    sizes = {
+        label: size
+        for labels, kind in zip(inputs, kinds, strict=True)
+        for label, size in zip(labels, kind.shape, strict=True)
+    }
+    names = {label: _index(n, size) for n, (label, size) in enumerate(sizes.items())} | {"0": "0"}
+    dtypes = [kind.dtype for kind in kinds]
+    dtype = np.result_type(*dtypes)
+    factors = [f"{{{n}}}" for n in range(len(kinds))]
+    # Two narrow factors must not wrap or round before they meet a wider one.
+    if np.result_type(*dtypes[:2]) != dtype:
+        factors.insert(0, f"{dtype.name}(1)")
+    return Step(
+        tuple(sizes[label] for label in output),
+        dtype,
+        tuple(names[label] for label in output),
+        " * ".join(factors),
+        tuple(tuple(names[label] for label in labels) for labels in inputs),
+    )
+
+
+@_cached
+def einsum(subscripts: str, kinds: tuple[Kind, ...]) -> Step:
+    return _product(kinds, *_core.parse_einsum(subscripts, [kind.shape for kind in kinds]))
+
+
+@_cached
+def matmul(left: Kind, right: Kind) -> Step:
+    if not left.shape or not right.shape or left.shape[-1] != right.shape[-2:][0]:
+        raise ValueError(
+            f"matmul: the left operand has shape {left.shape} and the right one {right.shape}, "
+            "whose inner sizes must be equal"
+        )
+    broadcast_shape([left.shape[:-2], right.shape[:-2]])
+    rows, columns = "i" * (len(left.shape) > 1), "j" * (len(right.shape) > 1)
+    return einsum(f"...{rows}k,...k{columns}->...{rows}{columns}", (left, right))
+
+
+@_cached
+def tensordot(left: Kind, right: Kind, pairs: tuple[tuple[int, int], ...]) -> Step:
+    first = list(range(len(left.shape)))
+    second = [len(first) + axis for axis in range(len(right.shape))]
+    for mine, theirs in pairs:
+        if left.shape[mine] != right.shape[theirs]:
+            raise ValueError(
+                f"tensordot: axis {mine} of the left operand has size {left.shape[mine]}, but axis "
+                f"{theirs} of the right one has {right.shape[theirs]}"
+            )
+        second[theirs] = mine
+    output = [label for label in first + second if (label in first) != (label in second)]
+    return _product((left, right), (first, second), output)

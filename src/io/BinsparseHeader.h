@@ -1,0 +1,38 @@
+// The JSON descriptor of a Binsparse file.
+#pragma once
+
+#include "format/ElementType.h"
+#include "format/Encoding.h"
+
+#include <map>
+
+namespace tenuis {
+
+struct BinsparseHeader {
+  struct DataType {
+    ElementType type;
+    /// One element stands for all.
+    bool isIso = false;
+  };
+
+  Shape shape;
+  int64_t storedValues = 0;
+  /// A sparse level of rank r is one compressed level and r - 1 singletons.
+  std::vector<LevelKind> levels;
+  /// The dimension that each level holds.
+  std::vector<unsigned> order;
+  bool hasFill = false;
+  /// Such as `symmetric_lower`, or empty.
+  std::string structure;
+  std::map<std::string, DataType> arrays;
+
+  /// What Binsparse cannot say of a tensor that we wrote.
+  std::optional<Encoding> ownEncoding;
+  std::optional<ElementType> ownType;
+
+  /// Throws on any fault, and on a version other than 0.1.
+  static BinsparseHeader parse(const std::string &json);
+  [[nodiscard]] std::string str() const;
+};
+
+} // namespace tenuis

@@ -1,0 +1,196 @@
+#include "io/Hdf5File.h"
+
+#include "format/Fail.h"
+#include "io/Arrays.h"
+
+#include <dlfcn.h>
+#include <hdf5.h>
+#include <utility>
+
+namespace tenuis {
+namespace {
+
+/// HDF5 brings some thirty libraries, which most runs do not need.
+void *symbol(const char *name) {
+  static void *const library = [] {
+    void *loaded = dlopen(TENUIS_HDF5_LIBRARY, RTLD_NOW);
+    if (!loaded)
+      fail(Error::Kind::File, "Binsparse files need the HDF5 library: ", dlerror());
+    return loaded;
+  }();
+  void *address = dlsym(library, name);
+  if (!address)
+    fail(Error::Kind::File, TENUIS_HDF5_LIBRARY " lacks ", name);
+  return address;
+}
+
+#define TENUIS_HDF5(name) (*reinterpret_cast<decltype(&name)>(symbol(#name)))
+
+/// Passes a result on, or throws the cause that HDF5 has recorded.
+template <typename Result>
+Result checked(Result result) {
+  if (result >= 0)
+    return result;
+  std::string cause;
+  auto keepInnermost = [](unsigned depth, const H5E_error2_t *error, void *text) -> herr_t {
+    if (depth == 0 && error->desc)
+      *static_cast<std::string *>(text) = error->desc;
+    return 0;
+  };
+  TENUIS_HDF5(H5Ewalk2)(H5E_DEFAULT, H5E_WALK_UPWARD, keepInnermost, &cause);
+  std::erase(cause, '\n');
+  refuse("HDF5 reports: ", cause);
+}
+
+class Handle {
+public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  Handle(const Handle &) = delete;
+  Handle &operator=(const Handle &) = delete;
+  ~Handle() { release_(id_); }
+  operator hid_t() const { return id_; }
+
+private:
+  hid_t id_;
+  decltype(&H5Idec_ref) release_ = TENUIS_HDF5(H5Idec_ref);
+};
+
+hid_t nativeType(ElementType type) {
+  std::string name =
+      classOf(type) == ElementClass::Float
+          ? (type == ElementType::F32 ? "FLOAT" : "DOUBLE")
+          : concat(classOf(type) == ElementClass::Signed ? "INT" : "UINT", 8 * byteSize(type));
+  return *static_cast<hid_t *>(symbol(concat("H5T_NATIVE_", name, "_g").c_str()));
+}
+
+std::optional<ElementType> elementTypeOf(hid_t type) {
+  size_t bytes = TENUIS_HDF5(H5Tget_size)(type);
+  switch (TENUIS_HDF5(H5Tget_class)(type)) {
+  case H5T_FLOAT:
+    return elementTypeOf(ElementClass::Float, bytes);
+  case H5T_INTEGER:
+    return elementTypeOf(TENUIS_HDF5(H5Tget_sign)(type) == H5T_SGN_NONE ? ElementClass::Unsigned
+                                                                        : ElementClass::Signed,
+                         bytes);
+  case H5T_ENUM: // These two are how other programs store booleans.
+  case H5T_BITFIELD:
+    return elementTypeOf(ElementClass::Unsigned, bytes);
+  default:
+    return std::nullopt;
+  }
+}
+
+std::mutex turn;
+
+} // namespace
+
+/// Keeps HDF5 from printing the errors that we throw.
+class Hdf5File::Quiet {
+public:
+  Quiet() {
+    // After a write that failed, HDF5's handler would crash the process as it exits.
+    TENUIS_HDF5(H5dont_atexit)();
+    checked(TENUIS_HDF5(H5open)());
+    TENUIS_HDF5(H5Eget_auto2)(H5E_DEFAULT, &printer_, &context_);
+    setPrinter_(H5E_DEFAULT, nullptr, nullptr);
+  }
+  Quiet(const Quiet &) = delete;
+  Quiet &operator=(const Quiet &) = delete;
+  ~Quiet() { setPrinter_(H5E_DEFAULT, printer_, context_); }
+
+  decltype(&H5Fclose) closeFile = TENUIS_HDF5(H5Fclose);
+
+private:
+  decltype(&H5Eset_auto2) setPrinter_ = TENUIS_HDF5(H5Eset_auto2);
+  H5E_auto2_t printer_ = nullptr;
+  void *context_ = nullptr;
+};
+
+Hdf5File::Hdf5File(const std::filesystem::path &path, Mode mode)
+    : lock_(turn), quiet_(std::make_unique<Quiet>()) {
+  // The header's names for these flags call the library.
+  constexpr unsigned readOnly = 0, truncate = 2;
+  std::error_code ignored;
+  bytes_ = std::filesystem::file_size(path, ignored);
+  file_ = checked(mode == Mode::Read
+                      ? TENUIS_HDF5(H5Fopen)(path.c_str(), readOnly, H5P_DEFAULT)
+                      : TENUIS_HDF5(H5Fcreate)(path.c_str(), truncate, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+Hdf5File::~Hdf5File() {
+  if (file_ >= 0)
+    quiet_->closeFile(file_);
+}
+
+void Hdf5File::close() { checked(quiet_->closeFile(std::exchange(file_, -1))); }
+
+std::optional<std::string> Hdf5File::attribute(const char *name) const {
+  if (!checked(TENUIS_HDF5(H5Aexists)(file_, name)))
+    return std::nullopt;
+  Handle attribute(TENUIS_HDF5(H5Aopen)(file_, name, H5P_DEFAULT));
+  Handle type(TENUIS_HDF5(H5Aget_type)(attribute)), space(TENUIS_HDF5(H5Aget_space)(attribute));
+  size_t bytes = TENUIS_HDF5(H5Tget_size)(type);
+  if (TENUIS_HDF5(H5Tget_class)(type) != H5T_STRING || bytes > bytes_ ||
+      TENUIS_HDF5(H5Sget_simple_extent_npoints)(space) != 1)
+    refuse("the attribute '", name, "' is not one string");
+  if (!checked(TENUIS_HDF5(H5Tis_variable_str)(type))) {
+    std::string text(bytes, '\0');
+    checked(TENUIS_HDF5(H5Aread)(attribute, type, text.data()));
+    return text.substr(0, text.find('\0'));
+  }
+  char *text = nullptr;
+  checked(TENUIS_HDF5(H5Aread)(attribute, type, static_cast<void *>(&text)));
+  std::unique_ptr<char, decltype(&H5free_memory)> owner(text, TENUIS_HDF5(H5free_memory));
+  return text ? text : "";
+}
+
+Storage Hdf5File::read(const std::string &name) {
+  if (!checked(TENUIS_HDF5(H5Lexists)(file_, name.c_str(), H5P_DEFAULT)))
+    refuse("the array '", name, "' is missing");
+  Handle dataset(TENUIS_HDF5(H5Dopen2)(file_, name.c_str(), H5P_DEFAULT));
+  Handle stored(TENUIS_HDF5(H5Dget_type)(dataset)), space(TENUIS_HDF5(H5Dget_space)(dataset));
+  Handle native(TENUIS_HDF5(H5Tget_native_type)(stored, H5T_DIR_ASCEND));
+  std::optional<ElementType> type = elementTypeOf(native);
+  if (!type)
+    fail(Error::Kind::Type, "the array '", name, "' does not hold plain numbers");
+
+  // A dataset's size is only a claim, so it is believed as far as compression could explain it.
+  constexpr uint64_t bestCompression = 1 << 12;
+  int64_t count = checked(TENUIS_HDF5(H5Sget_simple_extent_npoints)(space));
+  uint64_t bytes = std::min<uint64_t>(TENUIS_HDF5(H5Dget_storage_size)(dataset), bytes_);
+  if (static_cast<uint64_t>(count) > bytes * bestCompression)
+    refuse("the array '", name, "' promises ", count, " elements, but has ", bytes, " bytes");
+  Buffer elements(byteSize(*type), count);
+  if (count > 0)
+    checked(TENUIS_HDF5(H5Dread)(dataset, native, H5S_ALL, H5S_ALL, H5P_DEFAULT, elements.data()));
+  bytesRead_ += bytes;
+  return vectorOf(*type, std::move(elements));
+}
+
+double Hdf5File::fractionRead() const {
+  return static_cast<double>(bytesRead_) / static_cast<double>(bytes_);
+}
+
+void Hdf5File::setAttribute(const char *name, const std::string &text) const {
+  Handle type(TENUIS_HDF5(H5Tcopy)(TENUIS_HDF5(H5T_C_S1_g)));
+  checked(TENUIS_HDF5(H5Tset_size)(type, text.size()));
+  checked(TENUIS_HDF5(H5Tset_strpad)(type, H5T_STR_NULLPAD));
+  checked(TENUIS_HDF5(H5Tset_cset)(type, H5T_CSET_UTF8));
+  Handle space(TENUIS_HDF5(H5Screate)(H5S_SCALAR));
+  Handle attribute(TENUIS_HDF5(H5Acreate2)(file_, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+  checked(TENUIS_HDF5(H5Awrite)(attribute, type, text.data()));
+}
+
+void Hdf5File::write(const std::string &name, ElementType type, const Buffer &elements) const {
+  hsize_t count = elements.bytes() / byteSize(type);
+  Handle space(TENUIS_HDF5(H5Screate_simple)(1, &count, nullptr));
+  Handle dataset(TENUIS_HDF5(H5Dcreate2)(file_, name.c_str(), nativeType(type), space, H5P_DEFAULT,
+                                         H5P_DEFAULT, H5P_DEFAULT));
+  if (count > 0)
+    checked(TENUIS_HDF5(H5Dwrite)(dataset, nativeType(type), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                                  elements.data()));
+  // A small array is still in a buffer, and closing it would hide a failure to write that.
+  checked(TENUIS_HDF5(H5Dflush)(dataset));
+}
+
+} // namespace tenuis

@@ -1,0 +1,43 @@
+// The little of HDF5 that Binsparse needs. The library is loaded by the first file that is opened.
+#pragma once
+
+#include "runtime/Storage.h"
+
+#include <filesystem>
+#include <mutex>
+
+namespace tenuis {
+
+/// Datasets and text attributes of a file's root. HDF5 is not safe for threads, so only one of
+/// these exists at a time, and others wait.
+class Hdf5File {
+public:
+  enum class Mode : uint8_t { Read, Create };
+
+  Hdf5File(const std::filesystem::path &path, Mode mode);
+  Hdf5File(const Hdf5File &) = delete;
+  Hdf5File &operator=(const Hdf5File &) = delete;
+  ~Hdf5File();
+
+  [[nodiscard]] std::optional<std::string> attribute(const char *name) const;
+  /// A vector of the dataset's own type.
+  [[nodiscard]] Storage read(const std::string &name);
+  /// How much of the file `read` has read.
+  [[nodiscard]] double fractionRead() const;
+
+  void setAttribute(const char *name, const std::string &text) const;
+  /// The elements are integers, or floats of 32 or 64 bits.
+  void write(const std::string &name, ElementType type, const Buffer &elements) const;
+  /// Throws if what was written cannot be saved.
+  void close();
+
+private:
+  class Quiet;
+
+  std::unique_lock<std::mutex> lock_;
+  std::unique_ptr<Quiet> quiet_;
+  int64_t file_ = -1;
+  uint64_t bytes_ = 0, bytesRead_ = 0;
+};
+
+} // namespace tenuis

@@ -1,0 +1,101 @@
+"""Tenuis among other libraries, threads and processes."""
+
+import multiprocessing
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import opt_einsum
+import pytest
+import scipy.sparse as sp
+import scipy.sparse.csgraph
+import scipy.sparse.linalg
+import threadpoolctl
+
+import tenuis as tn
+
+NOISE = sp.random_array((200, 200), density=0.02, rng=1, format="csr")
+MATRIX = (NOISE + NOISE.T + 10 * sp.eye_array(200)).tocsr()
+B = np.arange(200.0)
+
+
+@pytest.mark.parametrize("name", ["cg", "gmres", "bicg", "bicgstab", "minres", "qmr", "lsqr"])
+def test_scipy_solves_with_a_tensor(name):
+    solver = getattr(scipy.sparse.linalg, name)
+    np.testing.assert_allclose(solver(tn.asarray(MATRIX), B)[0], solver(MATRIX, B)[0], atol=1e-8)
+
+
+def test_scipy_takes_what_to_scipy_gives():
+    ours = (1 * tn.asarray(MATRIX, copy=True)).to_scipy()
+    for use in (
+        lambda matrix: scipy.sparse.linalg.spsolve(matrix, B),
+        lambda matrix: scipy.sparse.linalg.splu(matrix.T).solve(B),
+        lambda matrix: scipy.sparse.csgraph.dijkstra(matrix, indices=0),
+        lambda matrix: scipy.sparse.csgraph.connected_components(matrix)[1],
+        lambda matrix: (matrix @ matrix + matrix)[3:9].toarray(),
+    ):
+        np.testing.assert_array_equal(use(ours), use(MATRIX))
+
+
+def test_opt_einsum_takes_tenuis_as_its_backend():
+    A = tn.asarray(MATRIX)
+    result = opt_einsum.contract("ij,jk,lk->li", A, A, A, backend="tenuis")
+    np.testing.assert_allclose(result.to_numpy(), (MATRIX @ MATRIX @ MATRIX.T).T.toarray())
+
+
+def test_threadpoolctl_limits_the_threads():
+    tn.set_num_threads(0)
+    for limit in (1, 3):
+        with threadpoolctl.threadpool_limits(limit, user_api="openmp"):
+            assert tn._core.get_num_threads() == limit
+
+
+def square_sum(seed):
+    A = tn.random((3_000, 3_000), density=0.005, seed=seed)
+    return (A @ A).values.sum()
+
+
+def test_a_forked_child_computes_after_its_parent_used_threads():
+    expected = square_sum(1)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(square_sum, [1]).get(timeout=120) == expected
+
+
+def test_many_threads_compile_and_call_at_once():
+    A = tn.asarray(MATRIX)
+
+    def work(number):
+        return tn.evaluate(f"y[i] = {number % 4 + 2} * A[i,j] * x[j]", A=A, x=B)
+
+    with ThreadPoolExecutor(8) as pool:
+        for number, result in enumerate(pool.map(work, range(32))):
+            np.testing.assert_allclose(result, (number % 4 + 2) * MATRIX @ B)
+
+
+def test_a_kernel_releases_the_gil():
+    """Python never switches threads here, so the other runs only if a kernel lets it."""
+    A, go, has_run = tn.asarray(MATRIX), threading.Event(), []
+    kernel = tn.compile("C[i,j] = A[i,k] * A[k,l] * A[l,j]")
+    other = threading.Thread(target=lambda: has_run.append(go.wait()))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        other.start()
+        go.set()
+        assert any(kernel(A=A) is not None and has_run for _ in range(10_000))
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_importing_loads_neither_scipy_nor_hdf5():
+    check = "import sys, tenuis; maps = open('/proc/self/maps').read()\n"
+    check += "print('scipy' in sys.modules, 'hdf5' in maps)"
+    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False False\n"
+
+
+def test_the_package_brings_the_command():
+    command = [sys.executable, "-m", "tenuis", "eval", "s = 2 * a", "a=21"]
+    assert subprocess.check_output(command, text=True) == "42\n"
