@@ -51,7 +51,7 @@ format: $(VENV)
 	.venv/bin/ruff check --select I --fix
 	.venv/bin/ruff format
 
-bench: build bench-libraries
+bench: build bench-libraries .venv/peers-installed
 	.venv/bin/python -m bench $(ARGS)
 
 wheel: $(VENV)
@@ -76,5 +76,9 @@ build/build.ninja: CMakePresets.json $(VENV) $(if $(CMAKE_OPTIONS),reconfigure)
 	cmake --preset default $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
 
 $(VENV): pyproject.toml | packages
-	@$(PYTHON) scripts/install_venv.py .venv
+	@$(PYTHON) scripts/install_venv.py .venv test lint wheel
+	@touch $@
+
+.venv/peers-installed: $(VENV)
+	@$(PYTHON) scripts/install_venv.py .venv bench
 	@touch $@

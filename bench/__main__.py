@@ -7,6 +7,7 @@ from pathlib import Path
 import scipy.io
 
 import bench
+from bench.contestant import share_one_openmp
 from bench.job import BenchmarkError
 from bench.kernels import KERNELS, Case
 from bench.memory import print_memory_table
@@ -70,6 +71,7 @@ def _parse_options() -> argparse.Namespace:
         " (tenuis) and MLIR's runtime lowering (mlir-rt)",
     )
     parser.add_argument("--memory", action="store_true", help="measure peak memory, not time")
+    parser.add_argument("--chart", type=Path, metavar="FILE.png", help="draw the ratios too")
     return parser.parse_args()
 
 
@@ -97,6 +99,7 @@ def _run(options: argparse.Namespace) -> list[str]:
             print_memory_table(name, cases, options.threads)
         return []
 
+    share_one_openmp()
     contestants = {name: CONTESTANTS[name]() for name in names}
     report = Report(options.lineup, contestants, options.threads)
     report.print_heading(options.rounds)
@@ -104,6 +107,8 @@ def _run(options: argparse.Namespace) -> list[str]:
         if job := case.job():
             report.add(case, race(case.kernel, job, contestants, options.threads, options.rounds))
     report.print_summary()
+    if options.chart:
+        report.draw(options.chart)
     return report.failures
 
 

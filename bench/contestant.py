@@ -21,6 +21,15 @@ class Attempt:
     release: Callable[[Any], None]
     variant: str = ""
     compile_seconds: float | None = None
+    writes_out: bool = True
+    """Otherwise a dense result comes from `read` too."""
+    is_sorted: bool = True
+    """An attempt that leaves rows unsorted is shown, but enters no ratio."""
+
+
+def share_one_openmp() -> None:
+    """Several libraries' idle threads would spin on the cores that a contestant needs."""
+    ctypes.CDLL("libomp.so.5", ctypes.RTLD_GLOBAL)
 
 
 class Contestant(Protocol):

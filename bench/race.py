@@ -41,6 +41,7 @@ class Outcome:
     timings: dict[int, dict[str, Timing]]
     """Each contestant's fastest attempt, by thread count."""
     failures: dict[str, str]
+    unsorted: list[Timing] = field(default_factory=list)
 
 
 def _fingerprint(job: Job) -> list[int]:
@@ -52,7 +53,9 @@ def _check(attempt: Attempt, job: Job, expected: Tensor) -> None:
         job.out.values.fill(np.nan)
     result = attempt.run()
     try:
-        problem = difference(job.out or attempt.read(result), expected)
+        problem = difference(
+            job.out if job.out and attempt.writes_out else attempt.read(result), expected
+        )
     finally:
         attempt.release(result)
     if problem:
@@ -111,7 +114,13 @@ def race(
                     timing.samples.append(_take_turn(attempt))
 
     fastest: dict[int, dict[str, Timing]] = {count: {} for count in threads}
-    finished = [timing for _, timing in lanes if timing.contestant not in failures]
-    for timing in sorted(finished, key=lambda timing: timing.best):
-        fastest[timing.threads].setdefault(timing.contestant, timing)
-    return Outcome(fastest, failures)
+    unsorted = []
+    for attempt, timing in sorted(
+        (lane for lane in lanes if lane[1].contestant not in failures),
+        key=lambda lane: lane[1].best,
+    ):
+        if attempt.is_sorted:
+            fastest[timing.threads].setdefault(timing.contestant, timing)
+        else:
+            unsorted.append(timing)
+    return Outcome(fastest, failures, unsorted)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+from bench.chart import draw_chart
 from bench.contestant import Contestant
 from bench.kernels import Case
 from bench.peers import Lineup
@@ -85,7 +86,11 @@ class Report:
                         verdict = _verdict(ratio)
                     row += f"{verdict:<12}"
                 row += f"  {fastest.contestant} {fastest.variant}"
-            print(row.rstrip(), flush=True)
+            row = row.rstrip()
+            for each in outcome.unsorted:
+                if each.threads == threads:
+                    row += f"; {each.contestant} unsorted {each.best * 1e3:.3f}"
+            print(row, flush=True)
         for name, timing in outcome.timings[max(self._threads)].items():
             if timing.compile_seconds is not None:
                 by_kernel = self._compile_seconds[name]
@@ -103,6 +108,11 @@ class Report:
             slowest["median"] = statistics.median(slowest.values())
             for kernel, milliseconds in slowest.items():
                 print(f"{kernel:<16}{milliseconds:7.0f}")
+
+    def draw(self, file: Path) -> None:
+        threads = max(self._threads)
+        ratios = {kernel: each[threads] for kernel, each in self._ratios[_FASTEST].items()}
+        draw_chart(ratios, f"{threads} threads, {_processor()}", file)
 
     def _print_means(self, rival: str, by_kernel: _Ratios) -> None:
         print(f"\nGeometric mean of the ratios to {rival}, and the worst of them")

@@ -1,4 +1,4 @@
-"""Creates a virtual environment that holds all that pyproject.toml asks for."""
+"""Creates a virtual environment with what building needs, and pyproject.toml's named groups."""
 
 import subprocess
 import sys
@@ -10,9 +10,12 @@ from pathlib import Path
 PYPROJECT = Path(__file__).resolve().parent.parent / "pyproject.toml"
 
 
-def main(folder: Path) -> int:
+def main(folder: Path, names: list[str]) -> int:
     project = tomllib.loads(PYPROJECT.read_text())
-    groups = [project["build-system"]["requires"], *project["dependency-groups"].values()]
+    groups = [
+        project["build-system"]["requires"],
+        *(project["dependency-groups"][x] for x in names),
+    ]
     requirements = [requirement for group in groups for requirement in group]
     print(f"Installing with pip into {folder}: {' '.join(requirements)}", flush=True)
     pip = folder / "bin" / "pip"
@@ -26,4 +29,4 @@ def main(folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))

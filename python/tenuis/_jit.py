@@ -65,7 +65,7 @@ def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
         return type(argument), argument
     operands.append(operand := unwrap(name, argument))
     if type(operand) in _foreign.NUMBERS:
-        return (type(operand),)
+        return type(operand).__name__
     return operand.shape, operand.dtype, _restructuring.is_sparse(operand)
 
 
