@@ -2,7 +2,8 @@
 
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
                     -ffunction-sections -fdata-sections)
-add_link_options(-fuse-ld=lld LINKER:--gc-sections)
+# The kernel cache tells one build of the compiler from another by its ID.
+add_link_options(-fuse-ld=lld LINKER:--gc-sections LINKER:--build-id)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # Without a timestamp in the precompiled header, ccache can reuse what was built with it.

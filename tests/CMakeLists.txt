@@ -17,6 +17,7 @@ add_executable(tenuis-api-tests ${sources})
 target_link_libraries(tenuis-api-tests PRIVATE tenuis_api Eigen3::Eigen GTest::gtest_main)
 target_compile_options(tenuis-api-tests PRIVATE -O0)
 add_test(NAME api COMMAND tenuis-api-tests --gtest_brief=1)
+set_tests_properties(api PROPERTIES ENVIRONMENT TENUIS_CACHE_DIR=)
 
 foreach(test faults tensors types)
   add_executable(tenuis-c-${test} c/${test}.c)

@@ -7,6 +7,7 @@
 #include "runtime/Slots.h"
 #include "runtime/Sort.h"
 #include "runtime/Threads.h"
+#include "runtime/Unite.h"
 
 #include <algorithm>
 
@@ -145,6 +146,15 @@ void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, 
                           int64_t vectorBits) {
   sortSlots(std::span(slots, count), std::span(filled, size), vectorBits);
 }
+
+#if defined(__x86_64__)
+int64_t tenuis_rt_unite(const void *left, int64_t leftCount, int64_t leftKind, const void *right,
+                        int64_t rightCount, int64_t rightKind, uint32_t *keys, int64_t vectorBits) {
+  return unite({left, leftCount, leftKind % 2 != 0, static_cast<uint32_t>(leftKind / 2)},
+               {right, rightCount, rightKind % 2 != 0, static_cast<uint32_t>(rightKind / 2)}, keys,
+               vectorBits);
+}
+#endif
 
 int64_t tenuis_rt_workers(int64_t units, double costPerUnit, int64_t costPerWorker) {
   // Asking for the thread count loads OpenMP, which small work can do without.

@@ -17,6 +17,11 @@ namespace tenuis {
 using namespace mlir;
 using Predicate = arith::CmpIPredicate;
 
+int64_t elementsPerLine(Value buffer) {
+  Type element = getElementTypeOrSelf(buffer.getType());
+  return 64 / static_cast<int64_t>(element.isIndex() ? 8 : byteSize(*elementTypeOf(element)));
+}
+
 int64_t laneCount(Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
   return vector ? vector.getNumElements() : 1;
@@ -49,6 +54,8 @@ Val Val::operator<(Operand other) const { return apply<arith::CmpIOp>(other, Pre
 Val Val::operator<=(Operand other) const { return apply<arith::CmpIOp>(other, Predicate::sle); }
 Val Val::operator>(Operand other) const { return apply<arith::CmpIOp>(other, Predicate::sgt); }
 Val Val::operator>=(Operand other) const { return apply<arith::CmpIOp>(other, Predicate::sge); }
+Val Val::operator<<(Operand other) const { return apply<arith::ShLIOp>(other); }
+Val Val::operator>>(Operand other) const { return apply<arith::ShRUIOp>(other); }
 Val Val::equals(Operand other) const { return apply<arith::CmpIOp>(other, Predicate::eq); }
 Val Val::min(Operand other) const { return apply<arith::MinSIOp>(other); }
 Val Val::max(Operand other) const { return apply<arith::MaxSIOp>(other); }
@@ -109,6 +116,22 @@ Val Builder::broadcast(Value value, int64_t lanes) {
   if (isa<VectorType>(value.getType()) || lanes == 1)
     return {*this, value};
   return fold<vector::BroadcastOp>(VectorType::get(lanes, value.getType()), value);
+}
+
+Val Builder::steps(int64_t lanes, Type type) {
+  auto vector = VectorType::get(lanes, type);
+  auto step = [&](int64_t lane) -> Attribute { return getIntegerAttr(type, lane); };
+  return constant(DenseElementsAttr::get(vector, llvm::map_to_vector(llvm::seq(lanes), step)),
+                  vector);
+}
+
+Val Builder::firstLanes(Val count, int64_t lanes) {
+  return steps(lanes, getI32Type()) < count.min(lanes).to(getI32Type());
+}
+
+Val Builder::bitsOf(Val mask) {
+  auto whole = VectorType::get(1, getIntegerType(laneCount(mask)));
+  return fold<vector::ExtractOp>(Value(make<vector::BitCastOp>(whole, mask)), int64_t{0});
 }
 
 Val Builder::isNonzero(Value number) {

@@ -39,6 +39,8 @@ public:
   Val operator<=(Operand other) const;
   Val operator>(Operand other) const;
   Val operator>=(Operand other) const;
+  Val operator<<(Operand other) const;
+  Val operator>>(Operand other) const;
   [[nodiscard]] Val equals(Operand other) const;
   [[nodiscard]] Val min(Operand other) const;
   [[nodiscard]] Val max(Operand other) const;
@@ -103,6 +105,12 @@ public:
   Val select(mlir::Value condition, mlir::Value onTrue, mlir::Value onFalse);
   /// `value` in `lanes` lanes; a vector is returned as it is.
   Val broadcast(mlir::Value value, int64_t lanes);
+  /// 0, 1, 2, ... in lanes of an integer type.
+  Val steps(int64_t lanes, mlir::Type type);
+  /// True in the first `count` lanes.
+  Val firstLanes(Val count, int64_t lanes);
+  /// An integer with a bit for each lane of a mask.
+  Val bitsOf(Val mask);
   /// Whether a number of any element type differs from zero.
   Val isNonzero(mlir::Value number);
 
@@ -146,6 +154,8 @@ private:
   llvm::SmallVector<mlir::Value> variables_;
 };
 
+/// How many of the buffer's elements a cache line holds.
+int64_t elementsPerLine(mlir::Value buffer);
 /// One for a scalar.
 int64_t laneCount(mlir::Value value);
 

@@ -90,6 +90,20 @@ void LevelReader::prefetchRows(Val later, Val soon) const {
       b.prefetch(buffer, position);
 }
 
+void LevelReader::prefetchStream(Val position, int64_t count) const {
+  constexpr int64_t linesAhead = 48;
+  Level last = encoding_.lastLevel();
+  int64_t block = 1;
+  for (; encoding_[last].isFull(); last = Level(last - 1))
+    block *= *size(last).constant();
+  for (auto [buffer, width] : {std::pair(levels_[last].coordinates, int64_t{levels_[last].stride}),
+                               std::pair(values_, block)}) {
+    int64_t perLine = elementsPerLine(buffer);
+    for (int64_t element = 0; element < count * width; element += perLine)
+      b.prefetch(buffer, position * width + (linesAhead * perLine + element));
+  }
+}
+
 Val LevelReader::entriesBefore(Val coordinate) const {
   Level top(0);
   Val position = coordinate;

@@ -41,6 +41,8 @@ public:
   /// For a matrix with dense rows and compressed columns: hints at the position of a row that will
   /// be read later, and at the entries of one that will be read soon.
   void prefetchRows(Val later, Val soon) const;
+  /// Hints at the coordinates and values of the last level, some way past `count` positions.
+  void prefetchStream(Val position, int64_t count) const;
   /// How many entries lie under first-level coordinates below `coordinate`.
   [[nodiscard]] Val entriesBefore(Val coordinate) const;
 

@@ -3,20 +3,23 @@
 #include "emit/RuntimeCalls.h"
 #include "emit/ScalarBody.h"
 
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-
-#include <deque>
-
 namespace tenuis {
 
 using namespace mlir;
 
 LoopNest::LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Operands &operands)
-    : b(b), kernel(kernel), plan(plan), operands(operands), tables(operands.allocateTables()) {}
+    : b(b), kernel(kernel), plan(plan), operands(operands), tables(operands.allocateTables()) {
+  for (auto [depth, loop] : llvm::enumerate(plan.loops))
+    if (loop.unitingBits)
+      allocateKeys(depth);
+}
 
 void LoopNest::release() {
   for (auto [level, table] : tables)
     freeBuffer(b, table);
+  for (auto [depth, buffers] : keys)
+    for (Value buffer : buffers)
+      freeBuffer(b, buffer);
 }
 
 void LoopNest::emit(ResultWriter &resultWriter, std::optional<Span> coordinates) {
@@ -46,7 +49,7 @@ void LoopNest::enter(int depth, Point point) {
                            return step.depth == depth && step.reach != Reach::Locate;
                          });
                        });
-  b.ifThen(mayHaveDied ? isPresent(point) : b.boolean(true), [&] {
+  b.ifThen(mayHaveDied && !point.lanes.united ? isPresent(point) : b.boolean(true), [&] {
     for (auto [operand, cursor] : llvm::enumerate(point.cursors))
       if (plan.model->visited.needs(operand))
         cursor.isAlive = cursor.isReadable = b.boolean(true);
@@ -96,6 +99,8 @@ void LoopNest::loopOrBody(unsigned depth, const Point &point) {
     if (walks.size() == 1 && plan.model->visited.needs(first.operand) &&
         operands.reader(first.operand).encoding()[first.level].unique)
       return walk(depth, point, walks.front());
+    if (plan.loops[depth].unitingBits)
+      return unite(depth, point, walks);
     merge(depth, point, range, walks);
   };
   if (depth != plan.rowFrom)
@@ -164,8 +169,7 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
       if (lanes > 1)
         inner.lanes = {lanes, loop.variable};
       if (isMasked)
-        inner.lanes.mask = b.make<vector::CreateMaskOp>(VectorType::get(lanes, b.getI1Type()),
-                                                        ValueRange(part.end - coordinate));
+        inner.lanes.mask = b.firstLanes(part.end - coordinate, lanes);
       enter(static_cast<int>(depth), inner);
     });
   };
@@ -185,113 +189,6 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
   b.ifThen(tail.length() > 0, [&] {
     inLanes(depth, tailLanes, [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
   });
-}
-
-void LoopNest::prefetch(unsigned depth, Point point, Driver driver, Val position) {
-  constexpr int64_t rowsAhead = 6, elementsAhead = 24;
-  const LoopPlan &loop = plan.loops[depth];
-  auto ahead = [&](int64_t steps) {
-    return operands.reader(driver.operand).coordinateAhead(driver.level, position, steps);
-  };
-  auto pointAhead = [&]() -> const Point & {
-    point.variables[loop.variable] = ahead(elementsAhead);
-    return point;
-  };
-  for (unsigned operand : loop.prefetched) {
-    if (plan.operands[operand].use.isEncoded)
-      operands.reader(operand).prefetchRows(ahead(2 * rowsAhead), ahead(rowsAhead));
-    else
-      operands.prefetch(pointAhead(), operand);
-  }
-  if (loop.prefetchesResult)
-    writer->prefetch(pointAhead());
-}
-
-void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
-  const LoopPlan &loop = plan.loops[depth];
-  const LevelReader &reader = operands.reader(walked.driver.operand);
-  auto steps = [&](Span part, int64_t lanes) {
-    repeat(depth, part, lanes, [&](Val position) {
-      for (int64_t lane = 0; lane < lanes; ++lane)
-        prefetch(depth, point, walked.driver, position + lane);
-      Point inner = point;
-      SmallVector<Val> coordinates;
-      for (int64_t lane = 0; lane < lanes; ++lane)
-        coordinates.push_back(reader.coordinateAt(walked.driver.level, position + lane) -
-                              walked.offset);
-      inner.variables[loop.variable] = coordinates.front();
-      inner.cursors[walked.driver.operand].span = Span::at(position);
-      if (lanes > 1)
-        inner.lanes = {lanes, loop.variable, nullptr, coordinates};
-      enter(static_cast<int>(depth), inner);
-    });
-  };
-  Span span = walked.span;
-  if (loop.lanes > 1) {
-    // The rest goes one entry at a time: masked loads of a stream defeat the prefetcher.
-    Span full{span.begin, span.end - span.length() % loop.lanes};
-    inLanes(depth, loop.lanes, [&] { steps(full, loop.lanes); });
-    span.begin = full.end;
-  }
-  steps(span, 1);
-}
-
-/// One loop and one body for any number of drivers: a flag says which of them are at the least
-/// coordinate. Where the formula holds without any of them, every coordinate is visited.
-void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks &walks) {
-  std::deque<Variable> at;
-  for (const Walk &walked : walks)
-    at.emplace_back(b, walked.span.begin);
-  Variable next(b, range.begin);
-  auto isInside = [&](size_t number) { return *at[number] < walks[number].span.end; };
-  Val visitsAll = isPresent(point, walks, [&](size_t) { return b.boolean(false); });
-
-  auto step = [&] {
-    Point inner = point;
-    SmallVector<Val> heads;
-    for (auto [number, walked] : llvm::enumerate(walks)) {
-      const LevelReader &reader = operands.reader(walked.driver.operand);
-      Val &isReadable = inner.cursors[walked.driver.operand].isReadable;
-      isReadable =
-          plan.model->visited.needs(walked.driver.operand) ? b.boolean(true) : isInside(number);
-      heads.push_back(b.guarded(
-          isReadable,
-          [&] { return reader.coordinateAt(walked.driver.level, *at[number]) - walked.offset; },
-          range.end));
-    }
-    Val least = heads.front();
-    for (Val head : llvm::drop_begin(heads))
-      least = least.min(head);
-    Val coordinate = b.select(visitsAll, *next, least);
-    inner.variables[plan.loops[depth].variable] = coordinate;
-
-    for (auto [number, walked] : llvm::enumerate(walks)) {
-      const LevelReader &reader = operands.reader(walked.driver.operand);
-      Cursor &cursor = inner.cursors[walked.driver.operand];
-      Val here = *at[number];
-      cursor.isAlive = heads[number].equals(coordinate);
-      if (reader.encoding()[walked.driver.level].unique) {
-        cursor.span = Span::at(here);
-        at[number].set(here + cursor.isAlive.toIndex());
-        continue;
-      }
-      auto runEnd = [&] {
-        return reader.runEnd(walked.driver.level, {here, walked.span.end},
-                             coordinate + walked.offset);
-      };
-      cursor.span = {here, b.guarded(cursor.isAlive, runEnd, here)};
-      at[number].set(cursor.span.end);
-    }
-    if (!visitsAll.isFalse())
-      next.set(coordinate + 1);
-    enter(static_cast<int>(depth), inner);
-  };
-  b.whileLoop(
-      [&] {
-        return b.select(visitsAll, *next < range.end, isPresent(point, walks, isInside)) &
-               isUndecided(depth);
-      },
-      step);
 }
 
 } // namespace tenuis

@@ -31,9 +31,20 @@ private:
 
   Walks startWalks(unsigned depth, const Point &point, Span range);
   void count(unsigned depth, const Point &point, Span range);
+
+  // Walk.cpp: the entries of one level.
   void walk(unsigned depth, const Point &point, const Walk &walked);
+  /// The body for `lanes` entries, of which those from `end` on are masked if that is given.
+  void visit(unsigned depth, Point point, const Walk &walked, Val position, int64_t lanes,
+             Val end = {});
+  void sift(unsigned depth, const Point &point, const Walk &walked);
   void prefetch(unsigned depth, Point point, Driver driver, Val position);
+
+  // Merge.cpp: the entries of several.
   void merge(unsigned depth, const Point &point, Span range, const Walks &walks);
+  void allocateKeys(unsigned depth);
+  void unite(unsigned depth, const Point &point, const Walks &walks);
+
   /// A loop over `span` that ends early if it is a reduction whose value is decided.
   void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);
   Val isUndecided(unsigned depth);
@@ -48,6 +59,8 @@ private:
   const Plan &plan;
   const Operands &operands;
   Operands::Tables tables;
+  /// For each loop that unites, two buffers that take turns to receive the keys.
+  std::map<unsigned, std::array<mlir::Value, 2>> keys;
 
   ResultWriter *writer = nullptr;
   std::optional<Span> chunk;

@@ -102,6 +102,12 @@ Value Operands::load(const Point &point, unsigned operand) const {
   const DenseView &view = views[operand];
   if (planned.use.isEncoded) {
     const Cursor &cursor = point.cursors[operand];
+    if (planned.lanes == LaneAccess::Spread) {
+      Value fill = b.broadcast(fills[operand], point.lanes.count);
+      return b.make<vector::ExpandLoadOp>(cast<VectorType>(fill.getType()),
+                                          reader(operand).values(), ValueRange(cursor.span.begin),
+                                          cursor.isAlive, fill);
+    }
     Value fill = b.broadcast(fills[operand], lanes.count);
     // Loading wherever it is safe leaves a select in place of a branch that is hard to predict.
     Value stored = b.guarded(
@@ -123,9 +129,15 @@ Value Operands::load(const Point &point, unsigned operand) const {
   return b.make<vector::FromElementsOp>(type, elements);
 }
 
-void Operands::prefetch(const Point &point, unsigned operand) const {
-  const DenseView &view = views[operand];
-  b.prefetch(view.buffer, view.position(coordinatesOf(b, plan.operands[operand].use, point)));
+void Operands::prefetch(const Point &point, Prefetch wanted) const {
+  const DenseView &view = views[wanted.operand];
+  Val first = view.position(coordinatesOf(b, plan.operands[wanted.operand].use, point));
+  int64_t perLine = elementsPerLine(view.buffer);
+  for (int64_t element = 0; element < wanted.elements; element += perLine)
+    b.prefetch(view.buffer, first + element);
+  // A row seldom starts a line.
+  if (wanted.elements > 1)
+    b.prefetch(view.buffer, first + (wanted.elements - 1));
 }
 
 void Operands::arrive(Point &point, int depth, const Tables &tables) const {

@@ -30,8 +30,8 @@ public:
   /// Loads the elements that are known at `depth`, and scatters the levels whose parents are.
   void arrive(Point &point, int depth, const Tables &tables) const;
 
-  /// Hints at the element of an operand that is not encoded.
-  void prefetch(const Point &point, unsigned operand) const;
+  /// Hints at the elements of an operand that is not encoded.
+  void prefetch(const Point &point, Prefetch wanted) const;
 
 private:
   void search(Point &point, unsigned operand, Level level, Val coordinate) const;

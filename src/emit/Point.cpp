@@ -10,8 +10,11 @@ Value Lanes::load(Builder &b, Value buffer, Val position) const {
   if (count == 1)
     return b.load(buffer, position);
   auto type = VectorType::get(count, getElementTypeOrSelf(buffer.getType()));
-  if (mask)
-    return b.make<vector::MaskedLoadOp>(type, buffer, ValueRange(position), mask, b.zero(type));
+  if (mask) {
+    // A walk masks its tail for a costly function, which may be slower still on a made-up zero.
+    Value spare = coordinates.empty() ? b.zero(type) : b.broadcast(b.load(buffer, position), count);
+    return b.make<vector::MaskedLoadOp>(type, buffer, ValueRange(position), mask, spare);
+  }
   return b.make<vector::LoadOp>(type, buffer, ValueRange(position));
 }
 
@@ -55,10 +58,11 @@ Val Point::evaluateInLanes(Builder &b, AffineExpr expr) const {
     return evaluate(b, expr);
   auto type = VectorType::get(lanes.count, b.getIndexType());
   Point wide{variables};
-  auto steps =
-      DenseIntElementsAttr::get(type, ArrayRef<int64_t>(llvm::to_vector(llvm::seq(lanes.count))));
-  if (lanes.coordinates.empty())
-    wide.variables[lanes.variable] = b.constant(steps, type) + variables[lanes.variable];
+  if (lanes.united)
+    wide.variables[lanes.variable] = lanes.united.toIndex();
+  else if (lanes.coordinates.empty())
+    wide.variables[lanes.variable] =
+        b.steps(lanes.count, b.getIndexType()) + variables[lanes.variable];
   else
     wide.variables[lanes.variable] =
         b(b.make<vector::FromElementsOp>(type, llvm::to_vector_of<Value>(lanes.coordinates)));

@@ -126,6 +126,12 @@ public:
 
   /// There is room for every visit, so an element that does not count is simply overwritten.
   void store(const Point &point, Value element, Val isReached) override {
+    if (const Lanes &lanes = point.lanes; lanes.united) {
+      Type coordinate = room.getCoordinates().getType().getElementType();
+      lanes.store(b, lanes.united.to(coordinate), room.getCoordinates(), *next);
+      lanes.store(b, element, room.getValues(), *next);
+      return next.set(*next + lanes.used);
+    }
     storeLastCoordinate(point, room.getCoordinates(), *next);
     b.store(element, room.getValues(), *next);
     next.set(*next + isReached.toIndex());
@@ -191,6 +197,15 @@ public:
       storeLastCoordinate(point, matrix->coordinates(Level(1)), position);
       b.store(element, matrix->values(), position);
     });
+  }
+
+  void prefetch(const Point &point) override {
+    Val row = coordinate(point, Level(0));
+    if (!matrix)
+      return b.prefetch(counts, row);
+    Val position = b.load(counts, row);
+    b.prefetch(matrix->coordinates(Level(1)), position);
+    b.prefetch(matrix->values(), position);
   }
 
 private:

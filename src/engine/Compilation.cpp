@@ -71,10 +71,10 @@ std::string Compilation::sparsify() {
   return plans;
 }
 
-std::string Compilation::text() const {
+std::string Compilation::text(bool withLocations) const {
   std::string text;
   llvm::raw_string_ostream stream(text);
-  module().print(stream);
+  module().print(stream, OpPrintingFlags().enableDebugInfo(withLocations));
   return text + "\n";
 }
 

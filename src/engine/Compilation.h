@@ -30,7 +30,7 @@ public:
 
   /// Plans the kernels and emits their loops. Returns the plans in words.
   std::string sparsify();
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string text(bool withLocations = false) const;
   /// Follows `sparsify`.
   std::string generate(CodeForm form, Amendment amend = {});
 

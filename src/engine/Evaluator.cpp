@@ -2,6 +2,7 @@
 
 #include "engine/Compilation.h"
 #include "engine/Jit.h"
+#include "engine/KernelCache.h"
 #include "format/Fail.h"
 #include "invoke/Invoke.h"
 
@@ -60,14 +61,24 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
                          .reassociate = true,
                          .distribute = options_.distribute,
                          .useRuntimeLibrary = options_.useRuntimeLibrary};
+  options.plan.hasVectorMath = hasVectorMath();
   options.plan.search = options_.search;
   options.plan.rankedKernel = options_.rankedKernel;
   options.plan.rank = options_.planRank;
   Compilation compilation(target, options);
   auto compiled = std::make_shared<Compiled>(std::move(signature));
   compiled->interface = compilation.translate(program_, compiled->signature, "kernel");
-  compiled->explanation = compilation.sparsify();
-  compiled->code = std::make_unique<LoadedCode>(compilation.generate(CodeForm::Object));
+  KernelCache cache(concat(target.cpu(), target.features(), options.distribute,
+                           options.useRuntimeLibrary, options.plan.hasVectorMath,
+                           options.plan.search, options.plan.rankedKernel, " ", options.plan.rank,
+                           compilation.text(/*withLocations=*/true)));
+  std::optional<CachedKernel> kernel = cache.load();
+  if (!kernel) {
+    kernel = {compilation.sparsify(), compilation.generate(CodeForm::Object)};
+    cache.store(*kernel);
+  }
+  compiled->explanation = std::move(kernel->explanation);
+  compiled->code = std::make_unique<LoadedCode>(kernel->object);
   compiled->entry = compiled->code->function<EntryPoint>("kernel");
   return compiled;
 }

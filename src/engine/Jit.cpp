@@ -16,6 +16,8 @@ using namespace llvm::orc;
 
 namespace {
 
+constexpr const char *vectorMathLibrary = "libmvec.so.1";
+
 template <typename T>
 T valueOf(llvm::Expected<T> result) {
   if (!result)
@@ -29,6 +31,11 @@ const char *runtimeLibraryPath() {
   Dl_info library{};
   dladdr(reinterpret_cast<void *>(&tenuis_rt_failed), &library);
   return library.dli_fname;
+}
+
+bool hasVectorMath() {
+  static void *const library = dlopen(vectorMathLibrary, RTLD_NOW);
+  return library && dlsym(library, "_ZGVeN8v_log1p");
 }
 
 struct LoadedCode::State {
@@ -55,6 +62,8 @@ LoadedCode::LoadedCode(std::string_view object, std::span<const std::string> lib
     search(path.c_str());
   // The runtime may have been loaded privately, as under Python, so it is searched by its path.
   search(runtimeLibraryPath());
+  if (hasVectorMath())
+    search(vectorMathLibrary);
   if (llvm::Error error =
           state_->linker.add(state_->library, llvm::MemoryBuffer::getMemBufferCopy(object)))
     refuse(llvm::toString(std::move(error)));

@@ -9,6 +9,9 @@ namespace tenuis {
 /// The file that this process loaded the runtime library from.
 const char *runtimeLibraryPath();
 
+/// Whether loaded code can call the vector functions of glibc 2.35 or later, on x86.
+bool hasVectorMath();
+
 /// An object file, linked into this process for as long as this lives.
 class LoadedCode {
 public:

@@ -68,7 +68,7 @@ bool isCompositeVectorOp(Operation *op) {
   return isIn<vector::VectorDialect>(op) &&
          (!isa<vector::LoadOp, vector::StoreOp, vector::MaskedLoadOp, vector::MaskedStoreOp,
                vector::BroadcastOp, vector::ShuffleOp, vector::ExtractOp, vector::FromElementsOp,
-               vector::ExpandLoadOp, vector::BitCastOp, vector::PrintOp>(op) ||
+               vector::ExpandLoadOp, vector::GatherOp, vector::BitCastOp, vector::PrintOp>(op) ||
           llvm::any_of(op->getOperandTypes(), isMatrix) ||
           llvm::any_of(op->getResultTypes(), isMatrix));
 }

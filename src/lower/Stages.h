@@ -15,6 +15,9 @@ Stage checkSupport, wrapEntryPoints, sparsify, lowerToForeach, lowerForeach, low
     generateStorage, convertToHandles, rewriteBuffers, lowerSpecifiers, bufferize, lowerCore,
     convertToLlvm;
 
+/// Turns functions of vectors into calls of glibc's libmvec, a register at a time.
+void callVectorMath(mlir::ModuleOp module, unsigned vectorBits);
+
 /// Replaces each parallel op, in LLVM's dialect, by a function and a call of the runtime.
 void outlineWorkers(mlir::ModuleOp module);
 /// Makes every function return at once after a call that has failed.

@@ -117,7 +117,9 @@ LogicalResult convertOps(ModuleOp module) {
 
 } // namespace
 
-LogicalResult convertToLlvm(ModuleOp module, const CompileOptions &) {
+LogicalResult convertToLlvm(ModuleOp module, const CompileOptions &options) {
+  if (options.plan.hasVectorMath)
+    callVectorMath(module, options.plan.vectorBits);
   if (failed(callMathLibrary(module)) || failed(convertOps(module)))
     return failure();
   outlineWorkers(module);

@@ -25,7 +25,6 @@ inline constexpr double distantAccess = 2;
 inline constexpr double cachedElements = 1 << 17;
 /// The rows of a matrix with more entries than this are worth fetching ahead.
 inline constexpr double prefetchedEntries = 1 << 21;
-
 /// So are the elements of a larger dense array than this.
 inline constexpr double prefetchedElements = 1 << 20;
 

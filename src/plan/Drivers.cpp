@@ -129,8 +129,8 @@ private:
           plan.cost += 2 * starts * searchCost(driver);
     }
     descend(depth, candidates);
-    choosePrefetches(loop);
     points *= extent;
+    loop.steps = candidates;
     loop.visits = std::min(candidates, points * presence());
 
     for (const OperandPlan &operand : plan.operands) {
@@ -154,33 +154,6 @@ private:
              return level.variables &&
                     depthOf(plan, level.variables) < operand.levels.front().depth;
            });
-  }
-
-  void choosePrefetches(LoopPlan &loop) const {
-    if (loop.drivers.size() != 1 ||
-        !plan.operands[loop.drivers[0].operand].use.levelSubscripts[loop.drivers[0].level].is(
-            loop.variable))
-      return;
-    auto isPickedFromAfar = [&](const TensorUse &use) {
-      double elements = 1;
-      for (double size : use.sizes)
-        elements *= size;
-      return !use.isEncoded && elements > cost::prefetchedElements &&
-             llvm::any_of(use.subscripts, [&](const Subscript &subscript) {
-               return subscript.uses(loop.variable);
-             });
-    };
-    loop.prefetchesResult = isPickedFromAfar(model.result);
-    for (auto [index, operand] : llvm::enumerate(plan.operands)) {
-      const Encoding &encoding = operand.use.encoding;
-      if (isPickedFromAfar(operand.use))
-        loop.prefetched.push_back(index);
-      if (operand.levels.size() == 2 && operand.use.entries > cost::prefetchedEntries &&
-          encoding[Level(0)].kind == LevelKind::Dense &&
-          encoding[Level(1)].kind == LevelKind::Compressed &&
-          operand.use.levelSubscripts[0].is(loop.variable))
-        loop.prefetched.push_back(index);
-    }
   }
 
   /// Accounts for the levels whose positions become known in this loop.

@@ -51,8 +51,12 @@ std::string loopText(const Plan &plan, int depth) {
       if (step.depth == depth && (step.reach == Reach::Search || step.reach == Reach::Scatter))
         text += concat(step.reach == Reach::Search ? ", searching " : ", looking up scattered ",
                        textOf(model, operand.use));
-  for (unsigned operand : loop.prefetched)
-    text += ", prefetching " + plan.operands[operand].use.name;
+  if (loop.unitingBits)
+    text += ", united by vectors";
+  if (loop.siftingLanes)
+    text += concat(", sifted ", loop.siftingLanes, " at a time");
+  for (Prefetch prefetch : loop.prefetched)
+    text += ", prefetching " + plan.operands[prefetch.operand].use.name;
   if (loop.prefetchesResult)
     text += ", prefetching " + model.result.name;
   if (loop.lanes > 1)

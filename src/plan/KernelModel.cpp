@@ -252,6 +252,19 @@ KernelModel::KernelModel(ir::KernelOp kernel) {
   mayConvert = !kernel.getAsStored();
   laneBits = filters ? 0 : laneBitsOf(kernel);
   bodyOps = static_cast<unsigned>(kernel.getBody().getOperations().size());
+  callsVectorMath =
+      llvm::any_of(kernel.getBody(), [](Operation &op) { return !vectorFunctionOf(op).empty(); });
+}
+
+StringRef vectorFunctionOf(Operation &op) {
+  static constexpr std::array<StringRef, 17> names{
+      "acos", "acosh", "asin",  "asinh", "atan",  "atanh", "cos",  "cosh", "erf",
+      "erfc", "exp",   "expm1", "log",   "log1p", "sin",   "sinh", "tanh"};
+  StringRef name = op.getName().getStringRef();
+  if (!name.consume_front("math.") || !llvm::is_contained(names, name))
+    return {};
+  Type element = getElementTypeOrSelf(op.getResult(0).getType());
+  return element.isF32() || element.isF64() ? name : StringRef();
 }
 
 TensorUse KernelModel::converted(const TensorUse &use, Encoding encoding) {

@@ -96,7 +96,13 @@ struct KernelModel {
   /// Bits of the widest scalar in the body, or 0 if the body cannot run in vector lanes.
   unsigned laneBits;
   unsigned bodyOps;
+  /// The body has a function for which `vectorFunctionOf` gives a name.
+  bool callsVectorMath;
 };
+
+/// The C library's name for an op that it can also do in vector lanes, or nothing. Functions that
+/// are expected to give whole numbers exactly, such as `pow`, are left out.
+llvm::StringRef vectorFunctionOf(mlir::Operation &op);
 
 /// The memref behind a dense tensor, if it has one already.
 mlir::Value bufferBehind(mlir::Value tensor);

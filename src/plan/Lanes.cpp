@@ -9,11 +9,6 @@ namespace tenuis {
 
 namespace {
 
-bool usesVariable(const TensorUse &use, unsigned variable) {
-  return llvm::any_of(use.subscripts,
-                      [&](const Subscript &subscript) { return subscript.uses(variable); });
-}
-
 /// Null if the lanes would need different paths through the operand's sparse levels.
 std::optional<LaneAccess> laneAccess(const OperandPlan &operand, const LoopPlan &loop) {
   if (!usesVariable(operand.use, loop.variable))
@@ -48,8 +43,9 @@ bool resultAllowsLanes(const Plan &plan, unsigned depth, llvm::ArrayRef<LaneAcce
 }
 
 /// Lanes of a loop over the stored entries of one level. Rows are finished one entry at a time,
-/// so this pays only for long ones, unless the user asks for lanes.
-int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bool isAsked) {
+/// so this pays only for long ones, unless the user asks for lanes or the body is costly.
+int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes,
+                     const PlanOptions &options) {
   const LoopPlan &loop = plan.loops[depth];
   Driver driver = loop.drivers.front();
   const Encoding &encoding = plan.operands[driver.operand].use.encoding;
@@ -57,8 +53,9 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bo
   bool isInterleaved = type.kind == LevelKind::Singleton && !type.soa;
   if (loop.drivers.size() > 1 || !plan.model->visited.needs(driver.operand) || isInterleaved)
     return 1;
-  double length = loop.visits / (depth ? plan.loops[depth - 1].visits : 1);
-  return isAsked || length >= 12 ? std::min<int64_t>(registerLanes, 4) : 1;
+  if (options.hasVectorMath && plan.model->callsVectorMath)
+    return registerLanes;
+  return options.lanes > 1 || plan.lengthAt(depth) >= 12 ? std::min<int64_t>(registerLanes, 4) : 1;
 }
 
 /// Lanes of a counting loop: as many registers as the extent fills, up to `most`.
@@ -96,14 +93,14 @@ bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
 
   int64_t registerLanes = std::max(2U, options.vectorBits / model.laneBits);
   bool isTile = depth + 1 < plan.loops.size();
-  int64_t lanes = loop.drivers.empty()
-                      ? countingLanes(plan.variableAt(depth), registerLanes,
-                                      isTile ? options.vectorRegisters / 2 : 4)
-                      : walkingLanes(plan, depth, registerLanes, options.lanes > 1);
+  int64_t lanes = loop.drivers.empty() ? countingLanes(plan.variableAt(depth), registerLanes,
+                                                       isTile ? options.vectorRegisters / 2 : 4)
+                                       : walkingLanes(plan, depth, registerLanes, options);
   if (lanes == 1 || options.lanes == 1)
     return false;
   loop.lanes = options.lanes ? std::bit_floor(options.lanes) : lanes;
   loop.tailLanes = std::min(loop.lanes, registerLanes);
+  loop.masksTail = options.hasVectorMath && model.callsVectorMath;
   for (auto [operand, access] : llvm::zip_equal(plan.operands, accesses))
     operand.lanes = access;
 

@@ -21,7 +21,12 @@ struct LevelStep {
 };
 
 /// How a tensor's elements lie across the lanes of the vector loop.
-enum class LaneAccess : uint8_t { Uniform, Adjacent, Gathered };
+enum class LaneAccess : uint8_t {
+  Uniform,
+  Adjacent,
+  Gathered,
+  Spread, ///< Adjacent elements go to the lanes in which the operand is stored.
+};
 
 struct OperandPlan {
   /// As the loops read it, after any conversion.
@@ -39,6 +44,13 @@ struct Driver {
   Level level;
 };
 
+/// An operand whose rows or elements a loop's coordinates pick from far apart in memory.
+struct Prefetch {
+  unsigned operand;
+  /// How many adjacent elements each coordinate picks, if the operand is dense.
+  int64_t elements = 1;
+};
+
 struct LoopPlan {
   unsigned variable;
   /// The levels that are merged to find the next coordinate. Without any, the loop counts.
@@ -47,16 +59,28 @@ struct LoopPlan {
   int64_t lanes = 1;
   /// Lanes of the masked steps that finish a counting loop.
   int64_t tailLanes = 1;
-  /// The operands whose rows or elements the one driver's coordinates pick from far apart in
-  /// memory. Those of the coordinates to come are fetched ahead.
-  std::vector<unsigned> prefetched;
-  /// The same for the elements of the result, if it is dense.
+  /// A walk is finished by a masked step too, rather than one entry at a time.
+  bool masksTail = false;
+  /// Copies of the body in a walk without lanes.
+  int64_t copies = 1;
+  /// If not zero, the drivers' coordinates are united with vectors of this many bits before the
+  /// loop.
+  unsigned unitingBits = 0;
+  /// If not zero, a walk first tests this many entries at a time against the tables that it needs,
+  /// and then visits those that were found.
+  int64_t siftingLanes = 0;
+  /// What the one driver's coordinates to come will pick is fetched ahead.
+  std::vector<Prefetch> prefetched;
   bool prefetchesResult = false;
+  /// So are the drivers' own coordinates and values.
+  bool prefetchesStreams = false;
   /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
   /// of operations that each wait for the last.
   bool foldsApart = false;
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
+  /// The same for its steps, some of which find nothing to visit.
+  double steps = 0;
 };
 
 /// How the result is put together.
@@ -112,6 +136,17 @@ struct Plan {
 
   [[nodiscard]] const LoopVariable &variableAt(size_t depth) const {
     return model->variables[loops[depth].variable];
+  }
+  /// Whether the loop skips every coordinate that the level's table lacks.
+  [[nodiscard]] bool isSieve(size_t depth, unsigned operand, Level level) const {
+    const LevelStep &step = operands[operand].levels[level];
+    return step.reach == Reach::Scatter && step.depth == static_cast<int>(depth) &&
+           operands[operand].use.levelSubscripts[level].is(loops[depth].variable) &&
+           model->visited.needs(operand);
+  }
+  /// The estimated visits each time that the loop starts.
+  [[nodiscard]] double lengthAt(size_t depth) const {
+    return loops[depth].visits / (depth ? loops[depth - 1].visits : 1);
   }
 };
 

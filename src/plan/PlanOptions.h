@@ -7,6 +7,8 @@ struct PlanOptions {
   unsigned vectorBits = 0, vectorRegisters = 16;
   /// A fixed number of lanes in place of the planner's choice.
   unsigned lanes = 0;
+  /// The code may call the C library's vector functions.
+  bool hasVectorMath = false;
   bool useThreads = false;
   /// Threads for any amount of work, however small.
   bool forceThreads = false;

@@ -143,7 +143,10 @@ private:
 } // namespace
 
 Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
-  return Planner(kernel, options).run();
+  Plan plan = Planner(kernel, options).run();
+  chooseLoopShapes(plan, options);
+  choosePrefetches(plan);
+  return plan;
 }
 
 } // namespace tenuis

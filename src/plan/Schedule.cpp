@@ -109,6 +109,11 @@ double levelSize(const TensorUse &use, Level level) {
                                               : std::ceil(use.sizes[expr.dimension] / block);
 }
 
+bool usesVariable(const TensorUse &use, unsigned variable) {
+  return llvm::any_of(use.subscripts,
+                      [&](const Subscript &subscript) { return subscript.uses(variable); });
+}
+
 bool isAdjacent(const TensorUse &use, unsigned variable) {
   std::optional<unsigned> adjacent = use.adjacentDimension;
   if (use.isEncoded && use.encoding[use.encoding.lastLevel()].isFull())

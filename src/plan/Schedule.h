@@ -29,8 +29,13 @@ bool chooseAssembly(Plan &plan);
 bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options);
 void chooseThreading(Plan &plan, const PlanOptions &options);
 
+/// The steps that change no price, and so are taken for the chosen plan alone.
+void chooseLoopShapes(Plan &plan, const PlanOptions &options);
+void choosePrefetches(Plan &plan);
+
 /// The deepest loop whose variable is in the set, or -1.
 int depthOf(const Plan &plan, uint64_t variables);
+bool usesVariable(const TensorUse &use, unsigned variable);
 /// Whether one step of the variable moves to the adjacent element of a tensor.
 bool isAdjacent(const TensorUse &use, unsigned variable);
 /// Whether a table with a slot for each of `size` coordinates is in proportion to the operands.

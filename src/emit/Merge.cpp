@@ -1,0 +1,139 @@
+// Loops that several levels drive.
+
+#include "emit/LoopNest.h"
+#include "emit/RuntimeCalls.h"
+#include "runtime/Unite.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include <deque>
+
+namespace tenuis {
+
+using namespace mlir;
+
+/// One loop and one body for any number of drivers: a flag says which of them are at the least
+/// coordinate. Where the formula holds without any of them, every coordinate is visited.
+void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks &walks) {
+  std::deque<Variable> at;
+  for (const Walk &walked : walks)
+    at.emplace_back(b, walked.span.begin);
+  Variable next(b, range.begin);
+  auto isInside = [&](size_t number) { return *at[number] < walks[number].span.end; };
+  Val visitsAll = isPresent(point, walks, [&](size_t) { return b.boolean(false); });
+
+  auto step = [&] {
+    Point inner = point;
+    SmallVector<Val> heads;
+    for (auto [number, walked] : llvm::enumerate(walks)) {
+      const LevelReader &reader = operands.reader(walked.driver.operand);
+      Val &isReadable = inner.cursors[walked.driver.operand].isReadable;
+      isReadable =
+          plan.model->visited.needs(walked.driver.operand) ? b.boolean(true) : isInside(number);
+      heads.push_back(b.guarded(
+          isReadable,
+          [&] { return reader.coordinateAt(walked.driver.level, *at[number]) - walked.offset; },
+          range.end));
+    }
+    Val least = heads.front();
+    for (Val head : llvm::drop_begin(heads))
+      least = least.min(head);
+    Val coordinate = b.select(visitsAll, *next, least);
+    inner.variables[plan.loops[depth].variable] = coordinate;
+
+    for (auto [number, walked] : llvm::enumerate(walks)) {
+      const LevelReader &reader = operands.reader(walked.driver.operand);
+      Cursor &cursor = inner.cursors[walked.driver.operand];
+      Val here = *at[number];
+      cursor.isAlive = heads[number].equals(coordinate);
+      if (reader.encoding()[walked.driver.level].unique) {
+        cursor.span = Span::at(here);
+        at[number].set(here + cursor.isAlive.toIndex());
+        continue;
+      }
+      auto runEnd = [&] {
+        return reader.runEnd(walked.driver.level, {here, walked.span.end},
+                             coordinate + walked.offset);
+      };
+      cursor.span = {here, b.guarded(cursor.isAlive, runEnd, here)};
+      at[number].set(cursor.span.end);
+    }
+    if (!visitsAll.isFalse())
+      next.set(coordinate + 1);
+    enter(static_cast<int>(depth), inner);
+  };
+  b.whileLoop(
+      [&] {
+        return b.select(visitsAll, *next < range.end, isPresent(point, walks, isInside)) &
+               isUndecided(depth);
+      },
+      step);
+}
+
+void LoopNest::allocateKeys(unsigned depth) {
+  const LoopPlan &loop = plan.loops[depth];
+  Val entries = b.index(0);
+  for (Driver driver : loop.drivers)
+    entries = entries + b.sizeOf(operands.reader(driver.operand).coordinates(driver.level));
+  Val room = entries.min(operands.extent(loop.variable)) + spareKeys;
+  keys[depth] = {allocateBuffer(b, b.getI32Type(), room),
+                 allocateBuffer(b, b.getI32Type(), loop.drivers.size() > 2 ? room : b.index(0))};
+}
+
+/// The runtime lists the union with a tag for each driver, so no step waits for the last one's
+/// comparison.
+void LoopNest::unite(unsigned depth, const Point &point, const Walks &walks) {
+  const LoopPlan &loop = plan.loops[depth];
+  auto runOf = [&](size_t number) -> SmallVector<Value> {
+    const auto &[driver, span, offset] = walks[number];
+    Value coordinates = operands.reader(driver.operand).coordinates(driver.level);
+    return {subBuffer(b, coordinates, span.begin, span.length()), span.length(),
+            b.index((2 << number) + (getElementTypeOrSelf(coordinates).isInteger(32) ? 0 : 1))};
+  };
+  SmallVector<Value> united = runOf(0);
+  for (size_t number = 1; number < walks.size(); ++number) {
+    Value buffer = keys.at(depth)[(number - 1) % 2];
+    llvm::append_range(united, runOf(number));
+    united.append({buffer, b.index(loop.unitingBits)});
+    united = {buffer, callRuntime(b, "tenuis_rt_unite", united, b.getIndexType()), b.index(0)};
+  }
+
+  std::deque<Variable> at;
+  for (const Walk &walked : walks)
+    at.emplace_back(b, walked.span.begin);
+  Val count = b(united[1]);
+  b.forRange(b.index(0), count, loop.lanes, [&](Val place) {
+    Point inner = point;
+    Val key = b(Lanes{loop.lanes}.load(b, united[0], place));
+    if (loop.lanes > 1) {
+      inner.lanes = {.count = loop.lanes,
+                     .variable = loop.variable,
+                     .mask = b.firstLanes(count - place, loop.lanes),
+                     .united = key >> keyTagBits,
+                     .used = (count - place).min(loop.lanes)};
+      key = b.select(inner.lanes.mask, key, b.zero(key.getType()));
+    } else {
+      inner.variables[loop.variable] = (key >> keyTagBits).toIndex();
+    }
+    for (auto [number, walked] : llvm::enumerate(walks)) {
+      const LevelReader &reader = operands.reader(walked.driver.operand);
+      Val here = *at[number], isStored = (key & 1 << number) > 0;
+      Cursor &cursor = inner.cursors[walked.driver.operand] = {Span::at(here), isStored, isStored};
+      if (loop.prefetchesStreams)
+        reader.prefetchStream(here, loop.lanes);
+      if (loop.lanes > 1) {
+        at[number].set(here +
+                       b.fold<math::CtPopOp>(b.bitsOf(isStored).to(b.getI64Type())).toIndex());
+        continue;
+      }
+      at[number].set(here + isStored.toIndex());
+      if (walked.driver.level == reader.encoding().lastLevel()) {
+        Val last = b.sizeOf(reader.values()) - 1;
+        cursor = {Span::at(here.min(last)), isStored, last >= 0};
+      }
+    }
+    enter(static_cast<int>(depth), inner);
+  });
+}
+
+} // namespace tenuis

@@ -1,0 +1,85 @@
+// What each loop over stored entries fetches ahead.
+
+#include "plan/Costs.h"
+#include "plan/Schedule.h"
+
+namespace tenuis {
+
+namespace {
+
+/// More of one row than this would crowd the first-level cache.
+constexpr int64_t mostElements = 128;
+
+double elementsOf(const TensorUse &use) {
+  double elements = 1;
+  for (double size : use.sizes)
+    elements *= size;
+  return elements;
+}
+
+/// How many adjacent elements of a dense operand one step of the loop reads.
+int64_t runLength(const Plan &plan, unsigned depth, const TensorUse &use) {
+  for (auto [own, loop] : llvm::enumerate(plan.loops)) {
+    if (own == depth || !loop.drivers.empty() || !isAdjacent(use, loop.variable))
+      continue;
+    const LoopVariable &variable = plan.variableAt(own);
+    double extent = variable.extent == dynamicSize ? variable.estimate / 2 : variable.estimate;
+    auto most =
+        static_cast<double>(std::min(own < depth ? loop.lanes : mostElements, mostElements));
+    return static_cast<int64_t>(std::clamp(extent, 1.0, most));
+  }
+  return 1;
+}
+
+/// Whether the loops pass once through a large operand's entries, in the order of their storage.
+bool isStreamed(const Plan &plan, unsigned depth, Driver driver) {
+  const OperandPlan &operand = plan.operands[driver.operand];
+  const Encoding &encoding = operand.use.encoding;
+  double block = 1;
+  for (Level level : Level::range(driver.level + 1, encoding.levelRank())) {
+    if (!encoding[level].isFull() || encoding.map[level].part != LevelExpr::Part::Offset)
+      return false;
+    block *= levelSize(operand.use, level);
+  }
+  return block <= mostElements && operand.use.entries > cost::prefetchedEntries &&
+         depth == driver.level && operand.use.levelSubscripts[0].uses(plan.loops[0].variable);
+}
+
+void choosePicks(Plan &plan, unsigned depth) {
+  LoopPlan &loop = plan.loops[depth];
+  const TensorUse &result = plan.model->result;
+  if (plan.assembly == Assembly::Counting)
+    loop.prefetchesResult = depth == 1 && plan.resultEntries > cost::prefetchedEntries;
+  else
+    loop.prefetchesResult = !result.isEncoded && usesVariable(result, loop.variable) &&
+                            elementsOf(result) > cost::prefetchedElements;
+  for (auto [index, operand] : llvm::enumerate(plan.operands)) {
+    const TensorUse &use = operand.use;
+    if (!use.isEncoded && usesVariable(use, loop.variable) &&
+        elementsOf(use) > cost::prefetchedElements)
+      loop.prefetched.push_back({static_cast<unsigned>(index), runLength(plan, depth, use)});
+    if (operand.levels.size() == 2 && use.entries > cost::prefetchedEntries &&
+        use.encoding[Level(0)].kind == LevelKind::Dense &&
+        use.encoding[Level(1)].kind == LevelKind::Compressed &&
+        use.levelSubscripts[0].is(loop.variable))
+      loop.prefetched.push_back({static_cast<unsigned>(index)});
+  }
+}
+
+} // namespace
+
+void choosePrefetches(Plan &plan) {
+  for (auto [depth, loop] : llvm::enumerate(plan.loops)) {
+    if (loop.drivers.empty())
+      continue;
+    loop.prefetchesStreams = llvm::all_of(loop.drivers, [&, depth = depth](Driver driver) {
+      return isStreamed(plan, depth, driver);
+    });
+    Driver driver = loop.drivers.front();
+    if (loop.drivers.size() == 1 &&
+        plan.operands[driver.operand].use.levelSubscripts[driver.level].is(loop.variable))
+      choosePicks(plan, depth);
+  }
+}
+
+} // namespace tenuis
