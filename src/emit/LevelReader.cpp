@@ -95,7 +95,7 @@ void LevelReader::prefetchStream(Val position, int64_t count) const {
   Level last = encoding_.lastLevel();
   int64_t block = 1;
   for (; encoding_[last].isFull(); last = Level(last - 1))
-    block *= *size(last).constant();
+    block *= encoding_.map[last].block;
   for (auto [buffer, width] : {std::pair(levels_[last].coordinates, int64_t{levels_[last].stride}),
                                std::pair(values_, block)}) {
     int64_t perLine = elementsPerLine(buffer);

@@ -25,6 +25,10 @@ void LoopNest::release() {
 void LoopNest::emit(ResultWriter &resultWriter, std::optional<Span> coordinates) {
   writer = &resultWriter;
   chunk = coordinates;
+  if (Value result = writer->buffer())
+    for (auto [operand, input] : llvm::enumerate(kernel.getInputs()))
+      if (input != kernel.getDestination())
+        assumeApart(b, result, operands.values(operand));
   enter(-1, operands.origin());
 }
 
@@ -52,7 +56,7 @@ void LoopNest::enter(int depth, Point point) {
   b.ifThen(mayHaveDied && !point.lanes.united ? isPresent(point) : b.boolean(true), [&] {
     for (auto [operand, cursor] : llvm::enumerate(point.cursors))
       if (plan.model->visited.needs(operand))
-        cursor.isAlive = cursor.isReadable = b.boolean(true);
+        cursor.isAlive = b.boolean(true);
     operands.arrive(point, depth, tables);
     auto inner = static_cast<unsigned>(depth + 1);
     if (inner == plan.accumulateFrom)

@@ -27,8 +27,7 @@ void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks
     SmallVector<Val> heads;
     for (auto [number, walked] : llvm::enumerate(walks)) {
       const LevelReader &reader = operands.reader(walked.driver.operand);
-      Val &isReadable = inner.cursors[walked.driver.operand].isReadable;
-      isReadable =
+      Val isReadable =
           plan.model->visited.needs(walked.driver.operand) ? b.boolean(true) : isInside(number);
       heads.push_back(b.guarded(
           isReadable,
@@ -118,19 +117,12 @@ void LoopNest::unite(unsigned depth, const Point &point, const Walks &walks) {
     for (auto [number, walked] : llvm::enumerate(walks)) {
       const LevelReader &reader = operands.reader(walked.driver.operand);
       Val here = *at[number], isStored = (key & 1 << number) > 0;
-      Cursor &cursor = inner.cursors[walked.driver.operand] = {Span::at(here), isStored, isStored};
+      inner.cursors[walked.driver.operand] = {Span::at(here), isStored};
       if (loop.prefetchesStreams)
         reader.prefetchStream(here, loop.lanes);
-      if (loop.lanes > 1) {
-        at[number].set(here +
-                       b.fold<math::CtPopOp>(b.bitsOf(isStored).to(b.getI64Type())).toIndex());
-        continue;
-      }
-      at[number].set(here + isStored.toIndex());
-      if (walked.driver.level == reader.encoding().lastLevel()) {
-        Val last = b.sizeOf(reader.values()) - 1;
-        cursor = {Span::at(here.min(last)), isStored, last >= 0};
-      }
+      Val taken =
+          loop.lanes > 1 ? b.fold<math::CtPopOp>(b.bitsOf(isStored).to(b.getI64Type())) : isStored;
+      at[number].set(here + taken.toIndex());
     }
     enter(static_cast<int>(depth), inner);
   });

@@ -17,7 +17,7 @@ SmallVector<Val> coordinatesOf(Builder &b, const TensorUse &use, const Point &po
 
 Operands::Operands(Builder &b, ir::KernelOp kernel, const Plan &plan)
     : b(b), plan(plan), fills(kernel.getFills()), readers(plan.operands.size()),
-      views(plan.operands.size()) {
+      views(plan.operands.size()), fillSlots(plan.operands.size()) {
   for (const LoopVariable &variable : plan.model->variables) {
     if (variable.extent != dynamicSize)
       extents.push_back(b.index(variable.extent));
@@ -25,17 +25,20 @@ Operands::Operands(Builder &b, ir::KernelOp kernel, const Plan &plan)
       extents.push_back(b(kernel.getExtents()[variable.index]) / variable.block);
   }
   for (auto [operand, input] : llvm::enumerate(kernel.getInputs())) {
-    if (plan.operands[operand].use.isEncoded)
-      readers[operand].emplace(b, input);
-    else
+    if (!plan.operands[operand].use.isEncoded) {
       views[operand] = DenseView::of(b, input);
+      continue;
+    }
+    readers[operand].emplace(b, input);
+    if (!plan.model->visited.needs(operand))
+      fillSlots[operand] = subBuffer(b, onStack(b, fills[operand]), b.index(0), b.index(1));
   }
 }
 
 Point Operands::origin() const {
   Point point;
   point.variables.assign(extents.size(), b.index(0));
-  point.cursors.assign(readers.size(), {Span::at(b.index(0)), b.boolean(true), b.boolean(true)});
+  point.cursors.assign(readers.size(), {Span::at(b.index(0)), b.boolean(true)});
   return point;
 }
 
@@ -71,7 +74,7 @@ void Operands::search(Point &point, unsigned operand, Level level, Val coordinat
   Val end = levels.encoding()[level].unique
                 ? first + 1
                 : levels.lowerBound(level, {first, span.end}, coordinate + 1);
-  point.cursors[operand] = {{first, end}, isFound, isInside};
+  point.cursors[operand] = {{first, end}, isFound};
 }
 
 void Operands::lookUp(Point &point, int depth, const Tables &tables) const {
@@ -90,7 +93,7 @@ void Operands::lookUp(Point &point, int depth, const Tables &tables) const {
         // A slot left by another parent holds a position outside this one's children.
         Val end = b.loadIndex(tables.at({index, number}), coordinate);
         Val isFound = (end > cursor.scattered.begin) & (end <= cursor.scattered.end);
-        cursor = {{end - 1, end}, isFound, isFound};
+        cursor = {{end - 1, end}, isFound};
       }
     }
   }
@@ -108,12 +111,14 @@ Value Operands::load(const Point &point, unsigned operand) const {
                                           reader(operand).values(), ValueRange(cursor.span.begin),
                                           cursor.isAlive, fill);
     }
-    Value fill = b.broadcast(fills[operand], lanes.count);
-    // Loading wherever it is safe leaves a select in place of a branch that is hard to predict.
-    Value stored = b.guarded(
-        cursor.isReadable,
-        [&] { return lanes.load(b, reader(operand).values(), cursor.span.begin); }, fill);
-    return b.select(cursor.isAlive, stored, fill);
+    Value values = reader(operand).values();
+    if (lanes.count > 1 || cursor.isAlive.constant() || !fillSlots[operand])
+      return b.guarded(
+          cursor.isAlive, [&] { return lanes.load(b, values, cursor.span.begin); },
+          b.broadcast(fills[operand], lanes.count));
+    // A choice between addresses needs no branch, unlike one between floating-point numbers.
+    Value stored = subBuffer(b, values, cursor.span.begin, b.index(1));
+    return b.load(b.select(cursor.isAlive, stored, fillSlots[operand]), b.index(0));
   }
   if (planned.lanes != LaneAccess::Gathered || point.lanes.count == 1)
     return lanes.load(b, view.buffer, view.position(coordinatesOf(b, planned.use, point)));

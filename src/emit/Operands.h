@@ -17,6 +17,9 @@ public:
   Operands(Builder &b, ir::KernelOp kernel, const Plan &plan);
 
   [[nodiscard]] const LevelReader &reader(unsigned operand) const { return *readers[operand]; }
+  [[nodiscard]] mlir::Value values(unsigned operand) const {
+    return readers[operand] ? readers[operand]->values() : views[operand].buffer;
+  }
   [[nodiscard]] Val extent(unsigned variable) const { return extents[variable]; }
 
   /// The point outside every loop.
@@ -43,6 +46,8 @@ private:
   llvm::SmallVector<Val> extents;
   std::vector<std::optional<LevelReader>> readers;
   std::vector<DenseView> views;
+  /// A buffer with the fill of each operand that may be absent where the body runs.
+  std::vector<mlir::Value> fillSlots;
 };
 
 /// The tensor's coordinates at the point, a value for each dimension.

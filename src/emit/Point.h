@@ -13,8 +13,6 @@ struct Cursor {
   Span span;
   /// Whether the operand stores anything here. If not, `span` means nothing.
   Val isAlive;
-  /// Whether `span` is in bounds, which it can be when the operand is not alive.
-  Val isReadable;
   /// The children that the next level's table holds, if it has one.
   Span scattered;
   /// Once every subscript is known.

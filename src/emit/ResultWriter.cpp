@@ -29,6 +29,7 @@ public:
     point.lanes.store(b, element, target.buffer, position(point));
   }
 
+  Value buffer() override { return target.buffer; }
   void prefetch(const Point &point) override { b.prefetch(target.buffer, position(point)); }
 
 private:

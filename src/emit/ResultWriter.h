@@ -15,6 +15,8 @@ public:
   virtual mlir::Value initial(const Point &point) = 0;
   /// `isReached` says whether there was any term.
   virtual void store(const Point &point, mlir::Value element, Val isReached) = 0;
+  /// The buffer that is written in place, if there is one.
+  virtual mlir::Value buffer() { return nullptr; }
   /// Hints that the element will be needed soon.
   virtual void prefetch(const Point &point) {}
   /// Wraps the loop that the plan's `rowFrom` names, which runs at most `bound` times.

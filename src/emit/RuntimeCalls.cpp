@@ -126,6 +126,12 @@ Value subBuffer(Builder &b, Value buffer, Val start, Val count) {
                             data, count);
 }
 
+void assumeApart(Builder &b, Value one, Value other) {
+  b.make<LLVM::AssumeOp>(b.boolean(true), LLVM::AssumeSeparateStorageTag(),
+                         b.make<ir::PointersOp>(one).getData(),
+                         b.make<ir::PointersOp>(other).getData());
+}
+
 void fillBuffer(Builder &b, Value buffer, Value value) {
   callRuntime(b, "tenuis_try_fill",
               {buffer, b.sizeOf(buffer), onStack(b, value), elementBytes(b, value.getType())});

@@ -35,6 +35,9 @@ mlir::Value reallocateBuffer(Builder &b, mlir::Value buffer, Val count);
 void freeBuffer(Builder &b, mlir::Value buffer);
 /// `count` elements of a flat buffer, from `start` on.
 mlir::Value subBuffer(Builder &b, mlir::Value buffer, Val start, Val count);
+/// Tells LLVM that a store to one leaves the other alone, so that it may keep elements in
+/// registers.
+void assumeApart(Builder &b, mlir::Value one, mlir::Value other);
 /// Sets every element of a flat buffer.
 void fillBuffer(Builder &b, mlir::Value buffer, mlir::Value value);
 /// A product of sizes; one that no buffer could hold is an error.

@@ -67,11 +67,39 @@ void passOnEstimate(ir::KernelOp kernel, const Plan &plan) {
   }
 }
 
+/// Whether the result is just the one operand, once that is converted.
+bool onlyConverts(ir::KernelOp kernel, const Plan &plan) {
+  const KernelModel &model = *plan.model;
+  if (plan.operands.size() != 1 || !plan.operands[0].isConverted || kernel.getDestination() ||
+      kernel.combines() || kernel.getInputs()[0].getType() == kernel.getType() || model.filters ||
+      model.hasSideEffects || kernel.getTermValue() != kernel.getBody().getArgument(0) ||
+      model.visited != Formula::stored(0))
+    return false;
+  const TensorUse &source = plan.operands[0].use, &result = model.result;
+  auto isSame = [](const Subscript &one, const Subscript &other) { return one.expr == other.expr; };
+  return source.encoding.map == result.encoding.map &&
+         source.encoding.levelTypes == result.encoding.levelTypes &&
+         cast<ShapedType>(kernel.getInputs()[0].getType()).getShape() ==
+             kernel.getType().getShape() &&
+         source.subscripts.size() == plan.loops.size() &&
+         llvm::equal(source.subscripts, result.subscripts, isSame) &&
+         llvm::all_of(llvm::enumerate(plan.loops), [&](auto loop) {
+           return source.levelSubscripts[loop.index()].is(loop.value().variable);
+         });
+}
+
 void lowerKernel(ir::KernelOp kernel, const CompileOptions &options) {
   Plan plan = planKernel(kernel, options.plan);
   if (options.explanation)
     *options.explanation += explain(plan);
   passOnEstimate(kernel, plan);
+  if (onlyConverts(kernel, plan)) {
+    OpBuilder b(kernel);
+    auto convert =
+        sparse::ConvertOp::create(b, kernel.getLoc(), kernel.getType(), kernel.getInputs()[0]);
+    replaceOp(kernel, convert.getResult());
+    return lowerConversion(convert, options, CopyEstimates::of(plan.operands[0].use));
+  }
   convertOperands(kernel, plan, options);
   emitKernel(kernel, plan);
 }

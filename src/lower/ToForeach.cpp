@@ -25,9 +25,14 @@ Value lower(Builder &b, sparse::ConvertOp op) {
   Value source = op.getSource();
   if (isAliasing(op))
     return b.fold<tensor::CastOp>(op.getType(), source);
-  // Duplicates must add up before a cast, and before a unique format gets them.
   sparse::EncodingAttr from = sparse::encodingOf(source.getType()),
                        to = sparse::encodingOf(op.getType());
+  if (from && to && !from.isSlice() && !to.isSlice() && isUnorderedList(from.getFormat()) &&
+      to.getFormat().isCanonical() && to.getFormat().levelTypes.back().unique &&
+      to.getFormat().batchRank() == 0 &&
+      getElementTypeOrSelf(source.getType()) == op.getType().getElementType())
+    return createInRuntime(b, "tenuis_try_convert", op.getType(), shapeOf(b, source), source);
+  // Duplicates must add up before a cast, and before a unique format gets them.
   bool mayRepeat = from && !from.getFormat().levelTypes.back().unique;
   Collector result(b, op, shapeOf(b, source),
                    !mayRepeat || (to && !to.getFormat().levelTypes.back().unique));

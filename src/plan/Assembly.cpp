@@ -89,6 +89,21 @@ bool reachesAll(const Plan &plan) {
   });
 }
 
+/// Elements that only unrolled loops tell apart stay in registers while the loops around them
+/// reduce.
+double storesOfBlocks(const Plan &plan, uint64_t subscripting) {
+  double block = 1;
+  unsigned depth = plan.accumulateFrom;
+  for (; depth > 0; --depth) {
+    if (!(subscripting >> plan.loops[depth - 1].variable & 1))
+      continue;
+    if (!plan.variableAt(depth - 1).isUnrolled() || !plan.loops[depth - 1].drivers.empty())
+      break;
+    block *= plan.variableAt(depth - 1).estimate;
+  }
+  return block * (depth ? plan.loops[depth - 1].visits : 1);
+}
+
 /// Splits by the entries of the operands whose first level is the outermost loop.
 double chooseSplit(Plan &plan) {
   double units = 0;
@@ -160,6 +175,7 @@ bool chooseAssembly(Plan &plan) {
     const LoopPlan *last = plan.accumulateFrom ? &plan.loops[plan.accumulateFrom - 1] : nullptr;
     bool streams = !last || (last->drivers.empty() && isAdjacent(result, last->variable));
     double access = elements <= cost::cachedElements ? cost::cachedAccess : cost::distantAccess;
+    stores = std::min(stores, storesOfBlocks(plan, subscripting));
     plan.cost += stores * (streams ? cost::adjacentAccess : access) * (plan.storesOnce ? 1 : 2);
   }
   plan.storesAll = reachesAll(plan);

@@ -71,9 +71,11 @@ void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
       continue;
     bool hasWideVectors = options.vectorBits >= 256;
     if (hasWideVectors && canUnite(plan, depth)) {
-      loop.unitingBits = options.vectorBits;
-      // Narrower instruction sets have no load that spreads.
-      if (options.vectorBits < 512 || !canSpreadInLanes(plan, depth))
+      // Narrower instruction sets have no load that spreads, and without lanes a pair gains
+      // nothing.
+      bool spreads = options.vectorBits >= 512 && canSpreadInLanes(plan, depth);
+      loop.unitingBits = spreads || loop.drivers.size() > 2 ? options.vectorBits : 0;
+      if (!spreads)
         continue;
       loop.lanes = std::min(options.vectorBits / model.laneBits, unsigned{spareKeys});
       for (Driver driver : loop.drivers)

@@ -31,7 +31,7 @@ int64_t runLength(const Plan &plan, unsigned depth, const TensorUse &use) {
   return 1;
 }
 
-/// Whether the loops pass once through a large operand's entries, in the order of their storage.
+/// Whether the loops pass through a large operand's entries in about the order of their storage.
 bool isStreamed(const Plan &plan, unsigned depth, Driver driver) {
   const OperandPlan &operand = plan.operands[driver.operand];
   const Encoding &encoding = operand.use.encoding;
@@ -41,8 +41,12 @@ bool isStreamed(const Plan &plan, unsigned depth, Driver driver) {
       return false;
     block *= levelSize(operand.use, level);
   }
+  auto keepsOrder = [&](const LoopPlan &outer) {
+    return outer.drivers.empty() || usesVariable(operand.use, outer.variable);
+  };
   return block <= mostElements && operand.use.entries > cost::prefetchedEntries &&
-         depth == driver.level && operand.use.levelSubscripts[0].uses(plan.loops[0].variable);
+         llvm::all_of(llvm::ArrayRef(plan.loops).take_front(depth), keepsOrder) &&
+         operand.use.levelSubscripts[0].uses(plan.loops[0].variable);
 }
 
 void choosePicks(Plan &plan, unsigned depth) {

@@ -83,9 +83,15 @@ Storage convertUsing(const Storage &source, const Encoding &target, std::span<Bu
                                        : listEntries(source);
     takeOver(entries, spent);
     mapToLevels(entries, source.shape(), target);
-    sortByCoordinates(entries);
-    Buffer splitDepths = addDuplicates(entries, source.type());
-    fields = assembleFields(std::move(entries), splitDepths, target, levelShape, source.fill());
+    // Entries in a known order need little sorting or none.
+    bool isScattered = !source.encoding().isCanonical();
+    if (auto counted = isScattered ? countIntoRows(entries, target, levelShape) : std::nullopt) {
+      fields = std::move(*counted);
+    } else {
+      sortByCoordinates(entries);
+      Buffer splitDepths = addDuplicates(entries, source.type());
+      fields = assembleFields(std::move(entries), splitDepths, target, levelShape, source.fill());
+    }
   }
   Storage result(target, source.type(), source.shape(), std::move(fields));
   result.setFill(source.fill());

@@ -39,6 +39,11 @@ Buffer copyElements(const Storage &dense, std::span<const unsigned> order);
 /// one before, and 0 for the first. An entry starts a new node at depth `d` if that is at most `d`.
 Buffer addDuplicates(Entries &entries, ElementType type);
 
+/// The fields of a small matrix with compressed rows, from entries in any order that are given by
+/// level. Nothing for another tensor, or if there are duplicates.
+std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
+                                                 const Shape &levelShape);
+
 /// The fields that hold sorted, distinct entries, which are given by level.
 std::vector<Buffer> assembleFields(Entries entries, const Buffer &splitDepths,
                                    const Encoding &encoding, const Shape &levelShape,

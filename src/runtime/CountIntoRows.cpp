@@ -1,0 +1,86 @@
+// Two counting passes, by column and then by row, sort a matrix's entries and give its positions.
+// While the entries fit in the cache, that is much less work than the general conversion.
+
+#include "runtime/Columns.h"
+#include "runtime/Entries.h"
+
+#include <numeric>
+
+namespace tenuis {
+namespace {
+
+constexpr int64_t mostEntries = 1 << 19;
+
+template <typename Word>
+std::optional<std::vector<Buffer>> countWords(const Entries &entries, const Shape &shape) {
+  struct Dealt {
+    uint32_t row, column;
+    Word value;
+  };
+  int64_t count = entries.count();
+  auto narrow = [&](const Buffer &column) {
+    return column.elementBytes() == 4 ? slice(column, 0, count)
+                                      : ownedIndices(slice(column, 0, count), 4);
+  };
+  Buffer first = narrow(entries.coordinates[0]), second = narrow(entries.coordinates[1]);
+  const uint32_t *rows = first.as<uint32_t>().data(), *columns = second.as<uint32_t>().data();
+  // Counts sit two places on, so that a row's cursor ends as the next row's position.
+  Buffer positions = Buffer::zeroed(4, shape[0] + 2), byColumn = Buffer::zeroed(4, shape[1] + 1);
+  uint32_t *inRow = positions.as<uint32_t>().data() + 1, *inColumn = byColumn.as<uint32_t>().data();
+  for (int64_t entry = 0; entry < count; ++entry) {
+    ++inRow[rows[entry] + 1];
+    ++inColumn[columns[entry] + 1];
+  }
+  std::partial_sum(inRow, inRow + shape[0], inRow);
+  std::partial_sum(inColumn, inColumn + shape[1], inColumn);
+
+  Buffer scratch(sizeof(Dealt), count), coordinates(4, count), values(sizeof(Word), count);
+  Dealt *dealt = scratch.as<Dealt>().data();
+  const std::byte *source = entries.values.data();
+  for (int64_t entry = 0; entry < count; ++entry) {
+    Dealt next{rows[entry], columns[entry]};
+    std::memcpy(&next.value, source + entry * sizeof(Word), sizeof(Word));
+    dealt[inColumn[next.column]++] = next;
+  }
+  uint32_t *sorted = coordinates.as<uint32_t>().data();
+  Word *moved = values.as<Word>().data();
+  for (int64_t entry = 0; entry < count; ++entry) {
+    Dealt next = dealt[entry];
+    uint32_t place = inRow[next.row]++;
+    sorted[place] = next.column;
+    moved[place] = next.value;
+  }
+  positions.resize(shape[0] + 1);
+
+  // Equal neighbours are duplicates unless a row ends between them.
+  uint32_t repeats = 0;
+  for (int64_t entry = 1; entry < count; ++entry)
+    repeats += sorted[entry] == sorted[entry - 1];
+  for (int64_t row = 0; repeats && row < shape[0]; ++row)
+    if (uint32_t start = inRow[row - 1]; start > 0 && start < inRow[row])
+      repeats -= sorted[start] == sorted[start - 1];
+  if (repeats)
+    return std::nullopt;
+  std::vector<Buffer> fields;
+  for (Buffer *field : {&positions, &coordinates, &values})
+    fields.push_back(std::move(*field));
+  return fields;
+}
+
+} // namespace
+
+std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
+                                                 const Shape &levelShape) {
+  if (levelShape.size() != 2 || entries.count() > mostEntries ||
+      std::max(levelShape[0], levelShape[1]) > 4 * entries.count() ||
+      encoding[Level(0)].kind != LevelKind::Dense ||
+      encoding[Level(1)].kind != LevelKind::Compressed || encoding.positionBytes() != 4 ||
+      encoding.coordinateBytes() != 4)
+    return std::nullopt;
+  std::optional<std::vector<Buffer>> fields;
+  withWordType(entries.values.elementBytes(),
+               [&]<typename Word>(Word) { fields = countWords<Word>(entries, levelShape); });
+  return fields;
+}
+
+} // namespace tenuis
