@@ -4,10 +4,10 @@
 #include "abi/Generated.h"
 #include "format/Fail.h"
 #include "runtime/Memory.h"
+#include "runtime/Networks.h"
 #include "runtime/Slots.h"
 #include "runtime/Sort.h"
 #include "runtime/Threads.h"
-#include "runtime/Unite.h"
 
 #include <algorithm>
 

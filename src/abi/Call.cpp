@@ -52,8 +52,8 @@ Error currentError() noexcept {
 Call::Visit::Visit(Call &call) : outer_(std::exchange(currentCall, &call)) {}
 Call::Visit::~Visit() { currentCall = outer_; }
 
-Call::Call(Scope scope, std::span<const Storage *const> operands)
-    : scope_(scope), operands_(operands), visit_(*this) {}
+Call::Call(Scope scope, std::span<const Storage *const> operands, const Storage *output)
+    : scope_(scope), operands_(operands), output_(output), visit_(*this) {}
 
 Call::~Call() {
   for (auto [object, deleter] : owned_)

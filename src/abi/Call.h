@@ -24,7 +24,8 @@ public:
   };
 
   /// Becomes the thread's current call.
-  explicit Call(Scope scope, std::span<const Storage *const> operands = {});
+  explicit Call(Scope scope, std::span<const Storage *const> operands = {},
+                const Storage *output = nullptr);
   Call(const Call &) = delete;
   Call &operator=(const Call &) = delete;
   ~Call();
@@ -65,6 +66,9 @@ public:
   /// operand's, if it is one and can be shared, and otherwise a copy.
   [[nodiscard]] Buffer lasting(const Buffer &borrowed) const;
 
+  /// The tensor that the caller wants a kernel's result in, if any.
+  [[nodiscard]] const Storage *output() const { return output_; }
+
   /// Records the exception that is being handled, unless there is an earlier one.
   void fail() noexcept;
   [[nodiscard]] bool hasFailed() const { return hasFailed_.load(std::memory_order_relaxed); }
@@ -75,6 +79,7 @@ public:
 private:
   Scope scope_;
   std::span<const Storage *const> operands_;
+  const Storage *output_;
   std::mutex mutex_;
   std::vector<std::pair<void *, Deleter>> owned_;
   std::atomic<bool> hasFailed_ = false;

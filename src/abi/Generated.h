@@ -72,7 +72,10 @@ tenuis::Storage *tenuis_try_convert(const int64_t *descriptor, const int64_t *sh
 /// Consumes a list of entries.
 tenuis::Storage *tenuis_try_assemble(const int64_t *descriptor, const int64_t *shape,
                                      tenuis::Storage *entries);
-/// The source's positions and coordinates, with unset values.
+/// The positions and coordinates of the call's output, with unset values.
+tenuis::Storage *tenuis_try_like_output(const int64_t *descriptor, const int64_t *shape);
+void tenuis_try_outside_output();
+/// The same for any tensor.
 tenuis::Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape,
                                  const tenuis::Storage *source);
 /// A matrix with unset coordinates and values. `counts` has each chunk's entries in each row, and

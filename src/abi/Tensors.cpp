@@ -120,6 +120,24 @@ Storage *tenuis_try_assemble(const int64_t *descriptor, const int64_t *, Storage
   });
 }
 
+Storage *tenuis_try_like_output(const int64_t *descriptor, const int64_t *shape) {
+  return guarded([&](Call &call) {
+    Request request(descriptor, shape);
+    const Storage &output = *call.output();
+    if (output.encoding() != request.encoding)
+      refuse("the output has another format than the result");
+    std::vector<Buffer> fields;
+    for (const Buffer &field : output.fields().first(output.layout().values()))
+      fields.push_back(field.isShareable() ? field.share() : field.copy());
+    fields.emplace_back(byteSize(request.type), output.values().size());
+    return request.build(call, std::move(fields));
+  });
+}
+
+void tenuis_try_outside_output() {
+  guarded([](Call &) { refuse("the result has an entry outside the output's pattern"); });
+}
+
 Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape, const Storage *source) {
   return guarded([&](Call &call) {
     Request request(descriptor, shape);

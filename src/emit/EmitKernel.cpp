@@ -29,6 +29,8 @@ public:
       return dense();
     case Assembly::Pattern:
       return onPattern();
+    case Assembly::Refill:
+      return refilled();
     case Assembly::Counting:
       return counted();
     case Assembly::Collect:
@@ -44,7 +46,7 @@ private:
   void runLoops(const Partition &partition, MakeWriter makeWriter) {
     partition.run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, kernel, plan, operands);
-      eachChunk([&](const Chunk &chunk) { nest.emit(*makeWriter(chunk), chunk.coordinates); });
+      eachChunk([&](const Chunk &chunk) { nest.emit(*makeWriter(chunk), chunk); });
       nest.release();
     });
   }
@@ -71,9 +73,32 @@ private:
       fillBuffer(b, target.buffer, start);
     if (isPrivate)
       return writePrivately(target);
+    if (plan.splitsRows && plan.accumulateFrom == 1)
+      return writeWithCarries(target);
     runLoops(Partition(b, plan, operands), [&](const Chunk &) {
       return inPlaceWriter(b, plan, target, plan.storesOnce ? start : nullptr);
     });
+  }
+
+  void writeWithCarries(const DenseView &target) {
+    Partition partition(b, plan, operands);
+    Value elements = allocateBuffer(b, type.getElementType(), partition.chunks());
+    Value places = allocateBuffer(b, b.getIndexType(), partition.chunks(), /*zeroed=*/true);
+    runLoops(partition, [&](const Chunk &chunk) {
+      Carry carry{b.select(chunk.number > 0, chunk.coordinates->begin, b.index(-1)),
+                  subBuffer(b, elements, chunk.number, b.index(1)),
+                  subBuffer(b, places, chunk.number, b.index(1)), neutralOf(b, kernel)};
+      return inPlaceWriter(b, plan, target, plan.storesOnce ? start : nullptr, carry);
+    });
+    b.forRange(b.index(0), partition.chunks(), [&](Val chunk) {
+      Val position = b.load(places, chunk) - 1;
+      b.ifThen(position >= 0, [&] {
+        b.store(emitCombine(b, kernel, b.load(target.buffer, position), b.load(elements, chunk)),
+                target.buffer, position);
+      });
+    });
+    freeBuffer(b, elements);
+    freeBuffer(b, places);
   }
 
   /// The first chunk writes the result itself. The copies are combined in the order of their
@@ -114,6 +139,24 @@ private:
       });
     }
     freeBuffer(b, copies);
+  }
+
+  Value refilled() {
+    Value result = createInRuntime(b, "tenuis_try_like_output", type, shape, {});
+    LevelReader matrix(b, result);
+    fillBuffer(b, matrix.values(), start);
+    Partition(b, plan, operands).run([&](Partition::EachChunk eachChunk) {
+      LoopNest nest(b, kernel, plan, operands);
+      Value table =
+          allocateBuffer(b, b.getIntegerType(matrix.encoding().positionWidth == 32 ? 32 : 64),
+                         matrix.size(Level(1)), /*zeroed=*/true);
+      eachChunk([&](const Chunk &chunk) {
+        nest.emit(*refillWriter(b, plan, matrix, table, start), chunk);
+      });
+      freeBuffer(b, table);
+      nest.release();
+    });
+    return result;
   }
 
   Value counted() {
@@ -231,7 +274,7 @@ private:
         Chain chain{tensor, first};
         nest.emit(*(workspace ? workspaceWriter(b, plan, chain, *workspace, start)
                               : appendWriter(b, plan, chain, start)),
-                  chunk.coordinates);
+                  chunk);
         result = b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
         if (plan.combinesPieces)
           result = combineDuplicates(result);

@@ -22,9 +22,9 @@ void LoopNest::release() {
       freeBuffer(b, buffer);
 }
 
-void LoopNest::emit(ResultWriter &resultWriter, std::optional<Span> coordinates) {
+void LoopNest::emit(ResultWriter &resultWriter, const Chunk &part) {
   writer = &resultWriter;
-  chunk = coordinates;
+  chunk = part;
   if (Value result = writer->buffer())
     for (auto [operand, input] : llvm::enumerate(kernel.getInputs()))
       if (input != kernel.getDestination())
@@ -93,8 +93,9 @@ void LoopNest::body(const Point &point) {
 void LoopNest::loopOrBody(unsigned depth, const Point &point) {
   if (depth == plan.loops.size())
     return body(point);
-  Span range =
-      depth == 0 && chunk ? *chunk : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
+  Span range = depth == 0 && chunk.coordinates
+                   ? *chunk.coordinates
+                   : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
   Walks walks = startWalks(depth, point, range);
   auto loop = [&] {
     if (walks.empty())
@@ -124,10 +125,14 @@ LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span ra
     // The loop's own variable is still zero in the point.
     Walk walked{driver, operands.children(point, driver.operand, driver.level),
                 point.evaluate(b, subscript.expr)};
-    if (!subscript.is(plan.loops[depth].variable) || (depth == 0 && chunk)) {
+    if (!subscript.is(plan.loops[depth].variable) || (depth == 0 && chunk.coordinates)) {
       const LevelReader &reader = operands.reader(driver.operand);
       walked.span.begin = reader.lowerBound(driver.level, walked.span, range.begin + walked.offset);
       walked.span.end = reader.lowerBound(driver.level, walked.span, range.end + walked.offset);
+    }
+    if (depth == 1 && chunk.entries) {
+      walked.span.begin = walked.span.begin.max(chunk.entries->begin);
+      walked.span.end = walked.span.end.min(chunk.entries->end).max(walked.span.begin);
     }
     walks.push_back(walked);
   }

@@ -1,7 +1,7 @@
 // A plan's loops, for one thread.
 #pragma once
 
-#include "emit/Operands.h"
+#include "emit/Partition.h"
 #include "emit/ResultWriter.h"
 
 namespace tenuis {
@@ -12,8 +12,8 @@ public:
   LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Operands &operands);
   void release();
 
-  /// Emits the loops. If `chunk` is given, the outermost one covers only those coordinates.
-  void emit(ResultWriter &resultWriter, std::optional<Span> chunk);
+  /// Emits the loops over one chunk.
+  void emit(ResultWriter &resultWriter, const Chunk &part);
 
 private:
   /// A driver's stored coordinates, less `offset`, are the loop variable's values.
@@ -63,7 +63,7 @@ private:
   std::map<unsigned, std::array<mlir::Value, 2>> keys;
 
   ResultWriter *writer = nullptr;
-  std::optional<Span> chunk;
+  Chunk chunk;
   /// The result's element, and whether a term has reached it, in the loops that accumulate.
   Variable *element = nullptr, *isReached = nullptr;
 };

@@ -2,7 +2,7 @@
 
 #include "emit/LoopNest.h"
 #include "emit/RuntimeCalls.h"
-#include "runtime/Unite.h"
+#include "runtime/Networks.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 

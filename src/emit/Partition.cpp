@@ -39,13 +39,16 @@ Val Partition::unitsBefore(Val coordinate) const {
   return sum;
 }
 
-Span Partition::coordinatesOf(Val chunk) const {
+Chunk Partition::chunkOf(Val chunk) const {
+  auto unitsAt = [&](Val boundary) {
+    return units_ / chunks_ * boundary + units_ % chunks_ * boundary / chunks_;
+  };
   // A loop of two rounds, so that the search is compiled once.
   Variable begin(b, b.index(0)), end(b, b.index(0));
   Variable boundary(b, chunk);
   b.whileLoop([&] { return *boundary <= chunk + 1; },
               [&] {
-                Val target = units_ / chunks_ * *boundary + units_ % chunks_ * *boundary / chunks_;
+                Val target = unitsAt(*boundary) + int{plan.splitsRows};
                 auto search = [&]() -> Value {
                   if (plan.splitOperands.empty())
                     return target;
@@ -58,7 +61,10 @@ Span Partition::coordinatesOf(Val chunk) const {
                                   b.select(*boundary > 0, extent, b.index(0))));
                 boundary.set(*boundary + 1);
               });
-  return {*begin, *end};
+  if (!plan.splitsRows)
+    return {chunk, Span{*begin, *end}};
+  Val first = (*begin - 1).max(0);
+  return {chunk, Span{first, *end}, Span{unitsAt(chunk) - first, unitsAt(chunk + 1) - (*end - 1)}};
 }
 
 void Partition::run(function_ref<void(EachChunk)> worker) const {
@@ -72,7 +78,7 @@ void Partition::run(function_ref<void(EachChunk)> worker) const {
       Variable chunk(b, number);
       b.whileLoop([&] { return *chunk < chunks_; },
                   [&] {
-                    body({*chunk, coordinatesOf(*chunk)});
+                    body(chunkOf(*chunk));
                     auto take = [&]() -> Value {
                       Val one = b.constant(b.getI64IntegerAttr(1), b.getI64Type());
                       return b(b.make<memref::AtomicRMWOp>(arith::AtomicRMWKind::addi, one,

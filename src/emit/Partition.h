@@ -9,6 +9,9 @@ struct Chunk {
   Val number;
   /// The outermost loop's coordinates; null if there is only ever one chunk.
   std::optional<Span> coordinates;
+  /// The positions that the second loop keeps to, if the plan splits rows. The first coordinate is
+  /// then also the last of the chunk before.
+  std::optional<Span> entries;
 };
 
 class Partition {
@@ -30,7 +33,7 @@ public:
 
 private:
   [[nodiscard]] Val unitsBefore(Val coordinate) const;
-  [[nodiscard]] Span coordinatesOf(Val chunk) const;
+  [[nodiscard]] Chunk chunkOf(Val chunk) const;
 
   Builder &b;
   const Plan &plan;

@@ -32,7 +32,7 @@ public:
   Value buffer() override { return target.buffer; }
   void prefetch(const Point &point) override { b.prefetch(target.buffer, position(point)); }
 
-private:
+protected:
   Val position(const Point &point) {
     return plan.assembly == Assembly::Pattern
                ? point.cursors[*plan.model->patternOperand].span.begin
@@ -43,6 +43,33 @@ private:
   const Plan &plan;
   DenseView target;
   Value start;
+};
+
+class CarryingWriter : public InPlaceWriter {
+public:
+  CarryingWriter(Builder &b, const Plan &plan, DenseView target, Value start, Carry carry)
+      : InPlaceWriter(b, plan, std::move(target), start), carry(carry) {}
+
+  Value initial(const Point &point) override {
+    return b.guarded(~carries(point), [&] { return InPlaceWriter::initial(point); }, carry.neutral);
+  }
+
+  void store(const Point &point, Value element, Val isReached) override {
+    b.ifThen(
+        carries(point),
+        [&] {
+          b.store(element, carry.element, b.index(0));
+          b.store(position(point) + 1, carry.place, b.index(0));
+        },
+        [&] { InPlaceWriter::store(point, element, isReached); });
+  }
+
+private:
+  Val carries(const Point &point) {
+    return point.variables[plan.loops[0].variable].equals(carry.row);
+  }
+
+  Carry carry;
 };
 
 /// What the writers of sparse results share.
@@ -184,6 +211,43 @@ private:
   Variable count;
 };
 
+class RefillWriter : public SparseWriter {
+public:
+  RefillWriter(Builder &b, const Plan &plan, const LevelReader &matrix, Value table, Value start)
+      : SparseWriter(b, plan, start), matrix(matrix), table(table) {}
+
+  Value buffer() override { return matrix.values(); }
+
+  void row(const Point &point, Val, Builder::Body loop) override {
+    stored = matrix.children(Level(1), Span::at(coordinate(point, Level(0))));
+    b.forRange(stored.begin, stored.end, [&](Val position) {
+      b.storeIndex(position + 1, table, matrix.coordinateAt(Level(1), position));
+    });
+    loop();
+  }
+
+  Value initial(const Point &point) override {
+    // A slot that another row left holds a position outside this one.
+    end = b.loadIndex(table, coordinate(point, Level(1)));
+    isInside = (end > stored.begin) & (end <= stored.end);
+    return b.guarded(isInside, [&] { return b.load(matrix.values(), end - 1); }, start);
+  }
+
+  void store(const Point &, Value element, Val isReached) override {
+    b.ifThen(isReached, [&] {
+      b.ifThen(
+          isInside, [&] { b.store(element, matrix.values(), end - 1); },
+          [&] { callRuntime(b, "tenuis_try_outside_output", {}); });
+    });
+  }
+
+private:
+  const LevelReader &matrix;
+  Value table;
+  Span stored;
+  Val end, isInside;
+};
+
 class CountingWriter : public SparseWriter {
 public:
   CountingWriter(Builder &b, const Plan &plan, Value counts, const LevelReader *matrix, Value start)
@@ -217,8 +281,15 @@ private:
 } // namespace
 
 std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, DenseView target,
-                                            Value start) {
+                                            Value start, std::optional<Carry> carry) {
+  if (carry)
+    return std::make_unique<CarryingWriter>(b, plan, std::move(target), start, *carry);
   return std::make_unique<InPlaceWriter>(b, plan, std::move(target), start);
+}
+
+std::unique_ptr<ResultWriter> refillWriter(Builder &b, const Plan &plan, const LevelReader &matrix,
+                                           Value table, Value start) {
+  return std::make_unique<RefillWriter>(b, plan, matrix, table, start);
 }
 
 std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain chain, Value start) {

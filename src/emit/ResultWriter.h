@@ -23,10 +23,22 @@ public:
   virtual void row(const Point &point, Val bound, Builder::Body loop) { loop(); }
 };
 
+/// A chunk that begins inside a row leaves its part of that row's element here, with the element's
+/// position plus one.
+struct Carry {
+  /// Negative for the first chunk.
+  Val row;
+  mlir::Value element, place, neutral;
+};
+
 /// Writes into a buffer that has a place for every element. Without `start`, elements are loaded.
 /// The view's strides are unused when the places are those of the pattern operand.
 std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, DenseView target,
-                                            mlir::Value start);
+                                            mlir::Value start, std::optional<Carry> carry = {});
+
+/// Writes into a matrix's own pattern, through a zeroed table with a slot for each column.
+std::unique_ptr<ResultWriter> refillWriter(Builder &b, const Plan &plan, const LevelReader &matrix,
+                                           mlir::Value table, mlir::Value start);
 
 /// A sparse tensor being built, whose first level starts at coordinate `firstCoordinate`.
 struct Chain {

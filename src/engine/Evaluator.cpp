@@ -62,6 +62,8 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
                          .distribute = options_.distribute,
                          .useRuntimeLibrary = options_.useRuntimeLibrary};
   options.plan.hasVectorMath = hasVectorMath();
+  options.plan.hasLongRows = signature.hasLongRows;
+  options.plan.refillsOutput = signature.refillsOutput;
   options.plan.search = options_.search;
   options.plan.rankedKernel = options_.rankedKernel;
   options.plan.rank = options_.planRank;
@@ -70,6 +72,7 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
   compiled->interface = compilation.translate(program_, compiled->signature, "kernel");
   KernelCache cache(concat(target.cpu(), target.features(), options.distribute,
                            options.useRuntimeLibrary, options.plan.hasVectorMath,
+                           options.plan.hasLongRows, options.plan.refillsOutput,
                            options.plan.search, options.plan.rankedKernel, " ", options.plan.rank,
                            compilation.text(/*withLocations=*/true)));
   std::optional<CachedKernel> kernel = cache.load();
@@ -84,10 +87,12 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
 }
 
 std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Operand> operands,
-                                                              bool hasWidePositions) const {
+                                                              bool hasWidePositions,
+                                                              bool refillsOutput) const {
   std::scoped_lock lock(mutex_);
   for (const std::shared_ptr<const Prepared> &recent : recent_)
     if (recent && recent->compiled->signature.hasWidePositions == hasWidePositions &&
+        recent->compiled->signature.refillsOutput == refillsOutput &&
         std::ranges::equal(recent->operands, operands, &Prepared::Seen::isLike))
       return recent;
 
@@ -98,6 +103,7 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Op
   Signature signature = specialize(program_, operands, sizes);
   signature.resultEncoding = resultEncoding_;
   signature.hasWidePositions = hasWidePositions;
+  signature.refillsOutput = refillsOutput;
 
   auto found = llvm::find_if(llvm::reverse(compiled_),
                              [&](const auto &known) { return known->signature == signature; });
@@ -126,8 +132,8 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
   for (const Operand &operand : operands)
     tensors.push_back(operand.tensor);
 
-  auto attempt = [&](bool hasWidePositions) -> std::optional<Storage> {
-    std::shared_ptr<const Prepared> prepared = prepare(operands, hasWidePositions);
+  auto attempt = [&](bool hasWidePositions, bool refillsOutput = false) -> std::optional<Storage> {
+    std::shared_ptr<const Prepared> prepared = prepare(operands, hasWidePositions, refillsOutput);
     const Compiled *compiled = prepared->compiled.get();
     const Interface &interface = compiled->interface;
     for (auto [operand, type] : interface.narrowings) {
@@ -139,6 +145,12 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
     KernelCode code{compiled->entry, interface.resultType, interface.resultEncoding.has_value()};
     return tenuis::invoke(program_, code, tensors, prepared->sizes, out);
   };
+  if (out && !out->isDense() && out->fill().isZero()) {
+    try {
+      return attempt(false, /*refillsOutput=*/true);
+    } catch (const Error &) { // Ignored: the general way may succeed, or else tells more.
+    }
+  }
   try {
     return attempt(false);
   } catch (const Error &error) {

@@ -45,7 +45,8 @@ private:
   struct Prepared;
 
   [[nodiscard]] std::shared_ptr<const Prepared> prepare(std::span<const Operand> operands,
-                                                        bool hasWidePositions) const;
+                                                        bool hasWidePositions,
+                                                        bool refillsOutput = false) const;
   [[nodiscard]] std::shared_ptr<const Compiled> compile(notation::Signature signature) const;
   /// Returns the result unless it went into `out`.
   std::optional<Storage> invoke(std::span<const Operand> operands, const Storage *out) const;

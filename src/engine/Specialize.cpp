@@ -31,6 +31,27 @@ int64_t entriesBound(const Storage &tensor) {
   return static_cast<int64_t>(std::clamp(bound, 1.0, 0x1p62));
 }
 
+/// Whether a large matrix has a row with more than a sixteenth of its entries.
+bool hasLongRow(const Storage &tensor) {
+  constexpr int64_t shares = 16, leastEntries = 1 << 16;
+  const Encoding &encoding = tensor.encoding();
+  int64_t entries = tensor.entryCount();
+  if (entries < leastEntries || encoding.levelRank() != 2 ||
+      encoding[Level(0)].kind != LevelKind::Dense ||
+      encoding[Level(1)].kind != LevelKind::Compressed)
+    return false;
+  return withIndexType(encoding.positionBytes(), [&]<typename Position>(Position) {
+    std::span<Position> starts = tensor.positions(Level(1)).as<Position>();
+    for (int64_t entry = 0; entry < entries; entry += entries / shares) {
+      auto end = std::ranges::upper_bound(starts, static_cast<Position>(entry));
+      if (end != starts.begin() && end != starts.end() &&
+          static_cast<int64_t>(*end - *(end - 1)) > entries / shares)
+        return true;
+    }
+    return false;
+  });
+}
+
 /// The fills that can make an operation skip entries are compiled in, and no others.
 bool isSpecial(const Scalar &fill) {
   return withElementType(fill.type(), [&]<typename T>(T) {
@@ -102,6 +123,7 @@ Signature specialize(const Program &program, std::span<const Operand> operands,
   int64_t entries = 0;
   for (const Operand &operand : operands) {
     signature.operands.push_back(typeOf(operand));
+    signature.hasLongRows |= hasLongRow(*operand.tensor);
     entries = std::max(entries, operand.tensor->entryCount());
   }
   signature.indices.reserve(sizes.indices.size());

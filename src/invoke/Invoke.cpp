@@ -79,7 +79,7 @@ std::optional<Storage> invoke(const Program &program, const KernelCode &code,
       result = allocateDense(program.result(), code.resultType, shape);
     words.push_back(wordOf((result ? *result : *out).values().data()));
   }
-  Call call(Call::Scope::Kernel, operands);
+  Call call(Call::Scope::Kernel, operands, out);
   code.entry(words.data());
   call.throwIfFailed();
   if (handle) {

@@ -25,6 +25,7 @@ void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
   CompileOptions quiet = options;
   quiet.explanation = nullptr;
   quiet.plan.rank = 0;
+  quiet.plan.refillsOutput = false;
   if (ir::KernelOp copy = conversionToKernel(convert, estimates))
     lowerKernel(copy, quiet);
 }
@@ -104,6 +105,11 @@ void lowerKernel(ir::KernelOp kernel, const CompileOptions &options) {
   emitKernel(kernel, plan);
 }
 
+bool isResultOfCall(Operation *op) {
+  return op->hasOneUse() && isa<ir::CallOp>(*op->user_begin()) &&
+         cast<ir::CallOp>(*op->user_begin()).getCallee() == "tenuis_try_keep";
+}
+
 LogicalResult simplifyEachBlock(ModuleOp module, const CompileOptions &options) {
   llvm::SetVector<Block *> blocks;
   module.walk([&](ir::KernelOp kernel) { blocks.insert(kernel->getBlock()); });
@@ -129,6 +135,7 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
   auto toLoops = [&](Operation *op) {
     CompileOptions own = options;
     own.plan.rank = kernels++ == options.plan.rankedKernel ? options.plan.rank : 0;
+    own.plan.refillsOutput &= isResultOfCall(op);
     if (auto kernel = dyn_cast<ir::KernelOp>(op))
       lowerKernel(kernel, own);
     else

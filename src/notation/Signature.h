@@ -40,6 +40,8 @@ struct Signature {
   std::optional<Encoding> resultEncoding;
   /// Positions whose width is not stated get 64 bits rather than 32.
   bool hasWidePositions = false;
+  /// As in `PlanOptions`.
+  bool refillsOutput = false, hasLongRows = false;
 
   bool operator==(const Signature &) const = default;
 };

@@ -128,6 +128,7 @@ Threading threadingFor(const Plan &plan) {
     if (!plan.variableAt(0).reduces)
       return Threading::Disjoint;
     return plan.model->canRegroup ? Threading::Private : Threading::None;
+  case Assembly::Refill:
   case Assembly::Counting:
     return Threading::Disjoint;
   case Assembly::Append:
@@ -144,7 +145,37 @@ Threading threadingFor(const Plan &plan) {
   return Threading::None;
 }
 
+bool hasCompressedRows(const Encoding &encoding) {
+  return encoding.map.isPermutation() && encoding.levelRank() == 2 &&
+         encoding[Level(0)].kind == LevelKind::Dense &&
+         encoding[Level(1)].kind == LevelKind::Compressed && encoding[Level(1)].unique;
+}
+
+bool canSplitRows(const Plan &plan) {
+  const KernelModel &model = *plan.model;
+  if (plan.splitOperands.size() != 1 || plan.loops.size() < 2 || plan.loops[1].drivers.size() != 1)
+    return false;
+  unsigned operand = plan.splitOperands.front();
+  if (plan.loops[1].drivers.front().operand != operand || !model.visited.needs(operand) ||
+      !hasCompressedRows(plan.operands[operand].use.encoding))
+    return false;
+  if (plan.threading == Threading::Private)
+    return plan.accumulateFrom != 1;
+  return plan.threading == Threading::Disjoint &&
+         (plan.assembly == Assembly::Dense
+              ? plan.accumulateFrom == 1 && model.canRegroup
+              : plan.assembly == Assembly::Pattern && !plan.variableAt(1).reduces);
+}
+
 } // namespace
+
+void chooseRefill(Plan &plan) {
+  if (plan.assembly != Assembly::Workspace || !hasCompressedRows(plan.model->result.encoding))
+    return;
+  plan.assembly = Assembly::Refill;
+  if (plan.threading == Threading::Pieces)
+    plan.threading = Threading::Disjoint;
+}
 
 bool chooseAssembly(Plan &plan) {
   const KernelModel &model = *plan.model;
@@ -198,6 +229,7 @@ void chooseThreading(Plan &plan, const PlanOptions &options) {
   if (points * model.bodyOps < cost::workPerThread && !options.forceThreads)
     return;
   plan.threading = threadingFor(plan);
+  plan.splitsRows = options.hasLongRows && canSplitRows(plan);
   plan.workPerThread = options.forceThreads ? 0 : cost::workPerThread;
   if (plan.threading == Threading::None || plan.variableAt(0).isUnrolled() ||
       (plan.threading == Threading::Private && !model.result.subscripts.empty()))

@@ -74,6 +74,8 @@ std::string assemblyText(const Plan &plan) {
     return "appended in order";
   case Assembly::Workspace:
     return "each row gathered in a dense workspace";
+  case Assembly::Refill:
+    return "on the pattern of the output";
   case Assembly::Counting:
     return "rows counted, then filled";
   case Assembly::Collect:
@@ -90,6 +92,8 @@ std::string threadingText(const Plan &plan) {
   std::string text = "split over " + plan.variableAt(0).name;
   if (!plan.splitOperands.empty())
     text += " by the entries of " + join(llvm::map_range(plan.splitOperands, name), ", ");
+  if (plan.splitsRows)
+    text += ", within rows too";
   if (plan.threading == Threading::Private)
     return text + ", with private results that are combined";
   return plan.threading == Threading::Pieces ? text + ", building pieces that are joined" : text;

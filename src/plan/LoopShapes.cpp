@@ -1,7 +1,7 @@
 // Faster forms of the loops over stored entries.
 
 #include "plan/Schedule.h"
-#include "runtime/Unite.h"
+#include "runtime/Networks.h"
 
 namespace tenuis {
 

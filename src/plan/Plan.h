@@ -89,6 +89,7 @@ enum class Assembly : uint8_t {
   Pattern,   ///< An operand's positions and coordinates, with values written in place.
   Append,    ///< Inserted in storage order.
   Workspace, ///< Each row is gathered in a dense array and then inserted.
+  Refill,    ///< The same loops, but into the pattern of the call's output.
   Counting,  ///< Rows are counted in one pass and filled in a second.
   Collect,   ///< Terms are listed, then sorted and combined.
 };
@@ -126,6 +127,8 @@ struct Plan {
   /// with `weighsCoordinates` so is each coordinate.
   std::vector<unsigned> splitOperands;
   bool weighsCoordinates = true;
+  /// Chunks may also end inside the second loop, which walks the one operand's rows.
+  bool splitsRows = false;
   double costPerUnit = 1, resultEntriesPerUnit = 1;
   /// The least cost for which a thread is started.
   double workPerThread = 0;

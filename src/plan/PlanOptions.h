@@ -12,6 +12,11 @@ struct PlanOptions {
   bool useThreads = false;
   /// Threads for any amount of work, however small.
   bool forceThreads = false;
+  /// Some operand has a row so long that threads should share it.
+  bool hasLongRows = false;
+  /// The call has a sparse output with fill zero, whose pattern the result may take. If that does
+  /// not suit, the call fails.
+  bool refillsOutput = false;
   /// Without search, the always-legal plan is taken.
   bool search = true;
   /// To measure the cost model: the kernel of this number takes the plan of this rank by cost,

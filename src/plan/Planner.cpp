@@ -1,6 +1,8 @@
 // The search over loop orders and conversions.
 
+#include "dialect/ElementTypes.h"
 #include "format/Fail.h"
+#include "plan/Folding.h"
 #include "plan/Schedule.h"
 
 #include <map>
@@ -144,6 +146,8 @@ private:
 
 Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
   Plan plan = Planner(kernel, options).run();
+  if (options.refillsOutput && kernel.getStart() && isZeroAttribute(constantOf(kernel.getStart())))
+    chooseRefill(plan);
   chooseLoopShapes(plan, options);
   choosePrefetches(plan);
   return plan;

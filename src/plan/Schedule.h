@@ -32,6 +32,7 @@ void chooseThreading(Plan &plan, const PlanOptions &options);
 /// The steps that change no price, and so are taken for the chosen plan alone.
 void chooseLoopShapes(Plan &plan, const PlanOptions &options);
 void choosePrefetches(Plan &plan);
+void chooseRefill(Plan &plan);
 
 /// The deepest loop whose variable is in the set, or -1.
 int depthOf(const Plan &plan, uint64_t variables);

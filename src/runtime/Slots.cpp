@@ -1,5 +1,7 @@
 #include "runtime/Slots.h"
 
+#include "runtime/Networks.h"
+
 #include <algorithm>
 #include <bit>
 #include <utility>
@@ -90,6 +92,10 @@ void scanBitmap(std::span<int64_t> slots, int64_t least, int64_t greatest) {
 void sortSlots(std::span<int64_t> slots, std::span<const uint8_t> filled, int64_t vectorBits) {
   if (slots.size() < 2)
     return;
+#if defined(__x86_64__)
+  if (vectorBits >= 256 && std::ssize(slots) <= vectorBits / 16 && filled.size() <= INT32_MAX)
+    return sortFew(slots.data(), std::ssize(slots), vectorBits);
+#endif
   auto [least, greatest] = std::ranges::minmax(slots);
   int64_t words = (greatest - least) / wordBits, count = std::ssize(slots);
   if (words <= count) {

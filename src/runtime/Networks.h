@@ -1,4 +1,4 @@
-// The union of two sorted runs of coordinates, found a vector at a time.
+// Sorting networks over vectors of coordinates, for x86 with AVX2 or AVX-512.
 #pragma once
 
 #include <cstdint>
@@ -22,5 +22,8 @@ struct TaggedRun {
 
 /// Writes the sorted keys, and returns their number. `vectorBits` is 256 or 512.
 int64_t unite(const TaggedRun &left, const TaggedRun &right, uint32_t *keys, int64_t vectorBits);
+
+/// Sorts at most `vectorBits / 16` distinct numbers below 2^31.
+void sortFew(int64_t *numbers, int64_t count, int64_t vectorBits);
 
 } // namespace tenuis

@@ -1,14 +1,15 @@
-// A bitonic network merges a vector from each run; its upper half then meets the next vector of the
-// run that is behind. Runs are padded with the greatest key.
+// For a union, a bitonic network merges a vector from each run; its upper half then meets the next
+// vector of the run that is behind. Runs are padded with the greatest key.
 //
 // Vectors go by reference, since the shared code is compiled for no particular instruction set
 // until it is inlined.
 
-#include "runtime/Unite.h"
+#include "runtime/Networks.h"
 
 #if defined(__x86_64__)
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <immintrin.h>
 #include <utility>
 
@@ -102,13 +103,28 @@ struct Network<Isa, std::integer_sequence<int, Lane...>> {
   using Keys = typename Isa::Keys;
   static constexpr int lanes = Isa::lanes;
 
-  template <int Distance>
-  TENUIS_INLINE static void sortBitonic(Keys &keys) {
-    Keys other = __builtin_shufflevector(keys, keys, (Lane ^ Distance)...);
+  /// Orders each pair of lanes whose numbers differ in the bits of `Flip`.
+  template <unsigned Flip>
+  TENUIS_INLINE static void exchange(Keys &keys) {
+    Keys other = __builtin_shufflevector(keys, keys, (Lane ^ Flip)...);
     keys = __builtin_shufflevector(keys < other ? keys : other, keys < other ? other : keys,
-                                   (Lane & Distance ? Lane + lanes : Lane)...);
-    if constexpr (Distance > 1)
+                                   (Lane & std::bit_floor(Flip) ? Lane + lanes : Lane)...);
+  }
+
+  template <unsigned Distance>
+  TENUIS_INLINE static void sortBitonic(Keys &keys) {
+    if constexpr (Distance > 0) {
+      exchange<Distance>(keys);
       sortBitonic<Distance / 2>(keys);
+    }
+  }
+
+  template <unsigned Size>
+  TENUIS_INLINE static void sortGroups(Keys &keys) {
+    if constexpr (Size > 2)
+      sortGroups<Size / 2>(keys);
+    exchange<Size - 1>(keys);
+    sortBitonic<Size / 4>(keys);
   }
 
   TENUIS_INLINE static void merge(Keys &low, Keys &high) {
@@ -127,6 +143,19 @@ struct Network<Isa, std::integer_sequence<int, Lane...>> {
     Keys after = __builtin_shufflevector(keys, later, (Lane + 1)...);
     Keys joined = (before ^ keys) >> keyTagBits == 0 ? before | keys : keys;
     return Isa::store(out, joined, Isa::differ(keys, after));
+  }
+
+  TENUIS_INLINE static void sortFew(int64_t *numbers, int64_t count) {
+    Keys halves[2];
+    Isa::load(halves[0], {numbers, count, true, 0}, 0);
+    sortGroups<lanes>(halves[0]);
+    if (count > lanes) {
+      Isa::load(halves[1], {numbers, count, true, 0}, lanes);
+      sortGroups<lanes>(halves[1]);
+      merge(halves[0], halves[1]);
+    }
+    for (int64_t place = 0; place < count; ++place)
+      numbers[place] = halves[place / lanes][place % lanes];
   }
 
   TENUIS_INLINE static uint32_t head(const TaggedRun &run, int64_t at) {
@@ -182,7 +211,19 @@ TENUIS_AVX2 int64_t uniteAvx2(const TaggedRun &left, const TaggedRun &right, uin
   return Network<Avx2>::unite(left, right, keys);
 }
 
+TENUIS_AVX512 void sortFewAvx512(int64_t *numbers, int64_t count) {
+  Network<Avx512>::sortFew(numbers, count);
+}
+
+TENUIS_AVX2 void sortFewAvx2(int64_t *numbers, int64_t count) {
+  Network<Avx2>::sortFew(numbers, count);
+}
+
 } // namespace
+
+void sortFew(int64_t *numbers, int64_t count, int64_t vectorBits) {
+  (vectorBits == 512 ? sortFewAvx512 : sortFewAvx2)(numbers, count);
+}
 
 int64_t unite(const TaggedRun &left, const TaggedRun &right, uint32_t *keys, int64_t vectorBits) {
   return vectorBits == 512 ? uniteAvx512(left, right, keys) : uniteAvx2(left, right, keys);
