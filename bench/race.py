@@ -1,6 +1,7 @@
 """Checks and times the contestants on one job, interleaved so that noise hits all alike."""
 
 import contextlib
+import math
 import statistics
 import time
 import timeit
@@ -72,9 +73,16 @@ def _take_turn(attempt: Attempt) -> float:
     return min(times)
 
 
-def best_times(*calls: Callable[[], object], rounds: int = 7) -> list[float]:
-    """Each call's least seconds, taking turns."""
-    times = [[timeit.timeit(call, number=1) for call in calls] for _ in range(rounds)]
+def best_times(*calls: Callable[[], object], rounds: int = 5) -> list[float]:
+    """Each call's least seconds. A turn outlasts the spinning of the last one's idle threads."""
+
+    def turn(call: Callable[[], object]) -> float:
+        deadline, least = time.perf_counter() + 0.15, math.inf
+        while time.perf_counter() < deadline:
+            least = min(least, timeit.timeit(call, number=1))
+        return least
+
+    times = [[turn(call) for call in calls] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
 
 

@@ -144,13 +144,16 @@ private:
   Value refilled() {
     Value result = createInRuntime(b, "tenuis_try_like_output", type, shape, {});
     LevelReader matrix(b, result);
-    fillBuffer(b, matrix.values(), start);
     Partition(b, plan, operands).run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, kernel, plan, operands);
       Value table =
           allocateBuffer(b, b.getIntegerType(matrix.encoding().positionWidth == 32 ? 32 : 64),
                          matrix.size(Level(1)), /*zeroed=*/true);
       eachChunk([&](const Chunk &chunk) {
+        Span rows = chunk.coordinates.value_or(Span{b.index(0), matrix.size(Level(0))});
+        Span entries = matrix.children(Level(1), rows);
+        b.forRange(entries.begin, entries.end,
+                   [&](Val position) { b.store(start, matrix.values(), position); });
         nest.emit(*refillWriter(b, plan, matrix, table, start), chunk);
       });
       freeBuffer(b, table);

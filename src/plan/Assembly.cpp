@@ -170,7 +170,8 @@ bool canSplitRows(const Plan &plan) {
 } // namespace
 
 void chooseRefill(Plan &plan) {
-  if (plan.assembly != Assembly::Workspace || !hasCompressedRows(plan.model->result.encoding))
+  if (plan.assembly != Assembly::Workspace || !hasCompressedRows(plan.model->result.encoding) ||
+      !plan.model->result.levelSubscripts[0].is(plan.loops[0].variable))
     return;
   plan.assembly = Assembly::Refill;
   if (plan.threading == Threading::Pieces)

@@ -1,6 +1,7 @@
 #include "runtime/Assign.h"
 
 #include "format/Fail.h"
+#include "runtime/Chunks.h"
 #include "runtime/Convert.h"
 
 #include <algorithm>
@@ -96,8 +97,10 @@ bool overlaps(const Storage &first, const Storage &second) {
 
 void assignValues(const Storage &target, const Storage &source) {
   if (haveSamePattern(target, source) && (target.isDense() || target.fill() == source.fill())) {
-    if (target.entryCount() > 0)
-      std::memmove(target.values().data(), source.values().data(), source.values().bytes());
+    const Buffer &from = source.values(), &to = target.values();
+    Chunks(from.size()).run([&](int64_t, int64_t first, int64_t end) {
+      std::copy(from.data(first), from.data(end), to.data(first));
+    });
   } else if (target.isDense()) {
     assignDense(target, source);
   } else {
