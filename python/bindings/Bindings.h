@@ -14,6 +14,7 @@ using detail::Access;
 
 void bindTensors(nb::module_ &module);
 void bindKernels(nb::module_ &module);
+void bindFileParts(nb::module_ &module);
 
 /// Held alone while the process forks, so that the child inherits no lock of ours.
 std::shared_mutex &forkLock();

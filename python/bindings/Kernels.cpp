@@ -66,24 +66,32 @@ struct Argument {
   bool isWeak = false;
 };
 
+/// Visits the name of each of the program's operands and what is given for it, in order.
+template <typename Visit>
+void forEachOperand(const notation::Program &program, const nb::dict &named, Visit visit) {
+  std::span wanted = std::span(program.tensors).first(program.operandCount);
+  for (const notation::TensorName &tensor : wanted) {
+    PyObject *given = PyDict_GetItemString(named.ptr(), tensor.name.c_str());
+    if (!given)
+      program.refuseAt(tensor.place, concat("no operand is given for '", tensor.name, "'"));
+    visit(tensor.name, given);
+  }
+  if (named.size() == wanted.size())
+    return;
+  for (auto [key, value] : named)
+    if (auto name = nb::cast<std::string>(key);
+        std::ranges::count(wanted, name, &notation::TensorName::name) == 0)
+      refuse("the expression has no operand '", name, "'");
+}
+
 struct Arguments {
   Arguments(const notation::Program &program, const nb::dict &named, nb::handle adapt) {
-    std::span wanted = std::span(program.tensors).first(program.operandCount);
-    held.reserve(wanted.size());
-    operands.reserve(wanted.size());
-    for (const notation::TensorName &tensor : wanted) {
-      PyObject *given = PyDict_GetItemString(named.ptr(), tensor.name.c_str());
-      if (!given)
-        program.refuseAt(tensor.place, concat("no operand is given for '", tensor.name, "'"));
-      const Argument &argument = held.emplace_back(tensor.name, given, adapt);
+    held.reserve(program.operandCount);
+    operands.reserve(program.operandCount);
+    forEachOperand(program, named, [&](const std::string &name, nb::handle given) {
+      const Argument &argument = held.emplace_back(name, given, adapt);
       operands.push_back({&argument.storage(), argument.isWeak});
-    }
-    if (named.size() == wanted.size())
-      return;
-    for (auto [key, value] : named)
-      if (auto name = nb::cast<std::string>(key);
-          std::ranges::count(wanted, name, &notation::TensorName::name) == 0)
-        refuse("the expression has no operand '", name, "'");
+    });
   }
 
   std::vector<Argument> held;
@@ -117,13 +125,52 @@ std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adap
   return unlocked([&] { return evaluator.explain(arguments.operands); });
 }
 
+nb::tuple treeOf(const notation::Expr &expr) {
+  using Kind = notation::Expr::Kind;
+  constexpr std::array kinds{"literal", "access", "index", "call", "reduction"};
+  nb::list subscripts, indices, arguments;
+  for (const notation::Subscript &subscript : expr.subscripts) {
+    nb::list terms;
+    for (const auto &[index, coefficient] : subscript.terms)
+      terms.append(nb::make_tuple(index.number, coefficient));
+    subscripts.append(nb::make_tuple(terms, subscript.constant));
+  }
+  for (const notation::IndexUse &index : expr.indices)
+    indices.append(index.number);
+  for (const notation::Expr &argument : expr.arguments)
+    arguments.append(treeOf(argument));
+  nb::object name = expr.kind == Kind::Literal  ? scalarObject(expr.literal).attr("item")()
+                    : expr.kind == Kind::Access ? nb::cast(expr.tensor)
+                                                : nb::cast(expr.name);
+  return nb::make_tuple(kinds[static_cast<size_t>(expr.kind)], name, subscripts, indices,
+                        arguments);
+}
+
+nb::tuple resolve(const Kernel &kernel, const nb::dict &named) {
+  const Evaluator &evaluator = Access::evaluator(kernel);
+  const notation::Program &program = evaluator.program();
+  std::vector<Shape> shapes;
+  nb::list names, statements;
+  forEachOperand(program, named, [&](const std::string &name, nb::handle shape) {
+    names.append(name);
+    shapes.push_back(nb::cast<Shape>(shape));
+  });
+  std::vector<const Shape *> addresses(shapes.size());
+  std::ranges::transform(shapes, addresses.begin(), [](const Shape &shape) { return &shape; });
+  notation::Sizes sizes = inferSizes(program, addresses, evaluator.options().sizes);
+  for (const notation::Statement &statement : program.statements)
+    statements.append(nb::make_tuple(treeOf(statement.target), treeOf(statement.value)));
+  return nb::make_tuple(names, sizes.indices, statements);
+}
+
 } // namespace
 
 void bindKernels(nb::module_ &module) {
   nb::class_<Kernel>(module, "Kernel")
       .def("run", run)
       .def("run_into", runInto)
-      .def("explain", explain);
+      .def("explain", explain)
+      .def("resolve", resolve);
   module.def("compile", [](const std::string &expression, const std::string &format,
                            const std::map<std::string, int64_t> &sizes, bool distribute) {
     return compile(expression, {format, sizes, distribute});

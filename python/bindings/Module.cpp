@@ -79,8 +79,10 @@ NB_MODULE(_core, module) {
 
   bindTensors(module);
   bindKernels(module);
+  bindFileParts(module);
   module.attr("version") = TENUIS_VERSION;
   module.def("set_num_threads", tenuis::set_num_threads);
+  module.def("set_threads_here", tenuis::setThreadCountHere);
   module.def("get_num_threads", tenuis::threadCount);
   module.def("main", runCommand);
 }

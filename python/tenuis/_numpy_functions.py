@@ -14,8 +14,21 @@ def _method(name: str) -> Callable[..., Any]:
     return lambda a, *args, **kwargs: getattr(a, name)(*args, **kwargs)
 
 
-def _einsum(*operands: Any, optimize: Any = False, out: Any = None) -> Any:
-    return _functions.einsum(*operands, out=out)
+def _einsum(
+    subscripts: str, *operands: Any, optimize: Any = False, dtype: Any = None, out: Any = None
+) -> Any:
+    if dtype is not None:
+        operands = tuple(
+            x if np.result_type(x) == dtype else wrap(_computing.cast(unwrap("operand", x), dtype))
+            for x in operands
+        )
+    return _functions.einsum(subscripts, *operands, out=out)
+
+
+def _take(a: Any, indices: Any, axis: int | None = None) -> Any:
+    if axis is None:
+        return a.reshape(-1)[indices]
+    return a[*[slice(None)] * normalize_axis_index(axis, a.ndim), indices]
 
 
 def _dot(a: Any, b: Any) -> Any:
@@ -96,6 +109,7 @@ ArrayMethods.numpy_functions |= {
     np.size: lambda a, axis=None: a.size if axis is None else a.shape[axis],
     np.stack: _functions.stack,
     np.swapaxes: _swapaxes,
+    np.take: _take,
     np.tensordot: _functions.tensordot,
     np.transpose: _functions.transpose,
     np.vstack: _vstack,

@@ -155,6 +155,14 @@ class Tensor(ArrayMethods):
             handle = _core.from_arrays(indices, values, shape, format)
         return tensor_of(handle.with_fill(np.asarray(fill)))
 
+    def __sizeof__(self) -> int:
+        return object.__sizeof__(self) + self.nbytes
+
+    def __dask_tokenize__(self) -> Any:
+        from dask.tokenize import normalize_token
+
+        return "tenuis.Tensor", normalize_token(self.__reduce__()[1])
+
     def __repr__(self) -> str:
         return (
             f"Tensor(shape={self.shape}, dtype={self.dtype}, format={self.format!r}, "

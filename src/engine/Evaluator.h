@@ -30,6 +30,7 @@ public:
   ~Evaluator();
 
   [[nodiscard]] const notation::Program &program() const { return program_; }
+  [[nodiscard]] const EvaluationOptions &options() const { return options_; }
 
   // The operands come in the order of `program().tensors`.
 

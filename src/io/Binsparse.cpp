@@ -5,25 +5,16 @@
 #include "io/FileFormats.h"
 #include "io/Hdf5File.h"
 #include "io/InputFile.h"
-#include "io/OutputFile.h"
 #include "io/Triangles.h"
 #include "runtime/Columns.h"
 #include "runtime/Convert.h"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tenuis {
 namespace {
-
-constexpr const char *descriptorName = "binsparse";
-
-/// The type of an array's elements in the file.
-ElementType partsOf(ElementType type) {
-  if (classOf(type) == ElementClass::Complex)
-    return *elementTypeOf(ElementClass::Float, byteSize(type) / 2);
-  return type == ElementType::Bool ? ElementType::U8 : type;
-}
 
 class Reader {
 public:
@@ -35,13 +26,19 @@ public:
     header_ = BinsparseHeader::parse(*json);
   }
 
+  [[nodiscard]] int64_t units() const {
+    bool isSparse = !header_.levels.empty() && header_.levels.back() != LevelKind::Dense;
+    return isSparse ? header_.storedValues : 0;
+  }
+
   Storage run() {
-    Storage tensor = readLevels();
+    bool isPart = options_.part && options_.part->keepsEntries;
+    Storage tensor = isPart ? readPart(*options_.part) : readLevels();
     if (!header_.structure.empty())
       tensor = expandTriangle(tensor, header_.structure);
     if (header_.ownType)
       tensor = castOrRefuse(std::move(tensor), *header_.ownType);
-    if (header_.ownEncoding && tensor.encoding() != header_.ownEncoding)
+    if (!isPart && header_.ownEncoding && tensor.encoding() != header_.ownEncoding)
       return convert(std::move(tensor), *header_.ownEncoding);
     return tensor;
   }
@@ -54,9 +51,13 @@ private:
     return found->second;
   }
 
-  Storage readArray(const std::string &name) {
+  using Stretch = std::optional<Hdf5File::Stretch>;
+
+  Storage readArray(const std::string &name, Stretch stretch = {}) {
     ElementType type = dataType(name).type;
-    Storage stored = file_.read(name);
+    if (stretch && classOf(type) == ElementClass::Complex)
+      stretch = {2 * stretch->first, 2 * stretch->count};
+    Storage stored = file_.read(name, stretch);
     options_.progress(file_.fractionRead());
     if (classOf(type) != ElementClass::Complex)
       return blamingFile(name, [&] { return castOrRefuse(std::move(stored), type); });
@@ -67,9 +68,9 @@ private:
     return vectorOf(type, Buffer::adopt(byteSize(type), parts.release(), count, count));
   }
 
-  Buffer readIndices(const char *prefix, size_t level) {
+  Buffer readIndices(const char *prefix, size_t level, Stretch stretch = {}) {
     std::string name = concat(prefix, level);
-    return indicesIn(readArray(name), name);
+    return indicesIn(readArray(name, stretch), name);
   }
 
   Scalar onlyValue(const std::string &name) {
@@ -129,58 +130,100 @@ private:
                           std::move(values));
   }
 
+  /// How many positions each level has, after one for the root.
+  Shape levelLengths() {
+    Shape lengths{1};
+    for (size_t level = 0; level < header_.levels.size(); ++level) {
+      LevelKind kind = header_.levels[level];
+      int64_t parents = lengths.back();
+      lengths.push_back(kind == LevelKind::Dense
+                            ? elementCount(Shape{parents, header_.shape[header_.order[level]]})
+                            : file_.length(concat("indices_", level)));
+      if (kind == LevelKind::Singleton
+              ? lengths.back() != parents
+              : kind == LevelKind::Compressed && level > 0 &&
+                    file_.length(concat("pointers_to_", level)) != parents + 1)
+        refuse("the arrays of level ", level, " do not suit those of the level before");
+    }
+    const BinsparseHeader::DataType &values = dataType("values");
+    int64_t parts = classOf(values.type) == ElementClass::Complex ? 2 : 1;
+    if (lengths.back() != header_.storedValues ||
+        (!values.isIso && file_.length("values") != parts * lengths.back()))
+      refuse("the values do not suit the levels");
+    return lengths;
+  }
+
+  /// Replaces sorted positions in a compressed level by their parents'. The pointers that it checks
+  /// reach back to the position before, so that the parts of a file check them all.
+  void climb(size_t level, std::span<int64_t> positions, int64_t parents, int64_t length) {
+    auto parentOf = [&](int64_t position) {
+      int64_t low = 0, high = parents;
+      while (low < high) {
+        int64_t middle = std::midpoint(low, high);
+        if (readIndices("pointers_to_", level, {{middle + 1, 1}}).indexAt(0) <= position)
+          low = middle + 1;
+        else
+          high = middle;
+      }
+      return low;
+    };
+    int64_t first = positions.front() == 0 ? 0 : parentOf(positions.front() - 1);
+    int64_t end = positions.back() + 1 == length ? parents : parentOf(positions.back()) + 1;
+    Buffer stretch =
+        ownedIndices(readIndices("pointers_to_", level, {{first, end - first + 1}}), 8);
+    std::span pointers = stretch.as<int64_t>();
+    if (!std::ranges::is_sorted(pointers) || pointers.front() > positions.front() ||
+        pointers.back() <= positions.back() || (first == 0 && pointers.front() != 0) ||
+        (end == parents && pointers.back() != length))
+      refuse("'pointers_to_", level, "' must rise from 0 to ", length);
+    int64_t parent = 0;
+    for (int64_t &position : positions) {
+      while (pointers[parent + 1] <= position)
+        ++parent;
+      position = first + parent;
+    }
+  }
+
+  /// Follows some leaves up to the root.
+  Storage readPart(FilePart &part) {
+    Shape lengths = levelLengths();
+    int64_t count = part.listed = std::min(part.end, lengths.back()) - part.begin;
+    if (part.begin < 0 || count <= 0)
+      refuse("the file has no values from ", part.begin, " on");
+    std::vector<int64_t> positions(count);
+    std::iota(positions.begin(), positions.end(), part.begin);
+    std::vector<Buffer> columns(header_.levels.size());
+    for (size_t level = columns.size(); level-- > 0;) {
+      int64_t size = header_.shape[header_.order[level]], first = positions.front();
+      std::span coordinates =
+          (columns[header_.order[level]] = Buffer(sizeof(int64_t), count)).as<int64_t>();
+      if (header_.levels[level] == LevelKind::Dense) {
+        for (int64_t entry = 0; entry < count; ++entry)
+          coordinates[entry] = std::exchange(positions[entry], positions[entry] / size) % size;
+        continue;
+      }
+      Buffer stored = readIndices("indices_", level, {{first, positions.back() - first + 1}});
+      if (largestIndex(stored) >= static_cast<uint64_t>(size))
+        refuse("'indices_", level, "' holds a coordinate that is out of range");
+      for (int64_t entry = 0; entry < count; ++entry)
+        coordinates[entry] = static_cast<int64_t>(loadIndex(stored, positions[entry] - first));
+      if (header_.levels[level] == LevelKind::Compressed && level > 0)
+        climb(level, positions, lengths[level], lengths[level + 1]);
+    }
+    Buffer values = dataType("values").isIso
+                        ? filled(onlyValue("values"), count)
+                        : std::move(readArray("values", {{part.begin, count}}).fields().back());
+    Storage list = Storage::entryList(dataType("values").type, header_.shape, std::move(columns),
+                                      std::move(values));
+    if (header_.hasFill)
+      list.setFill(onlyValue("fill_value"));
+    return list;
+  }
+
   Hdf5File file_;
   const ReadOptions &options_;
   BinsparseHeader header_;
 };
-
-/// The tensor's own encoding if Binsparse has it, and otherwise one that keeps every stored entry.
-Encoding encodingToWrite(const Storage &tensor) {
-  Encoding encoding = tensor.encoding();
-  bool isKnown = encoding.map.isPermutation() && encoding.isCanonical();
-  for (LevelType &type : encoding.levelTypes) {
-    isKnown &= type.kind == LevelKind::Dense || type.kind == LevelKind::Compressed ||
-               type.kind == LevelKind::Singleton;
-    type.soa = type.kind == LevelKind::Singleton;
-  }
-  if (isKnown)
-    return encoding;
-  if (encoding.isAllDense())
-    return Encoding::dense(tensor.rank());
-  return Encoding::coo(DimLevelMap::identity(tensor.rank()))
-      .withFittingWidths(tensor.shape(), tensor.entryCount());
-}
-
-void writeArrays(OutputFile &output, const Storage &tensor, BinsparseHeader header) {
-  Hdf5File file(output.temporaryPath(), Hdf5File::Mode::Create);
-  size_t written = 0;
-  auto write = [&](const std::string &name, ElementType type, const Buffer &elements) {
-    header.arrays[name] = {type};
-    file.write(name, partsOf(type), elements);
-    output.report(written += elements.bytes(), tensor.bytes());
-  };
-  auto writeIndices = [&](const char *prefix, Level level, const Buffer &indices) {
-    write(concat(prefix, level), *elementTypeOf(ElementClass::Unsigned, indices.elementBytes()),
-          indices);
-  };
-  const Encoding &encoding = tensor.encoding();
-  for (Level level : encoding.levels()) {
-    header.levels.push_back(encoding[level].kind);
-    header.order.push_back(encoding.map[level].dimension);
-    if (encoding[level].hasPositions() && level > 0)
-      writeIndices("pointers_to_", level, tensor.positions(level));
-    if (encoding[level].hasCoordinates())
-      writeIndices("indices_", level, tensor.coordinates(level));
-  }
-  write("values", tensor.type(), slice(tensor.values(), 0, tensor.entryCount()));
-  header.hasFill = !tensor.fill().isZero();
-  if (header.hasFill)
-    write("fill_value", tensor.type(), filled(tensor.fill(), 1));
-  header.shape = tensor.shape();
-  header.storedValues = tensor.entryCount();
-  file.setAttribute(descriptorName, header.str());
-  file.close();
-}
 
 } // namespace
 
@@ -189,17 +232,9 @@ Storage readBinsparse(const std::filesystem::path &path, const ReadOptions &opti
   return blamingFile(path, [&] { return Reader(path, options).run(); });
 }
 
-void writeBinsparse(OutputFile &file, const Storage &tensor) {
-  Encoding encoding = encodingToWrite(tensor);
-  Storage stored = encoding == tensor.encoding() && tensor.isCompact() ? tensor.shared()
-                                                                       : convert(tensor, encoding);
-  if (stored.type() == ElementType::F16 || stored.type() == ElementType::BF16)
-    stored = castValues(std::move(stored), ElementType::F32);
-  try {
-    writeArrays(file, stored, {.ownEncoding = tensor.encoding(), .ownType = tensor.type()});
-  } catch (const Error &error) {
-    file.failToWrite(error.what());
-  }
+int64_t unitsOfBinsparse(const std::filesystem::path &path) {
+  InputFile canBeOpened(path);
+  return blamingFile(path, [&] { return Reader(path, {}).units(); });
 }
 
 } // namespace tenuis

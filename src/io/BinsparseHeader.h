@@ -8,6 +8,16 @@
 
 namespace tenuis {
 
+/// The attribute that holds it.
+inline constexpr const char *descriptorName = "binsparse";
+
+/// The type of an array's elements in the file.
+inline ElementType partsOf(ElementType type) {
+  if (classOf(type) == ElementClass::Complex)
+    return *elementTypeOf(ElementClass::Float, byteSize(type) / 2);
+  return type == ElementType::Bool ? ElementType::U8 : type;
+}
+
 struct BinsparseHeader {
   struct DataType {
     ElementType type;

@@ -22,7 +22,9 @@ struct FileFormat {
   /// Whether `.gz` may follow the extension.
   bool mayBeGzipped;
   Storage (*read)(const std::filesystem::path &, const ReadOptions &);
-  void (*write)(OutputFile &, const Storage &);
+  void (*write)(OutputFile &, const Storage &, std::optional<Share>);
+  /// Null unless it is read in parts and written in pieces.
+  int64_t (*units)(const std::filesystem::path &) = nullptr;
 
   [[nodiscard]] bool holds(unsigned rank, bool needsFill) const {
     return rank >= leastRank && rank <= mostRank && (holdsFill || !needsFill);
@@ -30,11 +32,14 @@ struct FileFormat {
 };
 
 constexpr FileFormat fileFormats[] = {
-    {".mtx", "Matrix Market", 0, 2, false, true, readMatrixMarket, writeMatrixMarket},
-    {".tns", "FROSTT", 1, maxRank, false, true, readFrostt, writeFrostt},
-    {".bsp.h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse},
-    {".h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse},
-    {".hdf5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse},
+    {".mtx", "Matrix Market", 0, 2, false, true, readMatrixMarket, writeMatrixMarket,
+     unitsOfMatrixMarket},
+    {".tns", "FROSTT", 1, maxRank, false, true, readFrostt, writeFrostt, unitsOfFrostt},
+    {".bsp.h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse,
+     unitsOfBinsparse},
+    {".h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse, unitsOfBinsparse},
+    {".hdf5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse,
+     unitsOfBinsparse},
     {".npz", "SciPy", 1, maxRank, false, false, readNpz, writeNpz},
     {".npy", "NumPy", 0, maxRank, true, true, readNpy, writeNpy},
 };
@@ -124,6 +129,11 @@ Storage readFile(const std::filesystem::path &path, const ReadOptions &options) 
   return tensor;
 }
 
+int64_t partUnits(const std::filesystem::path &path) {
+  const FileFormat &format = formatOf(path);
+  return format.units ? format.units(path) : 0;
+}
+
 void requireFileFormat(const std::filesystem::path &path) { formatOf(path); }
 
 void requireWritable(const std::filesystem::path &path, unsigned rank) {
@@ -137,11 +147,36 @@ void writeFile(const std::filesystem::path &path, const Storage &tensor, Progres
   OutputFile file(path, hasExtension(path, gzipExtension), std::move(progress));
   // Duplicates are added up here, in the tensor's own type, and not by whoever reads the file.
   if (!format.holdsFill && !encoding.isCanonical())
-    format.write(file, convert(tensor, Encoding::coo(DimLevelMap::identity(tensor.rank()))));
+    format.write(file, convert(tensor, Encoding::coo(DimLevelMap::identity(tensor.rank()))), {});
   else if (!format.holdsFill && encoding.isAllDense() && !tensor.isDense())
-    format.write(file, convert(tensor, Encoding::dense(tensor.rank())));
+    format.write(file, convert(tensor, Encoding::dense(tensor.rank())), {});
   else
-    format.write(file, tensor);
+    format.write(file, tensor, {});
+  file.commit();
+}
+
+bool canJoinInto(const std::filesystem::path &path, unsigned rank) {
+  return formatThatHolds(path, rank, Scalar()).units && rank > 0;
+}
+
+void joinFiles(const std::filesystem::path &path, std::span<const std::filesystem::path> pieces,
+               int64_t entries) {
+  OutputFile file(path, hasExtension(path, gzipExtension));
+  Share share{0, entries};
+  std::optional<Scalar> fill;
+  for (const std::filesystem::path &name : pieces) {
+    Storage piece = readFile(name);
+    if (fill && *fill != piece.fill())
+      refuse(path.string(), ": the chunks have different fills, ", fill->str(), " and ",
+             piece.fill().str());
+    fill = piece.fill();
+    // A writer begins the file with the piece that has none before it.
+    if (piece.entryCount() > 0 || (entries == 0 && &name == &pieces.front()))
+      formatThatHolds(path, piece.rank(), *fill).write(file, piece, share);
+    share.before += piece.entryCount();
+  }
+  if (share.before != entries)
+    refuse(path.string(), ": the pieces hold ", share.before, " entries, not ", entries);
   file.commit();
 }
 

@@ -74,6 +74,8 @@ Shape rebase(const Entries &entries, const TextInput &input, const ReadOptions &
   for (const Buffer &column : entries.coordinates) {
     withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
       std::span coordinates = column.as<Index>();
+      if (options.part)
+        return;
       if (std::ranges::min(coordinates) == 0)
         return options.warn(concat(input.name(), ": column ", shape.size() + 1,
                                    " holds a 0, so its coordinates are counted from 0"));
@@ -96,10 +98,14 @@ Storage readFrostt(const std::filesystem::path &path, const ReadOptions &options
                             std::move(entries.coordinates), std::move(entries.values));
 }
 
-void writeFrostt(OutputFile &file, const Storage &tensor) {
+int64_t unitsOfFrostt(const std::filesystem::path &path) { return InputFile(path).seekEnd(); }
+
+void writeFrostt(OutputFile &file, const Storage &tensor, std::optional<Share> share) {
   Entries entries = listEntries(tensor);
-  file.write(concat("# extended FROSTT format\n", tensor.rank(), " ", entries.count(), "\n",
-                    join(tensor.shape(), " "), "\n"));
+  if (!share || share->before == 0)
+    file.write(concat("# extended FROSTT format\n", tensor.rank(), " ",
+                      share ? share->total : entries.count(), "\n", join(tensor.shape(), " "),
+                      "\n"));
   writeEntryLines(file, entries, tensor.type());
 }
 

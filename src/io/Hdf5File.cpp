@@ -80,6 +80,21 @@ std::optional<ElementType> elementTypeOf(hid_t type) {
   }
 }
 
+hid_t openDataset(hid_t file, const std::string &name) {
+  if (!checked(TENUIS_HDF5(H5Lexists)(file, name.c_str(), H5P_DEFAULT)))
+    refuse("the array '", name, "' is missing");
+  return TENUIS_HDF5(H5Dopen2)(file, name.c_str(), H5P_DEFAULT);
+}
+
+hid_t lineOf(hsize_t count) { return TENUIS_HDF5(H5Screate_simple)(1, &count, nullptr); }
+
+void selectStretch(hid_t space, hsize_t first, hsize_t count) {
+  if (TENUIS_HDF5(H5Sget_simple_extent_ndims)(space) != 1)
+    refuse("only an array of one dimension can be read in parts");
+  checked(
+      TENUIS_HDF5(H5Sselect_hyperslab)(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+}
+
 std::mutex turn;
 
 } // namespace
@@ -109,11 +124,12 @@ private:
 Hdf5File::Hdf5File(const std::filesystem::path &path, Mode mode)
     : lock_(turn), quiet_(std::make_unique<Quiet>()) {
   // The header's names for these flags call the library.
-  constexpr unsigned readOnly = 0, truncate = 2;
+  constexpr unsigned readOnly = 0, readWrite = 1, truncate = 2;
   std::error_code ignored;
   bytes_ = std::filesystem::file_size(path, ignored);
-  file_ = checked(mode == Mode::Read
-                      ? TENUIS_HDF5(H5Fopen)(path.c_str(), readOnly, H5P_DEFAULT)
+  file_ = checked(mode != Mode::Create
+                      ? TENUIS_HDF5(H5Fopen)(path.c_str(),
+                                             mode == Mode::Read ? readOnly : readWrite, H5P_DEFAULT)
                       : TENUIS_HDF5(H5Fcreate)(path.c_str(), truncate, H5P_DEFAULT, H5P_DEFAULT));
 }
 
@@ -144,10 +160,13 @@ std::optional<std::string> Hdf5File::attribute(const char *name) const {
   return text ? text : "";
 }
 
-Storage Hdf5File::read(const std::string &name) {
-  if (!checked(TENUIS_HDF5(H5Lexists)(file_, name.c_str(), H5P_DEFAULT)))
-    refuse("the array '", name, "' is missing");
-  Handle dataset(TENUIS_HDF5(H5Dopen2)(file_, name.c_str(), H5P_DEFAULT));
+int64_t Hdf5File::length(const std::string &name) const {
+  Handle dataset(openDataset(file_, name)), space(TENUIS_HDF5(H5Dget_space)(dataset));
+  return checked(TENUIS_HDF5(H5Sget_simple_extent_npoints)(space));
+}
+
+Storage Hdf5File::read(const std::string &name, std::optional<Stretch> stretch) {
+  Handle dataset(openDataset(file_, name));
   Handle stored(TENUIS_HDF5(H5Dget_type)(dataset)), space(TENUIS_HDF5(H5Dget_space)(dataset));
   Handle native(TENUIS_HDF5(H5Tget_native_type)(stored, H5T_DIR_ASCEND));
   std::optional<ElementType> type = elementTypeOf(native);
@@ -160,9 +179,15 @@ Storage Hdf5File::read(const std::string &name) {
   uint64_t bytes = std::min<uint64_t>(TENUIS_HDF5(H5Dget_storage_size)(dataset), bytes_);
   if (static_cast<uint64_t>(count) > bytes * bestCompression)
     refuse("the array '", name, "' promises ", count, " elements, but has ", bytes, " bytes");
+  if (stretch &&
+      (stretch->first < 0 || stretch->count < 0 || stretch->count > count - stretch->first))
+    refuse("the array '", name, "' is too short");
+  if (stretch && stretch->count != count)
+    selectStretch(space, stretch->first, count = stretch->count);
   Buffer elements(byteSize(*type), count);
   if (count > 0)
-    checked(TENUIS_HDF5(H5Dread)(dataset, native, H5S_ALL, H5S_ALL, H5P_DEFAULT, elements.data()));
+    checked(TENUIS_HDF5(H5Dread)(dataset, native, Handle(lineOf(count)), space, H5P_DEFAULT,
+                                 elements.data()));
   bytesRead_ += bytes;
   return vectorOf(*type, std::move(elements));
 }
@@ -181,14 +206,18 @@ void Hdf5File::setAttribute(const char *name, const std::string &text) const {
   checked(TENUIS_HDF5(H5Awrite)(attribute, type, text.data()));
 }
 
-void Hdf5File::write(const std::string &name, ElementType type, const Buffer &elements) const {
+void Hdf5File::write(const std::string &name, ElementType type, const Buffer &elements,
+                     int64_t first, int64_t total) const {
   hsize_t count = elements.bytes() / byteSize(type);
-  Handle space(TENUIS_HDF5(H5Screate_simple)(1, &count, nullptr));
-  Handle dataset(TENUIS_HDF5(H5Dcreate2)(file_, name.c_str(), nativeType(type), space, H5P_DEFAULT,
-                                         H5P_DEFAULT, H5P_DEFAULT));
-  if (count > 0)
-    checked(TENUIS_HDF5(H5Dwrite)(dataset, nativeType(type), H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                                  elements.data()));
+  Handle space(lineOf(total));
+  Handle dataset(first > 0 ? openDataset(file_, name)
+                           : TENUIS_HDF5(H5Dcreate2)(file_, name.c_str(), nativeType(type), space,
+                                                     H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  if (count > 0) {
+    selectStretch(space, first, count);
+    checked(TENUIS_HDF5(H5Dwrite)(dataset, nativeType(type), Handle(lineOf(count)), space,
+                                  H5P_DEFAULT, elements.data()));
+  }
   // A small array is still in a buffer, and closing it would hide a failure to write that.
   checked(TENUIS_HDF5(H5Dflush)(dataset));
 }

@@ -12,7 +12,7 @@ namespace tenuis {
 /// these exists at a time, and others wait.
 class Hdf5File {
 public:
-  enum class Mode : uint8_t { Read, Create };
+  enum class Mode : uint8_t { Read, Create, Update };
 
   Hdf5File(const std::filesystem::path &path, Mode mode);
   Hdf5File(const Hdf5File &) = delete;
@@ -20,14 +20,21 @@ public:
   ~Hdf5File();
 
   [[nodiscard]] std::optional<std::string> attribute(const char *name) const;
-  /// A vector of the dataset's own type.
-  [[nodiscard]] Storage read(const std::string &name);
+  /// Elements in one dimension.
+  struct Stretch {
+    int64_t first, count;
+  };
+  [[nodiscard]] int64_t length(const std::string &name) const;
+  /// A vector of the dataset's own type: all of it, or a stretch.
+  [[nodiscard]] Storage read(const std::string &name, std::optional<Stretch> stretch = {});
   /// How much of the file `read` has read.
   [[nodiscard]] double fractionRead() const;
 
   void setAttribute(const char *name, const std::string &text) const;
-  /// The elements are integers, or floats of 32 or 64 bits.
-  void write(const std::string &name, ElementType type, const Buffer &elements) const;
+  /// The elements are integers, or floats of 32 or 64 bits. They go to the place `first` of a
+  /// dataset of `total` elements, which is created if that place is 0.
+  void write(const std::string &name, ElementType type, const Buffer &elements, int64_t first,
+             int64_t total) const;
   /// Throws if what was written cannot be saved.
   void close();
 

@@ -32,4 +32,17 @@ size_t InputFile::read(void *target, size_t count) {
   return got;
 }
 
+void InputFile::seek(int64_t offset) {
+  if (gzseek(file_.get(), offset, SEEK_SET) < 0)
+    fail(Error::Kind::File, "a file that is read in parts must not be a pipe");
+}
+
+int64_t InputFile::seekEnd() {
+  if (gzdirect(file_.get()))
+    seek(bytes_);
+  for (std::string block(1 << 20, 0); read(block.data(), block.size()) > 0;) {
+  }
+  return gztell(file_.get());
+}
+
 } // namespace tenuis

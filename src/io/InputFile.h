@@ -16,6 +16,10 @@ public:
   /// Returns how many bytes were read: fewer than `count` only at the end.
   size_t read(void *target, size_t count);
 
+  /// These two count decompressed bytes, so a gzipped file is read up to that place.
+  void seek(int64_t offset);
+  int64_t seekEnd();
+
   /// Whether a gzip stream has ended before its time.
   [[nodiscard]] bool isCutOff() const { return isCutOff_; }
   /// Bytes on disk, or 0 if that is not known.

@@ -190,7 +190,12 @@ Storage readMatrixMarket(const std::filesystem::path &path, const ReadOptions &o
   return Storage::entryList(type, shape, std::move(entries.coordinates), std::move(entries.values));
 }
 
-void writeMatrixMarket(OutputFile &file, const Storage &tensor) {
+int64_t unitsOfMatrixMarket(const std::filesystem::path &path) {
+  TextInput input(path, {});
+  return readHeader(input).isArray ? 0 : InputFile(path).seekEnd();
+}
+
+void writeMatrixMarket(OutputFile &file, const Storage &tensor, std::optional<Share> share) {
   ElementClass elementClass = classOf(tensor.type());
   std::string_view field = elementClass == ElementClass::Complex ? "complex"
                            : elementClass == ElementClass::Float ? "real"
@@ -205,10 +210,11 @@ void writeMatrixMarket(OutputFile &file, const Storage &tensor) {
     entries = listEntries(tensor);
     if (tensor.rank() == 1)
       entries.coordinates.push_back(Buffer::zeroed(1, entries.count()));
-    sizes.push_back(entries.count());
+    sizes.push_back(share ? share->total : entries.count());
   }
-  file.write(concat("%%MatrixMarket matrix ", tensor.isDense() ? "array " : "coordinate ", field,
-                    " general\n", join(sizes, " "), "\n"));
+  if (!share || share->before == 0)
+    file.write(concat("%%MatrixMarket matrix ", tensor.isDense() ? "array " : "coordinate ", field,
+                      " general\n", join(sizes, " "), "\n"));
   writeEntryLines(file, entries, tensor.type());
 }
 

@@ -171,7 +171,7 @@ Storage readNpy(const std::filesystem::path &path, const ReadOptions &options) {
   });
 }
 
-void writeNpy(OutputFile &file, const Storage &tensor) {
+void writeNpy(OutputFile &file, const Storage &tensor, std::optional<Share>) {
   Storage array = convert(tensor, Encoding::dense(tensor.rank()));
   if (array.type() == ElementType::BF16)
     array = castValues(std::move(array), ElementType::F32);

@@ -137,7 +137,7 @@ Storage readNpz(const std::filesystem::path &path, const ReadOptions &options) {
   return blamingFile(path, [&] { return readArchive({path, options.progress}); });
 }
 
-void writeNpz(OutputFile &file, const Storage &tensor) {
+void writeNpz(OutputFile &file, const Storage &tensor, std::optional<Share>) {
   auto [format, encodingName] = formatToWrite(tensor);
   Encoding encoding = parseEncoding(encodingName, tensor.rank())
                           .withFittingWidths(tensor.shape(), tensor.entryCount());

@@ -24,8 +24,8 @@ constexpr size_t mostWaiting = 32;
 
 class BodyReader {
 public:
-  BodyReader(TextInput &input, const LineSyntax &syntax, ElementType type)
-      : input_(input), syntax_(syntax), type_(type), line_(input.place().line) {
+  BodyReader(TextInput &input, const LineSyntax &syntax, ElementType type, FilePart *part)
+      : input_(input), syntax_(syntax), type_(type), part_(part), line_(input.place().line) {
     int64_t largestSize = syntax.shape && syntax.rank ? std::ranges::max(*syntax.shape) : 0;
     for (unsigned axis = 0; axis < syntax.rank; ++axis)
       entries_.coordinates.emplace_back(indexBytesFor(largestSize));
@@ -33,6 +33,8 @@ public:
     // The promise is believed only as far as the file's length bears it out.
     int64_t shortestLine = 2 * (syntax.rank + (syntax.field != ValueField::Pattern));
     int64_t expected = std::min(syntax.promised.value_or(0), input.fileBytes() / shortestLine);
+    if (part)
+      return;
     forEachColumn([&](Buffer &column) {
       column.reserve(syntax.symmetry == Symmetry::General ? expected : 2 * expected);
     });
@@ -49,6 +51,8 @@ public:
                }
              });
     requireWhole();
+    if (part_)
+      part_->listed = listed_;
     if (firstIgnoredValue_)
       options.warn(input_.where(firstIgnoredValue_) +
                    "the banner says 'pattern', so the values are ignored");
@@ -119,6 +123,8 @@ private:
       isFaultAtBlockEnd_ = !block.stoppedEarly;
       return stop();
     }
+    if (part_ && !part_->keepsEntries)
+      return;
     int64_t first = entries_.count(), count = block.values.size();
     std::span points = block.coordinates.as<uint64_t>().first(count * syntax_.rank);
     if (!syntax_.shape && count > 0 && std::ranges::max(points) >= INT32_MAX)
@@ -163,6 +169,7 @@ private:
   TextInput &input_;
   const LineSyntax &syntax_;
   ElementType type_;
+  FilePart *part_;
   std::atomic<bool> isStopped_ = false;
 
   std::mutex inputMutex_;
@@ -190,7 +197,16 @@ ElementType elementTypeToRead(ValueField field, const ReadOptions &options) {
 }
 
 Entries readEntryLines(TextInput &input, const LineSyntax &syntax, const ReadOptions &options) {
-  return BodyReader(input, syntax, elementTypeToRead(syntax.field, options)).run(options);
+  LineSyntax own = syntax;
+  if (FilePart *part = options.part) {
+    input.keepTo(part->begin, part->end);
+    part->promised = syntax.promised;
+    part->statesShape = syntax.shape.has_value();
+    if (part->begin > 0 || part->end < INT64_MAX)
+      own.promised.reset();
+  }
+  return BodyReader(input, own, elementTypeToRead(syntax.field, options), options.part)
+      .run(options);
 }
 
 } // namespace tenuis

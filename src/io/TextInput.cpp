@@ -89,11 +89,29 @@ std::vector<std::string> TextInput::nextWords() {
   return {};
 }
 
+void TextInput::keepTo(int64_t begin, int64_t end) {
+  int64_t pendingFrom = 0;
+  if (begin > place_.offset) {
+    file_.seek(pendingFrom = begin - 1);
+    pending_.resize(0);
+    isAtEnd_ = false;
+    hasSkipped_ = true;
+    readMore(pending_);
+    place_.offset = static_cast<int64_t>(textOf(pending_).find('\n') + 1);
+  }
+  bytesLeft_ = end - pendingFrom - place_.offset;
+}
+
 bool TextInput::readBlock(Buffer &text) {
+  if (bytesLeft_ <= 0)
+    return false;
   assign(text, textOf(pending_).substr(place_.offset));
   if (textOf(text).find('\n') == std::string_view::npos)
     readMore(text);
   size_t whole = textOf(text).rfind('\n') + 1;
+  if (whole > static_cast<size_t>(bytesLeft_))
+    whole = textOf(text).find('\n', bytesLeft_ - 1) + 1;
+  bytesLeft_ -= static_cast<int64_t>(whole);
   assign(pending_, textOf(text).substr(whole));
   place_.offset = 0;
   text.resize(static_cast<int64_t>(whole));

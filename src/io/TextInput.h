@@ -35,6 +35,8 @@ public:
   /// Possible until the first block is read.
   void rewind(Place place) { place_ = place; }
 
+  /// Of the lines that are left, keeps those that start at these bytes. Before any block is read.
+  void keepTo(int64_t begin, int64_t end);
   /// Replaces `text` by the next whole lines, each ended by a line feed. False at the end.
   bool readBlock(Buffer &text);
 
@@ -45,7 +47,9 @@ public:
   /// Bytes on disk, or 0 if that is not known.
   [[nodiscard]] int64_t fileBytes() const { return file_.bytes(); }
 
-  [[nodiscard]] std::string where(int64_t line) const { return concat(name_, ":", line, ": "); }
+  [[nodiscard]] std::string where(int64_t line) const {
+    return hasSkipped_ ? name_ + ": " : concat(name_, ":", line, ": ");
+  }
   [[nodiscard]] const std::string &name() const { return name_; }
 
   template <typename... Parts>
@@ -66,7 +70,9 @@ private:
   /// What has been read but not handed out starts at `place_.offset`.
   Buffer pending_;
   Place place_;
-  bool isAtEnd_ = false, endsWithinLine_ = false;
+  /// A line is handed out if it starts within this many bytes.
+  int64_t bytesLeft_ = INT64_MAX;
+  bool hasSkipped_ = false, isAtEnd_ = false, endsWithinLine_ = false;
 };
 
 } // namespace tenuis

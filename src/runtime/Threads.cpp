@@ -120,6 +120,13 @@ void setThreadCount(int count) {
   threadCount();
 }
 
+int setThreadCountHere(int count) {
+  int before = threadCount();
+  if (openMp().parallel)
+    openMp().setMaxThreads(count);
+  return before;
+}
+
 void runTasks(int64_t count, const std::function<void(int64_t)> &task) {
   int64_t threads = count > 1 ? std::min<int64_t>(count, threadCount()) : 1;
   if (threads == 1 || !openMp().parallel || isForkedChild) {

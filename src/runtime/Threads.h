@@ -10,6 +10,8 @@ namespace tenuis {
 int threadCount();
 /// Sets that count in every thread that calls Tenuis. Zero restores OpenMP's choice.
 void setThreadCount(int count);
+/// Sets it in the calling thread alone, and returns what it was.
+int setThreadCountHere(int count);
 
 /// Runs `task(0)` to `task(count - 1)`, each once, on at most `threadCount()` threads. Tasks must
 /// not wait for each other. If any throws, the exception of the lowest task is rethrown here.

@@ -1,9 +1,22 @@
 """Each example checks itself against SciPy or NumPy."""
 
 import runpy
+import subprocess
+import sys
 
+import numpy as np
 import pytest
+import scipy.io
 from conftest import ROOT
+
+
+def test_pagerank_on_a_cluster():
+    example, graph = ROOT / "examples/dask/pagerank_on_cluster.py", ROOT / "examples/laplacian.mtx"
+    printed = subprocess.check_output([sys.executable, example, graph], text=True, timeout=300)
+    links = abs(scipy.io.mmread(graph).toarray())
+    walk = 0.85 * (links / links.sum(axis=1, keepdims=True)).T + 0.15 / len(links)
+    expected = np.linalg.matrix_power(walk, 20).mean(axis=1)
+    assert float(printed.split()[-1]) == pytest.approx(expected.max())
 
 
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/python/*.py")), ids=lambda f: f.stem)

@@ -1,0 +1,143 @@
+"""Splits a program into stages, wherever a reduction crosses blocks."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import dask.array as da
+import numpy as np
+
+import tenuis as tn
+from tenuis import _steps
+from tenuis._array import unwrap, wrap
+from tenuis._computing import named
+from tenuis._foreign import NUMBERS, Shape
+from tenuis.dask._stage import IndexChunks, Stage, index_chunks, is_sparse, shrunk
+from tenuis.dask._syntax import Expr
+
+
+def _operand(name: str, given: Any) -> Any:
+    if not isinstance(given, da.Array):
+        return wrap(unwrap(name, given))
+    if any(math.isnan(size) for size in given.shape):
+        raise ValueError(f"'{name}' has chunks of unknown sizes; call compute_chunk_sizes first")
+    if isinstance(given._meta, tn.Tensor) or type(given._meta) is np.ndarray:
+        return given
+    # Such as SciPy's, which are checked once here rather than by every kernel.
+    return given.map_blocks(tn.asarray, meta=tn.asarray(given._meta))
+
+
+class _Splitter:
+    def __init__(self, operands: list[Any], sizes: list[int], distribute: bool) -> None:
+        self._tensors, self._sizes, self._distribute = operands, sizes, distribute
+        self._deferred: dict[int, tuple[tuple[int, ...], Expr]] = {}
+        """Statements that the blocks which read them had better compute for themselves."""
+
+    def _would_swell(self, indices: tuple[int, ...], value: Expr) -> bool:
+        """Whether the value is dense and larger than its operands. A sparse reader may mask it."""
+        operands = [self._tensors[access.name] for access in value.accesses()]
+        largest = max((math.prod(np.shape(operand)) for operand in operands), default=1)
+        size = math.prod(self._sizes[index] for index in indices)
+        return len(indices) > 1 and size > largest and not any(map(is_sparse, operands))
+
+    def _split_of(self, value: Expr, target: tuple[int, ...] = ()) -> IndexChunks:
+        """A reduction that is still inside the value has to see its indices whole."""
+        inner = (part for argument in value.arguments for part in argument.walk())
+        whole = {index for part in inner if part.kind == "reduction" for index in part.indices}
+        whole |= {index for index in target if target.count(index) > 1}
+        return index_chunks(value, self._tensors, whole)
+
+    def _stage(self, target: tuple[int, ...], value: Expr, format: str | None = None) -> da.Array:
+        options = {"format": format, "distribute": self._distribute}
+        split = self._split_of(value, target)
+        return Stage(target, value, self._tensors, self._sizes, split, options).array()
+
+    def _crosses_blocks(self, expr: Expr) -> bool:
+        return expr.kind == "reduction" and not self._split_of(expr).keys().isdisjoint(expr.indices)
+
+    def _substituted(self, expr: Expr) -> Expr:
+        if expr.kind == "call" and expr.name == "stored":
+            self._compute_deferred(expr.arguments[0].name)
+        if expr.kind != "access" or expr.name not in self._deferred:
+            return expr.with_arguments(self._substituted)
+        target, value = self._deferred[expr.name]
+        indices = tuple(each.index for each in expr.subscripts if each.index is not None)
+        if len(set(indices)) < len(target):
+            self._compute_deferred(expr.name)
+            return expr
+        renamed = value.renamed(dict(zip(target, indices, strict=True)))
+        return Expr("local", indices=indices, arguments=(renamed,))
+
+    def _compute_deferred(self, tensor: int) -> None:
+        if tensor in self._deferred:
+            self._tensors[tensor] = self._stage(*self._deferred.pop(tensor))
+
+    def _hoisted(self, expr: Expr) -> Expr:
+        """With each reduction that crosses blocks replaced by the result of a stage of its own."""
+        if expr.kind == "local":
+            return expr
+        expr = expr.with_arguments(self._hoisted)
+        free = expr.free_indices()
+        if not self._crosses_blocks(expr) or self._would_swell(free, expr):
+            return expr
+        self._tensors.append(self._stage(free, expr))
+        return Expr.access(len(self._tensors) - 1, free)
+
+    def run(self, statements: list[tuple[Expr, Expr]], format: str | None) -> da.Array:
+        self._tensors += [None] * len(statements)
+        for left, right in statements:
+            target = tuple(subscript.terms[0][0] for subscript in left.subscripts)
+            is_last = left is statements[-1][0]
+            value = self._substituted(right).with_arguments(self._hoisted)
+            # Partial results are combined in the compiler's format, and without broadcasting.
+            if self._crosses_blocks(value) and (
+                (is_last and format) or sorted(target) != sorted(value.free_indices())
+            ):
+                self._tensors.append(self._stage(value.free_indices(), value))
+                value = Expr.access(len(self._tensors) - 1, value.free_indices())
+            is_number = not target and all(
+                type(self._tensors[access.name]) in NUMBERS for access in value.accesses()
+            )
+            is_plain = len(set(target)) == len(target)
+            if not is_last and is_plain and (is_number or self._would_swell(target, value)):
+                self._deferred[left.name] = target, value
+            else:
+                self._tensors[left.name] = self._stage(target, value, format if is_last else None)
+        return self._tensors[statements[-1][0].name]
+
+
+def evaluate(
+    expression: str,
+    /,
+    *,
+    format: str | None = None,
+    sizes: Mapping[str, int] | None = None,
+    distribute: bool = True,
+    **operands: Any,
+) -> da.Array:
+    """`tenuis.evaluate`, lazily, over operands that may be Dask arrays.
+
+    Sizes and types are checked at once. Operands are rechunked where their chunks disagree, and
+    along an index that is in a compound subscript or is repeated on the left.
+    """
+    kernel = tn.compile(expression, format, sizes=sizes, distribute=distribute)
+    adapted = {name: _operand(name, given) for name, given in operands.items()}
+    shapes: dict[str, Shape] = {name: np.shape(operand) for name, operand in adapted.items()}
+    names, index_sizes, parsed = kernel._kernel.resolve(shapes)
+    statements = [(Expr.of(left), Expr.of(right)) for left, right in parsed]
+    try:
+        splitter = _Splitter([adapted[name] for name in names], index_sizes, distribute)
+        return splitter.run(statements, format)
+    except TypeError:
+        # The same mistake, shown in the user's own text.
+        small = {name: shrunk(operand) for name, operand in adapted.items()}
+        tn.compile(expression, sizes=dict.fromkeys(sizes or {}, 1)).explain(**small)
+        raise
+
+
+def einsum(subscripts: str, /, *operands: Any, format: str | None = None) -> da.Array:
+    """`tenuis.einsum`, lazily, over operands that may be Dask arrays."""
+    adapted = [_operand(f"operand {number}", given) for number, given in enumerate(operands)]
+    strong = [np.asarray(x) if type(x) in NUMBERS else x for x in adapted]
+    step = _steps.einsum(subscripts, tuple(_steps.Kind(x.shape, x.dtype) for x in strong))
+    return evaluate(step.text, format=format, **named(step, strong))

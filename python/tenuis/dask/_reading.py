@@ -1,0 +1,198 @@
+"""Reading a file on the workers. One pass sums up its parts, and a lazy one deals them out."""
+
+import itertools
+import os
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+from dask.task_spec import Task, TaskRef
+from dask.tokenize import tokenize
+from numpy.typing import DTypeLike
+
+import tenuis as tn
+from tenuis import _core
+from tenuis._creation import Path
+from tenuis._foreign import Array, Shape
+from tenuis._tensor import tensor_of
+from tenuis.dask import _chunks
+from tenuis.dask._tasks import Block, Chunks, array_of, within_share
+
+_BYTES_PER_ENTRY = 32
+Span = tuple[int, int]
+Entries = tuple[Array, Array]
+
+
+@dataclass(frozen=True)
+class _Summary:
+    listed: int
+    promised: int | None
+    states_shape: bool
+    shape: Shape
+    meta: tn.Tensor
+    samples: list[tuple[Array, Array]]
+    least: Array
+    greatest: Array
+    oddities: list[str]
+
+
+@dataclass(frozen=True)
+class _Source:
+    path: str
+    dtype: np.dtype[Any] | None
+    bases: tuple[int, ...] = (0,)
+    """For each axis, the coordinate from which the file counts."""
+
+    def summary(self, span: Span) -> _Summary:
+        handle, facts, oddities = _core.read_part(self.path, self.dtype, *span, True)
+        part = tensor_of(handle)
+        coords = part.coords
+        extremes = coords.min(axis=1, initial=2**63 - 1), coords.max(axis=1, initial=-1)
+        samples = list(map(_chunks.sample_of, coords))
+        return _Summary(*facts, part.shape, _chunks.meta_like(part), samples, *extremes, oddities)
+
+    def check_whole(self) -> None:
+        """Raises what `tenuis.read` would, since a part knows neither its lines nor the total."""
+        _core.read_part(self.path, self.dtype, 0, 2**63 - 1, False)
+
+    def pieces(self, span: Span, chunks: Chunks) -> dict[Block, Entries]:
+        coords, values = _core.read_part(self.path, self.dtype, *span, True)[0].entries()
+        coords -= np.array(self.bases)[:, None]
+        starts = [np.array(_chunks.starts_of(sizes)[:-1]) for sizes in chunks]
+        places = [np.searchsorted(x, y, "right") - 1 for x, y in zip(starts, coords, strict=True)]
+        for axis, place in enumerate(places):
+            coords[axis] -= starts[axis][place]
+        grid = tuple(map(len, chunks))
+        numbers = np.ravel_multi_index(places, grid)
+        order = np.argsort(numbers, kind="stable")
+        groups = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1) if len(order) else []
+        return {
+            tuple(int(place[own[0]]) for place in places): (coords[:, own], values[own])
+            for own in groups
+        }
+
+    def blocks(self, span: Span, chunks: Chunks) -> list[Block]:
+        return list(self.pieces(span, chunks))
+
+
+def _on_workers(function: Any, *columns: Any) -> list[Any]:
+    call = dask.delayed(within_share(function), name="read")
+    calls = [call(*row, pure=False) for row in zip(*columns, strict=True)]
+    return list(dask.compute(*calls))
+
+
+def _units_of(source: _Source) -> int:
+    os.stat(source.path)
+    return _core.units_of_file(source.path)
+
+
+def _summaries(source: _Source, spans: list[Span]) -> list[_Summary]:
+    try:
+        summaries = _on_workers(source.summary, spans)
+    except (TypeError, ValueError):
+        _on_workers(_Source.check_whole, [source])
+        raise
+    if summaries[0].promised not in (None, sum(summary.listed for summary in summaries)):
+        _on_workers(_Source.check_whole, [source])
+        raise ValueError(f"{source.path}: the file changed while it was read")
+    return summaries
+
+
+def _assembled(shape: Shape, format: str, like: tn.Tensor, *pieces: Entries | None) -> Any:
+    found = [(like.coords, like.values), *filter(None, pieces)]
+    coords, values = (np.concatenate(columns, axis=-1) for columns in zip(*found, strict=True))
+    tensor = tn.from_coords(coords, values, shape, format, like.fill)
+    return tensor.to_numpy() if format == "dense" else tensor
+
+
+def _read_whole(source: _Source, format: str | None) -> Any:
+    tensor = tn.read(source.path, format, source.dtype)
+    return tensor.to_numpy() if tensor._data.is_dense else tensor
+
+
+def _describe(source: _Source, format: str | None, chunks: Any) -> tuple[Chunks, Any]:
+    array = _chunks.from_tensor(_read_whole(source, format), chunks)
+    return array.chunks, array._meta
+
+
+def _through_one_worker(name: str, source: _Source, format: str | None, chunks: Any) -> da.Array:
+    ((chosen, meta),) = _on_workers(_describe, [source], [format], [chunks])
+    task = Task((name, *[0] * len(chosen)), within_share(_read_whole, source, format))
+    return array_of(name, [task], tuple((sum(sizes),) for sizes in chosen), meta).rechunk(chosen)
+
+
+def _blocks_within(summary: _Summary, source: _Source, chunks: Chunks) -> list[Block]:
+    ends = (summary.least - source.bases, summary.greatest - source.bases)
+    ranges = (
+        range(*np.searchsorted(_chunks.starts_of(sizes), [least, greatest], "right") - [1, 0])
+        for sizes, least, greatest in zip(chunks, *ends, strict=True)
+    )
+    return list(itertools.product(*ranges))
+
+
+def read(
+    path: Path, chunks: Any = "auto", format: str | None = None, dtype: DTypeLike | None = None
+) -> da.Array:
+    """Reads a file that every worker can open. `chunks` is as for `from_tensor`.
+
+    The workers check the file now, and read it again when the array is computed. They share sparse
+    Matrix Market, FROSTT and Binsparse files; any other passes through one of them.
+    """
+    source = _Source(os.path.abspath(path), None if dtype is None else np.dtype(dtype))
+    (units,) = _on_workers(_units_of, [source])
+    status = os.path.exists(source.path) and os.stat(source.path)
+    version = status and (status.st_size, status.st_mtime_ns)
+    name = f"read-{tokenize(source, version, chunks, format, _chunks.chunk_bytes())}"
+    if units == 0:
+        return _through_one_worker(name, source, format, chunks)
+    # A part's entries are held a few times over, with 64-bit coordinates.
+    is_binary = source.path.lower().endswith((".h5", ".hdf5"))
+    step = max(_chunks.chunk_bytes() // (4 * _BYTES_PER_ENTRY if is_binary else 4), 1)
+    spans = [(start, min(start + step, units)) for start in range(0, units, step)]
+    summaries = _summaries(source, spans)
+    oddities = [oddity for summary in summaries for oddity in summary.oddities][:1]
+
+    first, shape = summaries[0], summaries[0].shape
+    if not first.states_shape:
+        bases = np.min([summary.least for summary in summaries], axis=0).clip(max=1)
+        shape = tuple((np.max([x.greatest for x in summaries], axis=0) + 1 - bases).tolist())
+        source = _Source(source.path, source.dtype, tuple(bases.tolist()))
+        oddities += [
+            f"{path}: column {axis + 1} holds a 0, so its coordinates are counted from 0"
+            for axis in np.flatnonzero(bases == 0)
+        ]
+    for oddity in oddities:
+        warnings.warn(oddity, stacklevel=2)
+
+    def sample(axis: int) -> tuple[Array, Array]:
+        coordinates, weights = np.concatenate([summary.samples[axis] for summary in summaries], 1)
+        order = np.argsort(coordinates)
+        return coordinates[order] - source.bases[axis % len(source.bases)], weights[order]
+
+    count = sum(int(summary.samples[0][1].sum()) for summary in summaries)
+    if len(shape) == 2:
+        format = format or ("csr" if 2 * count >= shape[0] else "dcsr")
+    format = (format or "csf").lower() if format is None or "->" not in format else format
+    meta = _assembled((0,) * len(shape), format, first.meta)
+    nbytes = count * (first.meta.dtype.itemsize + 4 * max(len(shape) - 1, 1))
+    chosen = _chunks.choose_chunks(chunks, shape, nbytes, format, sample)
+    if sum(len(sizes) > 1 for sizes in chosen) > 1:
+        touched = _on_workers(source.blocks, spans, [chosen] * len(spans))
+    else:
+        touched = [_blocks_within(summary, source, chosen) for summary in summaries]
+
+    tasks, pieces = [], {block: list[TaskRef]() for block in np.ndindex(*map(len, chosen))}
+    for number, (span, blocks) in enumerate(zip(spans, touched, strict=True)):
+        part = Task((f"part-{name}", number), within_share(source.pieces, span, chosen))
+        tasks.append(part)
+        for block in blocks:
+            tasks.append(Task((f"piece-{name}", number, *block), dict.get, part.ref(), block))
+            pieces[block].append(tasks[-1].ref())
+    for block, own in pieces.items():
+        size = tuple(sizes[place] for sizes, place in zip(chosen, block, strict=True))
+        tasks.append(Task((name, *block), within_share(_assembled, size, format, first.meta), *own))
+    empty = (block for block, own in pieces.items() if not own)
+    return _chunks.remember_empty(array_of(name, tasks, chosen, meta), first.meta.fill, empty)

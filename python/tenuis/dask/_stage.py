@@ -1,0 +1,188 @@
+"""One statement as a Dask array: a kernel for each combination of blocks, and a tree of them."""
+
+import functools
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dask.array as da
+import numpy as np
+from dask.task_spec import Task, TaskRef
+from dask.tokenize import tokenize
+
+import tenuis as tn
+from tenuis._foreign import NUMBERS
+from tenuis.dask import _chunks
+from tenuis.dask._syntax import BlockProgram, Expr
+from tenuis.dask._tasks import array_of, within_share
+
+_FAN_IN = 4
+# For each reduction, the function that combines two results and the term that changes none.
+_MONOIDS = {
+    "": ("add", 0),
+    "sum": ("add", 0),
+    "prod": ("multiply", 1),
+    "min": ("minimum", math.inf),
+    "max": ("maximum", -math.inf),
+    "any": ("logical_or", 0),
+    "all": ("logical_and", 1),
+}
+
+IndexChunks = dict[int, tuple[int, ...]]
+
+
+def is_sparse(operand: Any) -> bool:
+    sample = operand._meta if isinstance(operand, da.Array) else operand
+    return isinstance(sample, tn.Tensor) and not sample._data.is_dense
+
+
+def shrunk(operand: Any) -> Any:
+    """An operand of the same kind and type whose every size is 1."""
+    if type(operand) in NUMBERS:
+        return operand
+    shape = (1,) * operand.ndim
+    if not is_sparse(operand):
+        return np.ones(shape, operand.dtype)
+    fill = (operand._meta if isinstance(operand, da.Array) else operand).fill
+    return tn.from_coords(
+        np.zeros((len(shape), 1), int), np.ones(1, operand.dtype), shape, fill=fill
+    )
+
+
+def index_chunks(value: Expr, operands: Sequence[Any], whole: set[int]) -> IndexChunks:
+    """The indices that are split. Small dense operands follow the rest, which are cut finer."""
+    whole = set(whole)
+    leading: dict[int, list[tuple[int, ...]]] = {}
+    following: dict[int, list[tuple[int, ...]]] = {}
+    for access in value.accesses():
+        operand = operands[access.name]
+        for axis, subscript in enumerate(access.subscripts):
+            if subscript.index is None:
+                whole.update(index for index, _ in subscript.terms)
+            elif isinstance(operand, da.Array):
+                leads = is_sparse(operand) or operand.nbytes > _chunks.chunk_bytes()
+                offers = leading if leads else following
+                offers.setdefault(subscript.index, []).append(operand.chunks[axis])
+    split = {}
+    for index, offered in (following | leading).items():
+        cuts = sorted({cut for sizes in offered for cut in _chunks.starts_of(sizes)})
+        if len(cuts) > 2 and index not in whole:
+            split[index] = tuple(end - start for start, end in itertools.pairwise(cuts))
+    return split
+
+
+def _chunked(operand: Any, access: Expr, split: IndexChunks) -> Any:
+    if type(operand) in NUMBERS:
+        return operand
+    chunks = tuple(
+        split.get(-1 if subscript.index is None else subscript.index, (size,))
+        for subscript, size in zip(access.subscripts, operand.shape, strict=True)
+    )
+    if isinstance(operand, da.Array):
+        return operand.rechunk(chunks)
+    return _chunks.from_tensor(operand, chunks)
+
+
+def _constant_of(expr: Expr, fills: Mapping[Expr, Any]) -> Any:
+    """What the expression is everywhere, given the fills of its empty blocks; None if unknown."""
+    if expr.kind == "access":
+        return fills[expr]
+    parts = [_constant_of(argument, fills) for argument in expr.arguments]
+    if expr.kind == "reduction":
+        return parts[0] if parts[0] == _MONOIDS[expr.name][1] else None
+    name = expr.name if expr.kind == "call" else None
+    if name == "multiply" and 0 in parts:
+        return 0
+    if name in ("add", "subtract", "negative") and all(part == 0 for part in parts):
+        return 0
+    infinities = {math.inf, -math.inf}.intersection(parts)
+    return infinities.pop() if name == "add" and len(infinities) == 1 else None
+
+
+def _run(text: str, options: dict[str, Any], names: list[str], *blocks: Any) -> Any:
+    return tn.evaluate(text, **options, **dict(zip(names, blocks, strict=True)))
+
+
+def _combine(function: str, *parts: Any) -> Any:
+    subscripts = f"[{','.join(f'i{axis}' for axis in range(parts[0].ndim))}]" * bool(parts[0].ndim)
+    named = {f"p{number}": part for number, part in enumerate(parts)}
+    elements = (name + subscripts for name in named)
+    text = functools.reduce(lambda left, right: f"{function}({left}, {right})", elements)
+    return tn.evaluate(f"result{subscripts} = {text}", **named)
+
+
+def _tree(key: tuple[Any, ...], calls: list[tuple[Any, ...]], function: str) -> list[Task]:
+    """Tasks for the calls, each a function and its arguments, and to combine them in order."""
+    tasks: list[Task] = []
+    for depth in itertools.count():
+        if len(calls) == 1:
+            break
+        level = [Task((f"part{depth}-{key[0]}", *key[1:], n), *x) for n, x in enumerate(calls)]
+        tasks += level
+        groups = (level[first : first + _FAN_IN] for first in range(0, len(level), _FAN_IN))
+        combine = within_share(_combine, function)
+        calls = [(combine, *(task.ref() for task in group)) for group in groups]
+    return [*tasks, Task(key, *calls[0])]
+
+
+class Stage:
+    def __init__(
+        self,
+        target: tuple[int, ...],
+        value: Expr,
+        operands: Sequence[Any],
+        sizes: Sequence[int],
+        split: IndexChunks,
+        options: dict[str, Any],
+    ) -> None:
+        """Only the target's indices may be split, and those of `value` if it is a reduction."""
+        self._target, self._value, self._split, self._options = target, value, split, options
+        self._chunks = {index: split.get(index, (size,)) for index, size in enumerate(sizes)}
+        self._starts = {index: _chunks.starts_of(each) for index, each in self._chunks.items()}
+        self._program = BlockProgram(target, value)
+        self._inputs = [_chunked(operands[x.name], x, split) for x in self._program.accesses]
+        self._names = [f"a{number}" for number in range(len(self._inputs))]
+
+    def _meta(self) -> Any:
+        small = BlockProgram(self._target, self._value, is_shrunk=True)
+        options = {f"o{index}": 0 for index in small.values} | self._options
+        options |= {"format": None, "sizes": {f"i{index}": 1 for index in small.unsized}}
+        result = _run(small.text, options, self._names, *map(shrunk, self._inputs))
+        if self._options["format"]:
+            result = tn.asarray(result, "dense" if self._options["format"] == "dense" else "csf")
+        if is_sparse(result):
+            return _chunks.meta_like(result)
+        return np.empty((0,) * result.ndim, result.dtype)
+
+    def _call(self, at: Mapping[int | None, int]) -> tuple[tuple[Any, ...], bool]:
+        """The call for one combination of blocks, and whether it can change a reduction."""
+        program, arguments, fills = self._program, [], {}
+        for access, operand in zip(program.accesses, self._inputs, strict=True):
+            block = tuple(at.get(subscript.index, 0) for subscript in access.subscripts)
+            is_array = isinstance(operand, da.Array)
+            arguments.append(TaskRef((operand.name, *block)) if is_array else operand)
+            fills[access] = _chunks.fill_if_empty(operand, block) if is_array else None
+        options = {f"o{index}": self._starts[index][at.get(index, 0)] for index in program.values}
+        sizes = {f"i{index}": self._chunks[index][at.get(index, 0)] for index in program.unsized}
+        run = within_share(
+            _run, program.text, options | self._options | {"sizes": sizes}, self._names
+        )
+        return (run, *arguments), _constant_of(self._value, fills) is None
+
+    def array(self) -> da.Array:
+        reduces = self._value.kind == "reduction"
+        reduced = [index for index in self._value.indices if reduces and index in self._split]
+        chunks = tuple(self._chunks[index] for index in self._target)
+        token = tokenize(self._program.text, self._inputs, self._chunks, self._options)
+        name, tasks = f"evaluate-{token}", []
+        for block in np.ndindex(*map(len, chunks)):
+            calls = [
+                self._call(dict(zip((*self._target, *reduced), block + rest, strict=True)))
+                for rest in np.ndindex(*(len(self._split[index]) for index in reduced))
+            ]
+            needed = [call for call, matters in calls if matters] or [calls[0][0]]
+            function = _MONOIDS[self._value.name][0] if reduced else ""
+            tasks += _tree((name, *block), needed, function)
+        arrays = [operand for operand in self._inputs if isinstance(operand, da.Array)]
+        return array_of(name, tasks, chunks, self._meta(), arrays)

@@ -1,0 +1,129 @@
+"""A parsed program, and the text of the program that one block of a stage runs."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+_INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
+
+
+@dataclass(frozen=True)
+class Subscript:
+    terms: tuple[tuple[int, int], ...]
+    """Each an index's number and its coefficient."""
+    constant: int = 0
+
+    @property
+    def index(self) -> int | None:
+        """None unless the subscript is just an index."""
+        is_plain = len(self.terms) == 1 and self.terms[0][1] == 1 and self.constant == 0
+        return self.terms[0][0] if is_plain else None
+
+
+@dataclass(frozen=True)
+class Expr:
+    kind: str
+    """`literal`, `access`, `index`, `call`, `reduction`, or `local` for a statement of its own."""
+    name: Any = None
+    """A literal's value, a tensor's number, or the name of a function or an explicit reduction."""
+    subscripts: tuple[Subscript, ...] = ()
+    indices: tuple[int, ...] = ()
+    arguments: tuple["Expr", ...] = ()
+
+    @staticmethod
+    def of(parsed: tuple[Any, ...]) -> "Expr":
+        kind, name, subscripts, indices, arguments = parsed
+        affine = (Subscript(tuple(terms), constant) for terms, constant in subscripts)
+        return Expr(kind, name, tuple(affine), tuple(indices), tuple(map(Expr.of, arguments)))
+
+    @staticmethod
+    def access(tensor: int, indices: tuple[int, ...]) -> "Expr":
+        return Expr("access", tensor, tuple(Subscript(((index, 1),)) for index in indices))
+
+    def walk(self) -> Iterator["Expr"]:
+        yield self
+        for argument in self.arguments:
+            yield from argument.walk()
+
+    def accesses(self) -> list["Expr"]:
+        return list(dict.fromkeys(part for part in self.walk() if part.kind == "access"))
+
+    def free_indices(self) -> tuple[int, ...]:
+        if self.kind in ("index", "local"):
+            return self.indices
+        found = [index for subscript in self.subscripts for index, _ in subscript.terms]
+        found += [index for argument in self.arguments for index in argument.free_indices()]
+        return tuple(index for index in dict.fromkeys(found) if index not in self.indices)
+
+    def with_arguments(self, change: Callable[["Expr"], "Expr"]) -> "Expr":
+        return replace(self, arguments=tuple(map(change, self.arguments)))
+
+    def renamed(self, numbers: Mapping[int, int]) -> "Expr":
+        def rename(subscript: Subscript) -> Subscript:
+            terms = tuple((numbers.get(index, index), factor) for index, factor in subscript.terms)
+            return replace(subscript, terms=terms)
+
+        return replace(
+            self.with_arguments(lambda argument: argument.renamed(numbers)),
+            subscripts=tuple(map(rename, self.subscripts)),
+            indices=tuple(numbers.get(index, index) for index in self.indices),
+        )
+
+
+def _element(name: str, subscripts: list[str]) -> str:
+    return f"{name}[{','.join(subscripts)}]" if subscripts else name
+
+
+class BlockProgram:
+    """Operand `a<n>` is access n, index `i<n>` counts within the block, and `o<n>` is its start."""
+
+    def __init__(self, target: tuple[int, ...], value: Expr, is_shrunk: bool = False) -> None:
+        """A shrunk program has the same types, and stays in range if every size is 1."""
+        self.accesses = value.accesses()
+        self.values: set[int] = set()
+        """The indices that are used as values."""
+        self.unsized: set[int] = set()
+        """Those whose size some statement cannot take from an operand."""
+        self._is_shrunk, self._statements = is_shrunk, list[str]()
+        self._statement(target, value)
+        self.text = "\n".join(self._statements)
+
+    def _statement(self, target: tuple[int, ...], value: Expr) -> str:
+        is_implicit = value.kind == "reduction" and not value.name
+        right = self._text(value.arguments[0] if is_implicit else value)
+        sized = {each.index for access in value.accesses() for each in access.subscripts}
+        self.unsized |= {*target, *(index for x in value.walk() for index in x.indices)} - sized
+        left = _element(f"s{len(self._statements)}", [f"i{index}" for index in target])
+        self._statements.append(f"{left} = {right}")
+        return left
+
+    def _subscript(self, subscript: Subscript) -> str:
+        terms = [f"i{index}" + f"*{factor}" * (factor != 1) for index, factor in subscript.terms]
+        if subscript.constant or not terms:
+            terms.append("0" if self._is_shrunk else str(subscript.constant))
+        return "+".join(terms)
+
+    def _text(self, expr: Expr) -> str:
+        if expr.kind == "literal":
+            return f"({expr.name!r})"
+        if expr.kind == "access":
+            subscripts = list(map(self._subscript, expr.subscripts))
+            return _element(f"a{self.accesses.index(expr)}", subscripts)
+        if expr.kind == "index":
+            self.values.add(expr.indices[0])
+            return f"(i{expr.indices[0]} + o{expr.indices[0]})"
+        if expr.kind == "local":
+            return self._statement(expr.indices, expr.arguments[0])
+        # A sum without a name keeps its terms' type, and only a statement can spell one.
+        if expr.kind == "reduction" and not expr.name:
+            return self._statement(expr.free_indices(), expr)
+        arguments = list(map(self._text, expr.arguments))
+        if expr.kind == "reduction":
+            return f"{expr.name}({','.join(f'i{index}' for index in expr.indices)}: {arguments[0]})"
+        if expr.name in _INFIX:
+            return f"({f' {_INFIX[expr.name]} '.join(arguments)})"
+        return (
+            f"(-{arguments[0]})"
+            if expr.name == "negative"
+            else f"{expr.name}({','.join(arguments)})"
+        )

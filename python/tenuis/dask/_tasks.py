@@ -1,0 +1,39 @@
+"""What every task and graph of ours shares."""
+
+import functools
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import dask.array as da
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Task
+
+from tenuis import _core
+
+Chunks = tuple[tuple[int, ...], ...]
+Block = tuple[int, ...]
+
+
+def _within_share(function: Callable[..., Any], *arguments: Any) -> Any:
+    # Dask keeps a thread busy for each of its cores, unless it runs tasks in the main one.
+    if threading.current_thread() is threading.main_thread():
+        return function(*arguments)
+    before = _core.set_threads_here(1)
+    try:
+        return function(*arguments)
+    finally:
+        _core.set_threads_here(before)
+
+
+def within_share(function: Callable[..., Any], *leading: Any) -> Callable[..., Any]:
+    """The function, on no more threads than one task should use."""
+    return functools.partial(_within_share, function, *leading)
+
+
+def array_of(
+    name: str, tasks: Sequence[Task], chunks: Chunks, meta: Any, inputs: Sequence[Any] = ()
+) -> da.Array:
+    layer = {task.key: task for task in tasks}
+    graph = HighLevelGraph.from_collections(name, layer, dependencies=inputs)
+    return da.Array(graph, name, chunks, meta=meta)

@@ -1,0 +1,123 @@
+"""`Tensor` as a chunk of Dask's own operations, and the choice of chunks."""
+
+import pickle
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from dask.sizeof import sizeof
+from dask.tokenize import tokenize
+from distributed.protocol import deserialize, serialize
+
+import tenuis as tn
+import tenuis.dask as td
+
+DENSE = tn.random((12, 10), density=0.3, seed=1).to_numpy()
+X = np.arange(10.0)
+
+
+@pytest.fixture(autouse=True)
+def _in_this_thread():
+    with dask.config.set(scheduler="synchronous"):
+        yield
+
+
+STAY_SPARSE = [
+    lambda a: a,
+    lambda a: a[2:9:2, ::-1],
+    lambda a: a[[7, 1, 1, 11]],
+    lambda a: a[3],
+    lambda a: a[None, :, 4:],
+    lambda a: a.T,
+    lambda a: a * 2 - a,
+    lambda a: a + 1,
+    lambda a: np.exp(a),
+    lambda a: a * X,
+    lambda a: a > 0.5,
+    lambda a: a.astype(np.float32),
+    lambda a: a @ a.T,
+    lambda a: np.tensordot(a, a, (0, 0)),
+    lambda a: np.concatenate([a, a], axis=1),
+    lambda a: np.stack([a, a]),
+    lambda a: np.stack([a, a]).sum(axis=0),
+    lambda a: np.where(a > 0.5, a, 0),
+    lambda a: a.reshape(120),
+]
+TURN_DENSE = [
+    *(
+        lambda a, name=name, axis=axis: getattr(a, name)(axis=axis)
+        for name in ("sum", "prod", "min", "max", "mean", "any", "all", "var")
+        for axis in (None, 0, 1)
+    ),
+    lambda a: a.sum(axis=1, keepdims=True),
+    lambda a: (a + 1).mean(),
+    lambda a: a @ X,
+    lambda a: X @ a.T,
+    lambda a: a @ np.outer(X, X),
+    lambda a: np.einsum("ij,j->i", a, X),
+    lambda a: a[3, 4],
+]
+
+
+@pytest.mark.parametrize("format", ["csr", "coo"])
+@pytest.mark.parametrize("operation", STAY_SPARSE + TURN_DENSE)
+def test_dasks_operations(operation, format):
+    array = da.from_array(tn.asarray(DENSE, format), chunks=(4, 7)).rechunk((5, 4))
+    lazy, expected = operation(array), operation(DENSE)
+    result = lazy.compute()
+    assert (lazy.shape, lazy.dtype) == (np.shape(expected), expected.dtype)
+    np.testing.assert_allclose(tn.asarray(result).to_numpy(), expected, strict=True)
+    if operation in STAY_SPARSE:
+        assert result.nnz < result.size
+
+
+def test_dask_knows_a_chunks_size_and_token():
+    A = tn.random((1000, 1000), density=0.01, seed=1)
+    assert A.nbytes <= sizeof(A) <= A.nbytes + 1000
+    assert tokenize(A) == tokenize(A.copy()) == tokenize(pickle.loads(pickle.dumps(A)))
+    others = [A, 2 * A, A.T, tn.asarray(A, fill=1), A.asformat("coo")]
+    assert len(set(map(tokenize, others))) == len(others)
+
+
+def test_a_chunk_is_sent_without_copies():
+    A = tn.random((1000, 1000), density=0.05, seed=1)
+    received = deserialize(*serialize(A))
+    assert np.shares_memory(received.values, A.values)
+    assert np.shares_memory(received.to_scipy().indices, A.to_scipy().indices)
+
+
+@pytest.mark.parametrize(("format", "axis"), [("csr", 0), ("coo", 0), ("csc", 1), ("bsr(2,2)", 0)])
+def test_auto_chunks_balance_the_entries(format, axis):
+    coords = (np.random.default_rng(1).random((2, 20_000)) ** 2 * 4000).astype(int)
+    A = tn.from_coords(coords, 1.0, (4000, 4000), format)
+    with dask.config.set({"array.chunk-size": A.nbytes // 5 + 1}):
+        array = td.from_tensor(A)
+    blocks = dask.compute(*array.to_delayed().ravel())
+    assert (array.numblocks[axis], array.numblocks[1 - axis]) == (5, 1)
+    assert max(block.nnz for block in blocks) < 1.1 * A.nnz / 5
+    assert {block.format for block in blocks} == {format}
+    assert np.array_equal(array.compute(), A)
+
+
+@pytest.mark.parametrize(
+    ("expression", "fill"), [("y[i] = A[i,j] * x[j]", 0), ("y[i] = min(j: A[i,j] + x[j])", np.inf)]
+)
+def test_empty_blocks_make_no_work(expression, fill, monkeypatch):
+    A, x = tn.asarray(tn.eye(100), fill=fill), np.arange(100.0)
+    expected = tn.evaluate(expression, A=A, x=x)
+    lazy = td.evaluate(expression, A=td.from_tensor(A, 10).persist(), x=x)
+    calls, evaluate = [], tn.evaluate
+    monkeypatch.setattr(tn, "evaluate", lambda *a, **k: calls.append(a) or evaluate(*a, **k))
+    np.testing.assert_array_equal(lazy.compute(), expected)
+    assert len(calls) == 10
+
+
+def test_a_task_among_others_takes_one_thread(monkeypatch):
+    lazy = td.einsum("ij,j", td.from_tensor(tn.asarray(DENSE, "csr"), 5), X)
+    counts, evaluate = set(), tn.evaluate
+    monkeypatch.setattr(
+        tn, "evaluate", lambda *a, **k: counts.add(tn._core.get_num_threads()) or evaluate(*a, **k)
+    )
+    np.testing.assert_allclose(lazy.compute(scheduler="threads"), DENSE @ X)
+    assert counts == {1}
