@@ -27,12 +27,12 @@ def _cluster(**options: Any) -> Any:
 
 
 def _block(seed: int, rows: int, columns: int, per_row: int) -> Any:
-    """One entry in each of `per_row` stripes of a row, whose values sum to 1."""
+    """One entry in each of `per_row` stripes of a row."""
     stripe = columns // per_row
     indices = np.random.default_rng(seed).integers(stripe, size=(rows, per_row), dtype=np.int32)
     indices += np.arange(per_row, dtype=np.int32) * stripe
     starts = np.arange(rows + 1, dtype=np.int32) * per_row
-    values = np.full(indices.size, 1 / per_row)
+    values = np.full(indices.size, 1 / PER_ROW)
     return scipy.sparse.csr_array((values, indices.ravel(), starts), shape=(rows, columns))
 
 
@@ -84,19 +84,27 @@ def _iterate(
     return min(times), (moved() - before) / (2 * STEPS), result
 
 
+def _locally(grid: tuple[int, int], start: Any) -> tuple[float, Any]:
+    size = len(start)
+    whole = tn.asarray(_matrix(size, grid, tn.asarray).compute(scheduler="synchronous"), "csr")
+    kernel, times = tn.compile(_STEP), []
+    for _ in range(2):
+        x, began = kernel(A=whole, x=start, c=0.15 / size), time.perf_counter()
+        for _ in range(STEPS):
+            x = kernel(A=whole, x=x, c=0.15 / size)
+        times.append(time.perf_counter() - began)
+    return min(times), x
+
+
 def _pagerank(size: int) -> None:
     import sparse
 
     start = np.random.default_rng(0).random(size)
-    whole = tn.asarray(scipy.sparse.vstack([_block(n, size // 4, size, PER_ROW) for n in range(4)]))
-    kernel, times = tn.compile(_STEP), []
-    for _ in range(2):
-        expected, began = kernel(A=whole, x=start, c=0.15 / size), time.perf_counter()
-        for _ in range(STEPS):
-            expected = kernel(A=whole, x=expected, c=0.15 / size)
-        times.append(time.perf_counter() - began)
-    print(f"{STEPS} PageRank steps over {whole.nnz:,} entries; the vector has {size * 8e-6:.0f} MB")
-    print(f"{'local, two threads':28}{min(times):7.2f} s")
+    local = {grid: _locally(grid, start) for grid in ((4, 1), (2, 2))}
+    print(
+        f"{STEPS} PageRank steps over {size * PER_ROW:,} entries; a vector is {size * 8e-6:.0f} MB"
+    )
+    print(f"{'local, two threads':28}{min(seconds for seconds, _ in local.values()):7.2f} s")
     contestants = [
         ("Tenuis, 4 x 1 chunks", (4, 1), tn.asarray, _tenuis_step),
         ("Tenuis, 2 x 2 chunks", (2, 2), tn.asarray, _tenuis_step),
@@ -106,13 +114,7 @@ def _pagerank(size: int) -> None:
     with _cluster() as cluster, Client(cluster) as client:
         for name, grid, convert, step in contestants:
             seconds, moved, result = _iterate(client, _matrix(size, grid, convert), step, start)
-            # The grid has other entries, so only its mean can be compared.
-            is_right = (
-                np.allclose(result, expected)
-                if grid[1] == 1
-                else np.isclose(result.mean(), expected.mean(), rtol=0.01)
-            )
-            if not is_right:
+            if not np.allclose(result, local[grid][1], atol=0):
                 raise BenchmarkError(f"{name} gave a wrong result")
             print(f"{name:28}{seconds:7.2f} s, {moved / 1e6:5.1f} MB moved in a step", flush=True)
 

@@ -2,6 +2,7 @@
 
 #include "NumPy.h"
 #include "cli/Commands.h"
+#include "runtime/BlockCache.h"
 #include "runtime/Threads.h"
 
 #include <nanobind/stl/vector.h>
@@ -83,6 +84,7 @@ NB_MODULE(_core, module) {
   module.attr("version") = TENUIS_VERSION;
   module.def("set_num_threads", tenuis::set_num_threads);
   module.def("set_threads_here", tenuis::setThreadCountHere);
+  module.def("fit_spare_memory_to", tenuis::fitBlockCacheTo);
   module.def("get_num_threads", tenuis::threadCount);
   module.def("main", runCommand);
 }

@@ -86,6 +86,13 @@ void *takeCachedBlock(size_t bytes) noexcept {
   return nullptr;
 }
 
+void fitBlockCacheTo(size_t memoryBytes) noexcept {
+  std::scoped_lock lock(mutex);
+  capacityBytes = std::min(capacityBytes, memoryBytes / 16);
+  while (heldBytes > capacityBytes)
+    std::free(remove(0));
+}
+
 void cacheBlock(void *block) noexcept {
   size_t bytes = block ? malloc_usable_size(block) : 0;
   if (bytes < leastBytes)

@@ -13,6 +13,8 @@ namespace tenuis {
 void *takeCachedBlock(size_t bytes) noexcept;
 /// Frees the block, now or later.
 void cacheBlock(void *block) noexcept;
+/// For a process that may use only this much memory.
+void fitBlockCacheTo(size_t memoryBytes) noexcept;
 
 /// The machine's memory and swap space, in bytes.
 size_t installedMemory();

@@ -19,7 +19,7 @@ import tenuis as tn
 from tenuis._foreign import Array, Shape
 from tenuis.dask._tasks import Block, Chunks, array_of
 
-SAMPLES = 4096
+SAMPLES = 1 << 18
 _LEAST_BYTES = 1 << 20
 _MOST_ARRAYS_KNOWN = 1024
 
@@ -52,8 +52,8 @@ def starts_of(sizes: Iterable[int]) -> list[int]:
     return [0, *itertools.accumulate(sizes)]
 
 
-def sample_of(coordinates: Array) -> tuple[Array, Array]:
-    count = min(len(coordinates), SAMPLES)
+def sample_of(coordinates: Array, most: int = SAMPLES) -> tuple[Array, Array]:
+    count = min(len(coordinates), most)
     places = np.arange(count) * len(coordinates) // max(count, 1)
     return np.sort(coordinates)[places], np.diff(places, append=len(coordinates))
 

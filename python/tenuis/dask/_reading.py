@@ -46,12 +46,12 @@ class _Source:
     bases: tuple[int, ...] = (0,)
     """For each axis, the coordinate from which the file counts."""
 
-    def summary(self, span: Span) -> _Summary:
+    def summary(self, span: Span, count: int) -> _Summary:
         handle, facts, oddities = _core.read_part(self.path, self.dtype, *span, True)
         part = tensor_of(handle)
         coords = part.coords
         extremes = coords.min(axis=1, initial=2**63 - 1), coords.max(axis=1, initial=-1)
-        samples = list(map(_chunks.sample_of, coords))
+        samples = [_chunks.sample_of(column, count) for column in coords]
         return _Summary(*facts, part.shape, _chunks.meta_like(part), samples, *extremes, oddities)
 
     def check_whole(self) -> None:
@@ -91,7 +91,9 @@ def _units_of(source: _Source) -> int:
 
 def _summaries(source: _Source, spans: list[Span]) -> list[_Summary]:
     try:
-        summaries = _on_workers(source.summary, spans)
+        summaries = _on_workers(
+            source.summary, spans, [max(_chunks.SAMPLES // len(spans), 16)] * len(spans)
+        )
     except (TypeError, ValueError):
         _on_workers(_Source.check_whole, [source])
         raise

@@ -1,6 +1,8 @@
 """What every task and graph of ours shares."""
 
+import contextlib
 import functools
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,10 +17,19 @@ Chunks = tuple[tuple[int, ...], ...]
 Block = tuple[int, ...]
 
 
+def _respect_memory_limit() -> None:
+    """A worker spills chunks to free memory, so little of what is freed may be kept for reuse."""
+    if distributed := sys.modules.get("distributed"):
+        with contextlib.suppress(ValueError):  # This is no worker.
+            if limit := distributed.get_worker().memory_manager.memory_limit:
+                _core.fit_spare_memory_to(limit)
+
+
 def _within_share(function: Callable[..., Any], *arguments: Any) -> Any:
     # Dask keeps a thread busy for each of its cores, unless it runs tasks in the main one.
     if threading.current_thread() is threading.main_thread():
         return function(*arguments)
+    _respect_memory_limit()
     before = _core.set_threads_here(1)
     try:
         return function(*arguments)
