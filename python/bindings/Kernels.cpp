@@ -43,7 +43,8 @@ struct Argument {
   }
 
   bool take() {
-    if ((view = viewOf(object)))
+    view = viewOf(object);
+    if (view)
       return true;
     if (nb::isinstance<Tensor>(object))
       return (tensor = nb::inst_ptr<Tensor>(object)) != nullptr;

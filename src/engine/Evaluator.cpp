@@ -62,6 +62,7 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
                          .distribute = options_.distribute,
                          .useRuntimeLibrary = options_.useRuntimeLibrary};
   options.plan.hasVectorMath = hasVectorMath();
+  options.plan.trustsBounds = true;
   options.plan.hasLongRows = signature.hasLongRows;
   options.plan.refillsOutput = signature.refillsOutput;
   options.plan.search = options_.search;

@@ -21,10 +21,11 @@ bool drives(const LoopPlan &loop, unsigned operand) {
 }
 
 /// An outermost loop is left out, since its keys would not stay in the cache.
-bool canUnite(const Plan &plan, unsigned depth) {
+bool canUnite(const Plan &plan, unsigned depth, const PlanOptions &options) {
   const LoopPlan &loop = plan.loops[depth];
   const Formula &visited = plan.model->visited;
-  return depth > 0 && loop.drivers.size() >= 2 && loop.drivers.size() <= keyTagBits &&
+  return depth > 0 && (options.trustsBounds || plan.variableAt(depth).extent != dynamicSize) &&
+         loop.drivers.size() >= 2 && loop.drivers.size() <= keyTagBits &&
          !visited.holds([&](unsigned operand) { return !drives(loop, operand); }) &&
          llvm::all_of(loop.drivers, [&](Driver driver) {
            return !visited.needs(driver.operand) &&
@@ -70,7 +71,7 @@ void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
     if (loop.drivers.empty() || loop.lanes > 1)
       continue;
     bool hasWideVectors = options.vectorBits >= 256;
-    if (hasWideVectors && canUnite(plan, depth)) {
+    if (hasWideVectors && canUnite(plan, depth, options)) {
       // Narrower instruction sets have no load that spreads, and without lanes a pair gains
       // nothing.
       bool spreads = options.vectorBits >= 512 && canSpreadInLanes(plan, depth);

@@ -12,6 +12,8 @@ struct PlanOptions {
   bool useThreads = false;
   /// Threads for any amount of work, however small.
   bool forceThreads = false;
+  /// No size exceeds its bound. Otherwise a bound promises only that the size is below 2^31.
+  bool trustsBounds = false;
   /// Some operand has a row so long that threads should share it.
   bool hasLongRows = false;
   /// The call has a sparse output with fill zero, whose pattern the result may take. If that does

@@ -80,8 +80,12 @@ void choosePrefetches(Plan &plan) {
       return isStreamed(plan, depth, driver);
     });
     Driver driver = loop.drivers.front();
-    if (loop.drivers.size() == 1 &&
-        plan.operands[driver.operand].use.levelSubscripts[driver.level].is(loop.variable))
+    const TensorUse &use = plan.operands[driver.operand].use;
+    // The gaps of a loose level hold coordinates that may be out of range.
+    if (loop.drivers.size() == 1 && use.levelSubscripts[driver.level].is(loop.variable) &&
+        llvm::none_of(use.encoding.levelTypes, [](const LevelType &type) {
+          return type.kind == LevelKind::LooseCompressed;
+        }))
       choosePicks(plan, depth);
   }
 }

@@ -189,6 +189,7 @@ Storage pruned(const Storage &tensor) {
   Entries entries = listEntries(distinct);
   Buffer values(byteSize(tensor.type()), entries.count());
   std::vector<Buffer> columns;
+  columns.reserve(tensor.rank());
   for (Buffer &column : entries.coordinates)
     columns.push_back(
         ownedIndices(std::move(column), indexBytesFor(std::ranges::max(tensor.shape()))));

@@ -63,6 +63,16 @@ def test_result_formats(cli, result):
     np.testing.assert_array_equal(library.dense(product), -A @ A.T)
 
 
+def test_sizes_far_beyond_those_that_the_plan_assumed(cli):
+    formats = [word for name in "ABCD" for word in ("-f", f"{name}=csr")]
+    library = Library(cli, "D[i,j] = A[i,j] + B[i,j] + C[i,j]", *formats)
+    (cli.folder / "wide.tns").write_text("2 2\n1 2000000000\n1 5 1\n1 1999999999 2\n")
+    total = library.make("kernel", *[library.read("wide.tns", "csr")] * 3)
+    library.call("tenuis_write", bytes(cli.folder / "total.tns"), total)
+    _, points, values = cli.load("total.tns")
+    assert (points.tolist(), values.tolist()) == ([[0, 4], [0, 1999999998]], [3, 6])
+
+
 @pytest.mark.parametrize("layout", ["dense", "(i,j) -> (j : dense, i : dense)"])
 def test_any_strides_in_and_out(cli, layout):
     library = Library(cli, "C[i,k] = A[i,j] * B[j,k]", "-f", "A=csr", "-f", f"B={layout}")
