@@ -3,6 +3,9 @@
 #   make          build the tools, the runtime and .venv
 #   make demo     square a bundled sparse matrix
 #   make test     run every test
+#   make asan     run them with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
+#   make tsan     run them with ThreadSanitizer
+#   make fuzz     fuzz the parsers; ARGS=--help lists the options
 #   make lint     check layout, likely bugs and Python's types
 #   make format   lay the sources out
 #   make bench    race Tenuis against its peers; ARGS=--help lists the options
@@ -22,7 +25,7 @@ CMAKE_OPTIONS = $(strip $(if $(MLIR_DIR),-DMLIR_DIR="$(MLIR_DIR)") $(CMAKE_ARGS)
 CXX_FILES = $(shell find $(wildcard bench examples include python src tests tools) \
                          -name '*.cpp' -o -name '*.h')
 
-.PHONY: all demo test lint format bench wheel clean packages build bench-libraries reconfigure
+.PHONY: all demo test asan tsan fuzz lint format bench wheel clean packages build bench-libraries reconfigure
 # Ninja runs the jobs, and two of it must not share a build folder.
 .NOTPARALLEL:
 
@@ -35,9 +38,17 @@ demo: build
 
 test: all
 	ctest --preset default
-	.venv/bin/pytest --numprocesses auto tests/python
+
+asan tsan: %: build-%/build.ninja
+	cmake --build --preset $@
+	ctest --preset $@
+
+fuzz: build-asan/build.ninja
+	cmake --build --preset asan --target tenuis_fuzzers
+	.venv/bin/python scripts/fuzz.py build-asan $(ARGS)
 
 lint: all bench-libraries
+	cmake --build --preset default --target tenuis_fuzzers
 	@echo "$(CLANG_FORMAT) --dry-run"
 	@$(CLANG_FORMAT) --dry-run --Werror $(CXX_FILES)
 	.venv/bin/ruff format --check
@@ -61,7 +72,7 @@ wheel: $(VENV)
 	.venv/bin/auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
 
 clean:
-	rm -rf build build-wheel dist
+	rm -rf build build-asan build-tsan build-wheel dist
 
 packages:
 	@scripts/install-packages.sh
@@ -74,6 +85,9 @@ bench-libraries: build/build.ninja
 
 build/build.ninja: CMakePresets.json $(VENV) $(if $(CMAKE_OPTIONS),reconfigure)
 	cmake --preset default $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
+
+build-%/build.ninja: CMakePresets.json $(VENV) $(if $(CMAKE_OPTIONS),reconfigure)
+	cmake --preset $* $(PYTHON_OPTIONS) $(CMAKE_OPTIONS)
 
 $(VENV): pyproject.toml | packages
 	@$(PYTHON) scripts/install_venv.py .venv test lint wheel

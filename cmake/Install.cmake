@@ -29,7 +29,7 @@ install(DIRECTORY include/tenuis TYPE INCLUDE)
 install(EXPORT TenuisTargets NAMESPACE Tenuis:: DESTINATION ${package_dir})
 install(EXPORT TenuisStaticTargets NAMESPACE Tenuis:: DESTINATION ${package_dir})
 
-write_basic_package_version_file(TenuisConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(TenuisConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/TenuisConfig.cmake cmake/TenuisAddKernel.cmake
               ${PROJECT_BINARY_DIR}/TenuisConfigVersion.cmake DESTINATION ${package_dir})
 

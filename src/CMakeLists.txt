@@ -7,11 +7,8 @@ target_include_directories(tenuis_headers SYSTEM INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 
 # The layers that need no MLIR.
-file(GLOB sources CONFIGURE_DEPENDS format/*.cpp runtime/*.cpp io/*.cpp abi/*.cpp invoke/*.cpp)
-# A kernel that was compiled ahead of time checks its operands against its expression.
-set(parsing Parser.cpp Resolve.cpp Sizes.cpp)
-list(TRANSFORM parsing PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/notation/)
-list(APPEND sources ${parsing})
+file(GLOB sources CONFIGURE_DEPENDS format/*.cpp runtime/*.cpp io/*.cpp abi/*.cpp syntax/*.cpp
+     invoke/*.cpp)
 add_library(tenuis_runtime SHARED ${sources})
 add_library(tenuis_runtime_static STATIC $<TARGET_OBJECTS:tenuis_runtime>)
 set_target_properties(tenuis_runtime_static PROPERTIES OUTPUT_NAME tenuis_runtime
@@ -32,7 +29,6 @@ add_subdirectory(dialect)
 # The compiler spends its time inside MLIR and LLVM, so our part is optimised lightly.
 file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp algebra/*.cpp plan/*.cpp emit/*.cpp
      lower/*.cpp engine/*.cpp cli/*.cpp)
-list(REMOVE_ITEM sources ${parsing})
 add_library(tenuis_compiler STATIC ${sources})
 add_dependencies(tenuis_compiler tenuis_generated)
 target_compile_options(tenuis_compiler PRIVATE $<$<CONFIG:Release>:-O1>)

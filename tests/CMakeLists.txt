@@ -19,6 +19,13 @@ target_compile_options(tenuis-api-tests PRIVATE -O0)
 add_test(NAME api COMMAND tenuis-api-tests --gtest_brief=1)
 set_tests_properties(api PROPERTIES ENVIRONMENT TENUIS_CACHE_DIR=)
 
+if(NOT TENUIS_SANITIZE)
+  add_executable(tenuis-allocation-tests faults/AllocationTest.cpp)
+  target_link_libraries(tenuis-allocation-tests PRIVATE tenuis_api tenuis_runtime GTest::gtest_main)
+  add_test(NAME allocation COMMAND tenuis-allocation-tests --gtest_brief=1)
+  set_tests_properties(allocation PROPERTIES ENVIRONMENT TENUIS_CACHE_DIR=)
+endif()
+
 foreach(test faults tensors types)
   add_executable(tenuis-c-${test} c/${test}.c)
   set_target_properties(tenuis-c-${test} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON
@@ -31,8 +38,22 @@ target_link_libraries(tenuis-c-types PRIVATE tenuis_runtime)
 target_link_libraries(tenuis-c-tensors PRIVATE tenuis_runtime_static)
 
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit
-         --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR})
-add_test(NAME lit-runtime-library COMMAND ${LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/lit/programs
-         --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
+set(lit ${LIT} -sv --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}
+        --param sanitizer=${SANITIZER_RUNTIME})
+add_test(NAME lit COMMAND ${lit} ${CMAKE_CURRENT_SOURCE_DIR}/lit)
+add_test(NAME lit-runtime-library COMMAND ${lit} ${CMAKE_CURRENT_SOURCE_DIR}/lit/programs
          --param lowering=--enable-runtime-library)
+
+if(TENUIS_BUILD_PYTHON)
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --numprocesses auto
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment TENUIS_BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  if(TENUIS_SANITIZE)
+    # The sanitizer must find the C++ library when it starts. Python itself frees little at exit.
+    list(APPEND environment LD_PRELOAD=${SANITIZER_RUNTIME}:libstdc++.so.6
+         LSAN_OPTIONS=detect_leaks=0)
+  endif()
+  set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 7200)
+endif()
+
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)

@@ -11,6 +11,17 @@ BUILD = Path(os.environ.get("TENUIS_BUILD_DIR", ROOT / "build"))
 os.environ["TENUIS_CACHE_DIR"] = ""
 os.environ["TENUIS_VERIFY"] = "1"
 
+IS_SANITIZED = "libclang_rt" in os.environ.get("LD_PRELOAD", "")
+
+
+def unsanitized(reason):
+    return pytest.mark.skipif(IS_SANITIZED, reason=reason)
+
+
+def tool_environment():
+    """Our programs load the sanitizer themselves, and must leak nothing."""
+    return {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "LSAN_OPTIONS")}
+
 
 class Cli:
     """The `tenuis` command, run in a scratch folder."""
@@ -24,7 +35,7 @@ class Cli:
             cwd=self.folder,
             capture_output=True,
             text=True,
-            env=os.environ | environment,
+            env=tool_environment() | environment,
             check=False,
         )
 

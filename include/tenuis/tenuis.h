@@ -42,7 +42,7 @@ enum class DType : uint8_t {
 
 namespace detail {
 
-struct Access;
+struct __attribute__((visibility("hidden"))) Access;
 
 template <typename T>
 constexpr std::optional<DType> findDType() {

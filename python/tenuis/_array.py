@@ -37,7 +37,7 @@ def unwrap_all(operands: Any) -> list[Any]:
 
 
 def wrap(result: Any) -> Any:
-    face = ArrayMethods.faces.get(type(result))
+    face = ArrayMethods._faces.get(type(result))
     if face is None:
         return result
     wrapped = object.__new__(face)
@@ -82,9 +82,9 @@ class ArrayMethods:
     __slots__ = ("_data",)
     _data: Any
 
-    faces: ClassVar[dict[type, type["ArrayMethods"]]] = {}
+    _faces: ClassVar[dict[type, type["ArrayMethods"]]] = {}
     """The class that users see for each kind of `_data`."""
-    numpy_functions: ClassVar[dict[Callable[..., Any], Callable[..., Any]]] = {}
+    _numpy_functions: ClassVar[dict[Callable[..., Any], Callable[..., Any]]] = {}
     __array_priority__ = 11.0
 
     @property
@@ -158,7 +158,7 @@ class ArrayMethods:
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
     ) -> Any:
-        ours = self.numpy_functions.get(function)
+        ours = self._numpy_functions.get(function)
         if ours is None or not all(issubclass(kind, ArrayMethods | np.ndarray) for kind in types):
             return NotImplemented
         return ours(*args, **kwargs)

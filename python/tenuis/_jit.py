@@ -33,7 +33,7 @@ class Traced(ArrayMethods):
         return f"Traced(shape={self.shape}, dtype={self.dtype})"
 
 
-ArrayMethods.faces |= dict.fromkeys(
+ArrayMethods._faces |= dict.fromkeys(
     (Node, _graph.Computed, _graph.Rearranged, _graph.Called), Traced
 )
 

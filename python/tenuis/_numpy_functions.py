@@ -75,7 +75,7 @@ def _vstack(tup: Any) -> Any:
     return _functions.concatenate([x if np.ndim(x) > 1 else np.reshape(x, (1, -1)) for x in tup])
 
 
-ArrayMethods.numpy_functions |= {
+ArrayMethods._numpy_functions |= {
     **{
         getattr(np, name): _method(name)
         for name in ("all", "any", "astype", "max", "mean", "min", "prod", "squeeze", "sum")

@@ -177,7 +177,7 @@ class Tensor(ArrayMethods):
         )
 
 
-ArrayMethods.faces[Handle] = Tensor
+ArrayMethods._faces[Handle] = Tensor
 
 
 def tensor_of(handle: Handle) -> Tensor:

@@ -73,6 +73,12 @@ void tenuis_try_full_block(int64_t n, int64_t m) {
   });
 }
 
+void tenuis_try_out_of_bounds(int64_t index, int64_t size) {
+  guarded([&](Call &) {
+    refuse("out of bounds: an access at index ", index, " leaves a buffer of ", size, " elements");
+  });
+}
+
 void tenuis_try_require_length(int64_t length, int64_t needed) {
   if (length < needed || needed < 0)
     guarded(

@@ -10,6 +10,8 @@ namespace tenuis {
 namespace {
 
 thread_local Call *currentCall = nullptr;
+/// Made beforehand, since copying it needs no memory.
+const Error outOfMemory(Error::Kind::Memory, "out of memory");
 
 struct Reporter {
   std::mutex mutex;
@@ -41,7 +43,7 @@ Error currentError() noexcept {
   } catch (const Error &error) {
     return error;
   } catch (const std::bad_alloc &) {
-    return {Error::Kind::Memory, "out of memory"};
+    return outOfMemory;
   } catch (const std::exception &error) {
     return {Error::Kind::Internal, error.what()};
   } catch (...) {

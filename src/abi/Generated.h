@@ -29,6 +29,7 @@ void tenuis_try_position_overflow(int64_t position, int64_t width);
 void tenuis_try_coordinate_overflow(int64_t coordinate, int64_t width);
 void tenuis_try_uneven_block(int64_t size, int64_t block);
 void tenuis_try_full_block(int64_t n, int64_t m);
+void tenuis_try_out_of_bounds(int64_t index, int64_t size);
 void tenuis_try_require_length(int64_t length, int64_t needed);
 
 // Buffers.

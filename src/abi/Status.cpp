@@ -109,9 +109,5 @@ void tenuis_set_error_handler(tenuis_error_handler handler, void *context) {
 int tenuis_num_threads() { return threadCount(); }
 
 tenuis_status tenuis_set_num_threads(int count) {
-  return withStatus([&] {
-    if (count < 0)
-      refuse("the number of threads cannot be negative, as ", count, " is");
-    setThreadCount(count);
-  });
+  return withStatus([&] { setThreadCount(count); });
 }

@@ -4,11 +4,11 @@
 #include "abi/Generated.h"
 #include "format/Descriptor.h"
 #include "format/Fail.h"
-#include "runtime/BlockCache.h"
 #include "runtime/Convert.h"
 #include "runtime/Join.h"
 #include "runtime/Memory.h"
 #include "runtime/Sort.h"
+#include "runtime/SystemMemory.h"
 
 #include <utility>
 
@@ -180,7 +180,7 @@ int64_t tenuis_rt_expected_entries(double *yield, int64_t units, double guess) {
   double last = std::atomic_ref(*yield).load(std::memory_order_relaxed);
   double entries = static_cast<double>(units) * (last > 0 ? last * 1.02 : guess);
   return static_cast<int64_t>(
-      std::min(entries, static_cast<double>(installedMemory()) / mostBytesPerEntry));
+      std::min(entries, static_cast<double>(totalMemory()) / mostBytesPerEntry));
 }
 
 Join *tenuis_try_start_join(const int64_t *descriptor, const int64_t *shape, int64_t pieces,

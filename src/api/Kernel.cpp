@@ -130,11 +130,6 @@ void einsum(const std::string &subscripts, const std::vector<Tensor> &operands, 
   kernel(named, out);
 }
 
-void set_num_threads(int count) {
-  constexpr int mostThreads = 1024;
-  if (count < 0 || count > mostThreads)
-    refuse("the number of threads must be from 0 to ", mostThreads, ", not ", count);
-  setThreadCount(count);
-}
+void set_num_threads(int count) { setThreadCount(count); }
 
 } // namespace tenuis

@@ -2,8 +2,7 @@
 #include "engine/Export.h"
 #include "engine/Link.h"
 #include "format/Fail.h"
-
-#include "llvm/Support/Error.h"
+#include "io/OutputFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <filesystem>
@@ -68,16 +67,13 @@ Signature signatureOf(const Program &program, const OperandSettings &settings) {
 }
 
 void write(const std::string &path, llvm::StringRef contents) {
-  if (path.empty()) {
+  if (path.empty() || path == "-" || path == "/dev/stdout") {
     std::cout << std::string_view(contents);
-    return;
+  } else if (path != "/dev/null") {
+    OutputFile file(path, /*isGzipped=*/false);
+    file.write(contents);
+    file.commit();
   }
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream &file) {
-    file << contents;
-    return llvm::Error::success();
-  });
-  if (error)
-    fail(Error::Kind::File, "cannot write ", llvm::toString(std::move(error)));
 }
 
 std::string headerPathFor(const CompileCommand &options) {

@@ -3,6 +3,7 @@
 #include "abi/Call.h"
 #include "cli/Commands.h"
 #include "engine/RunProgram.h"
+#include "format/Limits.h"
 #include "runtime/Threads.h"
 
 #include <CLI/CLI.hpp>
@@ -32,7 +33,7 @@ void addOperandOptions(CLI::App &command, OperandOptions &options) {
 void addThreads(CLI::App &command) {
   command.add_option_function<int>("--threads", setThreadCount, "At most this many threads")
       ->type_name("N")
-      ->check(CLI::Range(1, 1024).description(""));
+      ->check(CLI::Range(1, maxThreads).description(""));
 }
 
 void addEval(CLI::App &app, EvalOptions &options) {

@@ -8,6 +8,8 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 
+#include <sys/mman.h>
+
 namespace tenuis {
 
 using namespace mlir;
@@ -20,10 +22,21 @@ bool verifiesEachPass() {
   return isSet;
 }
 
+/// LLVM ends the process when an allocation fails, so it is not started at the edge of a limit.
+Target withRoomToCompile(Target target) {
+  constexpr size_t room = size_t{64} << 20;
+  void *probe = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (probe == MAP_FAILED)
+    fail(Error::Kind::Memory, "out of memory: compiling needs ", room >> 20, " MiB");
+  munmap(probe, room);
+  return target;
+}
+
 } // namespace
 
 Compilation::Compilation(Target target, CompileOptions options)
-    : target_(std::move(target)), options_(options), context_(MLIRContext::Threading::DISABLED) {
+    : target_(withRoomToCompile(std::move(target))), options_(options),
+      context_(MLIRContext::Threading::DISABLED) {
   DialectRegistry registry;
   registerDialects(registry);
   registerTranslations(registry);

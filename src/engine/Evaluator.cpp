@@ -71,11 +71,11 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
   Compilation compilation(target, options);
   auto compiled = std::make_shared<Compiled>(std::move(signature));
   compiled->interface = compilation.translate(program_, compiled->signature, "kernel");
-  KernelCache cache(concat(target.cpu(), target.features(), options.distribute,
-                           options.useRuntimeLibrary, options.plan.hasVectorMath,
-                           options.plan.hasLongRows, options.plan.refillsOutput,
-                           options.plan.search, options.plan.rankedKernel, " ", options.plan.rank,
-                           compilation.text(/*withLocations=*/true)));
+  KernelCache cache(
+      concat(target.cpu(), target.features(), options.distribute, options.useRuntimeLibrary,
+             options.checksBounds, options.plan.hasVectorMath, options.plan.hasLongRows,
+             options.plan.refillsOutput, options.plan.search, options.plan.rankedKernel, " ",
+             options.plan.rank, compilation.text(/*withLocations=*/true)));
   std::optional<CachedKernel> kernel = cache.load();
   if (!kernel) {
     kernel = {compilation.sparsify(), compilation.generate(CodeForm::Object)};

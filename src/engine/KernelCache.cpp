@@ -11,6 +11,7 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -88,13 +89,14 @@ std::optional<CachedKernel> KernelCache::load() const {
 }
 
 void KernelCache::store(const CachedKernel &kernel) const {
-  int file = -1;
-  llvm::SmallString<128> unfinished;
   std::string body = kernel.explanation + '\0' + kernel.object;
   if (folder_.empty() || body.size() > mostBytesInFile ||
-      files::create_directories(folder_, true, files::owner_all) ||
-      files::createUniqueFile(folder_ + "/" + prefix + "part-%%%%%%%%%%%%", file, unfinished,
-                              files::OF_None, files::owner_read | files::owner_write))
+      files::create_directories(folder_, true, files::owner_all))
+    return;
+  // LLVM's temporary files would take a `%` in the folder's name for a placeholder.
+  std::string unfinished = folder_ + "/" + prefix.str() + "part-XXXXXX";
+  int file = mkostemp(unfinished.data(), O_CLOEXEC);
+  if (file < 0)
     return;
   llvm::raw_fd_ostream stream(file, /*shouldClose=*/true);
   stream << digestOf(name_, body) << '\n' << body;

@@ -5,8 +5,6 @@
 #include "io/OutputFile.h"
 
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
@@ -35,10 +33,10 @@ std::string contentsOf(const std::string &path) {
 
 std::string linkSharedLibrary(std::string_view object) {
   std::string compiler = findCompiler();
-  llvm::SmallString<128> scratch;
-  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("tenuis", scratch))
-    fail(Error::Kind::File, "cannot make a temporary folder: ", error.message());
-  fs::path folder = fs::absolute(std::string(scratch));
+  std::string scratch = fs::absolute(fs::temp_directory_path() / "tenuis-XXXXXX");
+  if (!mkdtemp(scratch.data()))
+    fail(Error::Kind::File, "cannot make ", scratch, ": ", std::generic_category().message(errno));
+  fs::path folder = scratch;
   llvm::scope_exit cleanUp([&] {
     std::error_code ignored;
     fs::remove_all(folder, ignored);

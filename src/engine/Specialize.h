@@ -2,8 +2,8 @@
 #pragma once
 
 #include "notation/Signature.h"
-#include "notation/Sizes.h"
 #include "runtime/Storage.h"
+#include "syntax/Sizes.h"
 
 namespace tenuis {
 

@@ -3,6 +3,7 @@
 
 #include "format/DimLevelMap.h"
 #include "format/LevelType.h"
+#include "format/Limits.h"
 
 #include <optional>
 #include <string>
@@ -10,8 +11,6 @@
 #include <vector>
 
 namespace tenuis {
-
-inline constexpr unsigned maxRank = 32;
 
 struct Encoding {
   DimLevelMap map;

@@ -1,14 +1,22 @@
 // Calling the code of a compiled expression, whether it was compiled just now or ahead of time.
 #pragma once
 
-#include "notation/Signature.h"
-#include "notation/Sizes.h"
 #include "runtime/Storage.h"
+#include "syntax/Sizes.h"
 
 namespace tenuis {
 
+/// The compiled function takes one array of 64-bit words:
+///
+///     for each sparse operand   its handle, and the address of its fill
+///     for each dense operand    the address of its first element, its sizes and its strides
+///     for each index            its size
+///     for a dense result        the address of a row-major buffer
+///     for a sparse result       where to put its handle, and where to put its fill
+using EntryPoint = void (*)(const int64_t *words);
+
 struct KernelCode {
-  notation::EntryPoint entry;
+  EntryPoint entry;
   ElementType resultType;
   bool isResultSparse;
 };

@@ -37,7 +37,7 @@ struct PrebuiltKernel {
   /// The words of the expression that name functions, each between two spaces.
   const char *functions;
   const int64_t *contract;
-  notation::EntryPoint entry;
+  EntryPoint entry;
   /// What the first call made of the above.
   std::atomic<const void *> decoded;
 };

@@ -10,6 +10,16 @@ namespace tenuis {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Tells this process's files from those of others, on other machines too.
+const std::string &unfinishedPrefix() {
+  static const std::string prefix = concat(".tenuis-", std::random_device()(), "-");
+  return prefix;
+}
+
+} // namespace
+
 OutputFile::OutputFile(const fs::path &path, bool isGzipped, Progress progress)
     : name_(path), isGzipped_(isGzipped), progress_(std::move(progress)) {
   // Writing through a symbolic link replaces its target, and not the link.
@@ -22,7 +32,7 @@ OutputFile::OutputFile(const fs::path &path, bool isGzipped, Progress progress)
     fail(Error::Kind::File, "cannot write ", name_.string(), ": it is not a regular file");
 
   std::random_device random;
-  temporary_ = target_.parent_path() / concat(".tenuis-", random(), "-", random(), ".part");
+  temporary_ = target_.parent_path() / concat(unfinishedPrefix(), random(), ".part");
   file_ = std::fopen(temporary_.c_str(), "wxe");
   if (!file_)
     failToWrite();
@@ -79,6 +89,14 @@ void OutputFile::commit() {
       std::rename(temporary_.c_str(), target_.c_str()) != 0)
     failToWrite();
   temporary_.clear();
+}
+
+void OutputFile::removeUnfinishedBeside(const fs::path &path) {
+  std::error_code error;
+  fs::path folder = fs::weakly_canonical(fs::absolute(path, error), error).parent_path();
+  for (fs::directory_iterator at(folder, error), end; at != end; at.increment(error))
+    if (at->path().filename().native().starts_with(unfinishedPrefix()))
+      fs::remove(at->path(), error);
 }
 
 void OutputFile::failToWrite(std::string cause) const {

@@ -31,6 +31,10 @@ public:
   [[noreturn]] void failToWrite(std::string cause = {}) const;
   void commit();
 
+  /// For a process that is about to end: removes what it has begun to write in the folder of
+  /// `path`.
+  static void removeUnfinishedBeside(const std::filesystem::path &path);
+
 private:
   std::filesystem::path name_, target_, temporary_;
   bool isGzipped_;

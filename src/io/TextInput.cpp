@@ -1,5 +1,6 @@
 #include "io/TextInput.h"
 
+#include "format/Limits.h"
 #include "io/Numbers.h"
 
 #include <algorithm>
@@ -46,6 +47,7 @@ TextInput::TextInput(const std::filesystem::path &path, Progress progress)
 }
 
 bool TextInput::readMore(Buffer &text) {
+  size_t lineStart = textOf(text).rfind('\n') + 1;
   while (!isAtEnd_) {
     int64_t before = text.size();
     text.resize(before + blockBytes);
@@ -57,7 +59,11 @@ bool TextInput::readMore(Buffer &text) {
       text.resize(text.size() + 1);
       text.as<char>().back() = '\n';
     }
-    if (textOf(text).find('\n', before) != std::string_view::npos)
+    size_t lineEnd = textOf(text).find('\n', before);
+    if (std::min(lineEnd, text.bytes()) - lineStart > maxLineBytes)
+      refuse(name_, ": a line is longer than the limit of ", maxLineBytes >> 20,
+             " MiB; lines must end in LF or CRLF");
+    if (lineEnd != std::string_view::npos)
       return true;
   }
   return false;

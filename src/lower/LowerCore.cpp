@@ -104,7 +104,7 @@ LogicalResult lowerVectors(ModuleOp module) {
 
 } // namespace
 
-LogicalResult lowerCore(ModuleOp module, const CompileOptions &) {
+LogicalResult lowerCore(ModuleOp module, const CompileOptions &options) {
   auto run = [&](Test test, function_ref<std::unique_ptr<Pass>()> create) {
     return succeeded(runIfNeeded(module, test, create));
   };
@@ -119,6 +119,7 @@ LogicalResult lowerCore(ModuleOp module, const CompileOptions &) {
       run(isOneOf<math::IPowIOp>, [] { return createConvertMathToFuncs(); }) &&
       run(isOneOf<arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>,
           [] { return arith::createArithExpandOpsPass(); }) &&
+      (!options.checksBounds || succeeded(checkBounds(module))) &&
       run(isIn<scf::SCFDialect>, [] { return createSCFToControlFlowPass(); }));
 }
 

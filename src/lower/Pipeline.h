@@ -21,6 +21,8 @@ struct CompileOptions {
   bool freeSparseTensors = true;
   /// `--sparse-assembler` returns a tensor's own buffers rather than copies in the caller's.
   bool directOut = false;
+  /// Each access to a buffer is tested first.
+  bool checksBounds = std::getenv("TENUIS_CHECK_BOUNDS") != nullptr;
   /// If set, receives each kernel's plan in words.
   std::string *explanation = nullptr;
 };

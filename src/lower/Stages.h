@@ -15,6 +15,8 @@ Stage checkSupport, wrapEntryPoints, sparsify, lowerToForeach, lowerForeach, low
     generateStorage, convertToHandles, rewriteBuffers, lowerSpecifiers, bufferize, lowerCore,
     convertToLlvm;
 
+mlir::LogicalResult checkBounds(mlir::ModuleOp module);
+
 /// Turns functions of vectors into calls of glibc's libmvec, a register at a time.
 void callVectorMath(mlir::ModuleOp module, unsigned vectorBits);
 

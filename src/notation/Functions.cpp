@@ -3,7 +3,7 @@
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
-#include "notation/Syntax.h"
+#include "syntax/Syntax.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

@@ -1,4 +1,4 @@
-// What a program is compiled for, and how the compiled code is called.
+// What a program is compiled for.
 #pragma once
 
 #include "format/Encoding.h"
@@ -45,14 +45,5 @@ struct Signature {
 
   bool operator==(const Signature &) const = default;
 };
-
-/// The compiled function takes one array of 64-bit words:
-///
-///     for each sparse operand   its handle, and the address of its fill
-///     for each dense operand    the address of its first element, its sizes and its strides
-///     for each index            its size
-///     for a dense result        the address of a row-major buffer
-///     for a sparse result       where to put its handle, and where to put its fill
-using EntryPoint = void (*)(const int64_t *words);
 
 } // namespace tenuis::notation

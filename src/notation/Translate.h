@@ -3,7 +3,7 @@
 
 #include "notation/Functions.h"
 #include "notation/Signature.h"
-#include "notation/Syntax.h"
+#include "syntax/Syntax.h"
 
 namespace tenuis::notation {
 

@@ -7,9 +7,6 @@
 
 namespace tenuis {
 
-/// Sets of loop variables are bit masks.
-inline constexpr unsigned maxLoopVariables = 64;
-
 /// A kernel's index, or one of the two parts of an index that a blocked format splits.
 struct LoopVariable {
   std::string name;

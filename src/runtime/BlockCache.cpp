@@ -1,5 +1,7 @@
 #include "runtime/BlockCache.h"
 
+#include "runtime/SystemMemory.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -8,7 +10,6 @@
 #include <mutex>
 #include <pthread.h>
 #include <span>
-#include <sys/sysinfo.h>
 
 namespace tenuis {
 
@@ -43,7 +44,7 @@ void *remove(size_t number) {
 
 const struct Lifetime {
   Lifetime() noexcept {
-    capacityBytes = isEnabled ? std::min(mostBytes, installedMemory() / 16) : 0;
+    capacityBytes = isEnabled ? std::min(mostBytes, totalMemory() / 16) : 0;
     pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
   }
   Lifetime(const Lifetime &) = delete;
@@ -57,15 +58,6 @@ const struct Lifetime {
 } lifetime;
 
 } // namespace
-
-size_t installedMemory() {
-  static const size_t bytes = [] {
-    struct sysinfo system{};
-    return sysinfo(&system) == 0 ? (system.totalram + system.totalswap) * system.mem_unit
-                                 : SIZE_MAX;
-  }();
-  return bytes;
-}
 
 void *takeCachedBlock(size_t bytes) noexcept {
   if (bytes < leastBytes)

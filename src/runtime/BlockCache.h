@@ -16,7 +16,4 @@ void cacheBlock(void *block) noexcept;
 /// For a process that may use only this much memory.
 void fitBlockCacheTo(size_t memoryBytes) noexcept;
 
-/// The machine's memory and swap space, in bytes.
-size_t installedMemory();
-
 } // namespace tenuis

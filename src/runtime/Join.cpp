@@ -2,6 +2,7 @@
 
 #include "format/Fail.h"
 #include "runtime/Memory.h"
+#include "runtime/SystemMemory.h"
 
 #include <algorithm>
 #include <cmath>
@@ -43,14 +44,14 @@ std::pair<int64_t, int64_t> Join::keptPart(const Storage &piece, unsigned field)
 
 /// Reserved room is not yet memory, so the system is asked again as the whole grows.
 void Join::requireMemory() {
-  constexpr size_t step = size_t{128} << 20, predictsFrom = size_t{1} << 30;
+  size_t step = uncheckedBytes(), predictsFrom = 8 * step;
   size_t bytes = 0;
   for (unsigned field = 0; field < layout_.size(); ++field)
     bytes += static_cast<size_t>(sizes_[field]) * fields_[field].elementBytes();
   if (bytes < checkedBytes_ + step)
     return;
   checkedBytes_ = bytes;
-  size_t available = availableMemory();
+  size_t available = systemMemory().available;
   double scale = static_cast<double>(waiting_.size()) / static_cast<double>(next_);
   // The pieces may be uneven, so a prediction must be far out of reach.
   bool isHopeless = bytes >= predictsFrom &&
@@ -58,8 +59,8 @@ void Join::requireMemory() {
   if (isHopeless || available < 4 * step)
     fail(Error::Kind::Memory, "out of memory: a sparse result of shape (", join(shape_, ", "),
          ") is growing to about ", static_cast<double>(sizes_.back()) * scale, " entries, or ",
-         std::ceil(static_cast<double>(bytes >> 20) * scale / 1024), " GiB, and ", available >> 30,
-         " GiB are available");
+         std::ceil(static_cast<double>(bytes >> 20) * scale / 1024), " GiB, and ", available >> 20,
+         " MiB are available");
 }
 
 Join::Placed Join::place(Storage piece) {

@@ -2,11 +2,11 @@
 
 #include "format/Fail.h"
 #include "runtime/BlockCache.h"
+#include "runtime/SystemMemory.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,8 +25,8 @@ constexpr size_t hugePagesFrom = size_t{2} << 20;
 
 /// The system may grant more than it has and kill the process later, so refuse that here.
 void requirePossible(size_t bytes, size_t held = 0) {
-  constexpr size_t checkedFrom = size_t{256} << 20;
-  if (bytes > held + checkedFrom && bytes - held > availableMemory())
+  if (bytes > held + hugePagesFrom && bytes - held > uncheckedBytes() &&
+      bytes - held > systemMemory().available)
     outOfMemory(bytes);
 }
 
@@ -45,14 +45,7 @@ void *withHugePages(void *block, size_t bytes) {
 
 } // namespace
 
-size_t availableMemory() {
-  std::ifstream summary("/proc/meminfo");
-  size_t kibibytes = 0, amount = 0;
-  for (std::string name, rest; summary >> name >> amount && std::getline(summary, rest);)
-    if (name == "MemAvailable:" || name == "SwapFree:")
-      kibibytes += amount;
-  return kibibytes ? kibibytes << 10 : installedMemory();
-}
+size_t uncheckedBytes() { return std::min(size_t{128} << 20, totalMemory() / 32); }
 
 void *allocateBytes(size_t bytes) {
   requirePossible(bytes);

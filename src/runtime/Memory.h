@@ -13,8 +13,8 @@ void *allocateZeroedBytes(size_t bytes);
 void *reallocateBytes(void *block, size_t bytes);
 void freeBytes(void *block) noexcept;
 
-/// Roughly how many more bytes the process can touch before the system runs out.
-size_t availableMemory();
+/// How much may be taken before the system is asked what it has left, which is slow.
+size_t uncheckedBytes();
 
 /// The product of two counts. Throws a memory error if no buffer could be that long.
 int64_t multiplyCounts(int64_t first, int64_t second);

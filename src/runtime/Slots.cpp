@@ -66,12 +66,17 @@ scanFlagsAvx2(std::span<int64_t> slots, std::span<const uint8_t> filled, int64_t
 }
 #endif
 
-/// For scattered slots: a bitmap with a summary bit for each of its words.
-void scanBitmap(std::span<int64_t> slots, int64_t least, int64_t greatest) {
+/// For scattered slots: a bitmap with a summary bit for each of its words. False without the
+/// memory.
+bool scanBitmap(std::span<int64_t> slots, int64_t least, int64_t greatest) {
   thread_local std::vector<uint64_t> storage;
   int64_t words = (greatest - least) / wordBits + 1, summaries = words / wordBits + 1;
-  if (std::ssize(storage) < words + summaries)
-    storage.resize(words + summaries);
+  try {
+    if (std::ssize(storage) < words + summaries)
+      storage.resize(words + summaries);
+  } catch (const std::bad_alloc &) {
+    return false;
+  }
   uint64_t *bitmap = storage.data(), *summary = bitmap + words;
   for (int64_t slot : slots) {
     auto bit = static_cast<uint64_t>(slot - least);
@@ -85,6 +90,7 @@ void scanBitmap(std::span<int64_t> slots, int64_t least, int64_t greatest) {
       out = listBits(std::exchange(bitmap[word], 0), least + word * wordBits, out);
     }
   }
+  return true;
 }
 
 } // namespace
@@ -105,8 +111,8 @@ void sortSlots(std::span<int64_t> slots, std::span<const uint8_t> filled, int64_
 #endif
     return scanFlags<PortableFlags>(slots, filled, least);
   }
-  if (count > 8 && words / wordBits <= 4 * count)
-    return scanBitmap(slots, least, greatest);
+  if (count > 8 && words / wordBits <= 4 * count && scanBitmap(slots, least, greatest))
+    return;
   std::ranges::sort(slots);
 }
 

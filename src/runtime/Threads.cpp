@@ -1,6 +1,7 @@
 #include "runtime/Threads.h"
 
 #include "format/Fail.h"
+#include "format/Limits.h"
 
 #include <algorithm>
 #include <array>
@@ -11,12 +12,11 @@
 #include <mutex>
 #include <pthread.h>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 namespace tenuis {
 namespace {
-
-constexpr int maxThreads = 1024;
 
 /// The last count that was set, and how many times one has been.
 std::atomic<int> requestedThreads = 0, requests = 0;
@@ -80,9 +80,17 @@ struct Team {
   std::mutex mutex{};
   int64_t failedTask = 0;
   std::exception_ptr failure{};
+  /// OpenMP orders the start and the end of the work already; this shows it to ThreadSanitizer.
+  std::atomic<int> handovers = 0;
+
+  void work() {
+    std::ignore = handovers.load();
+    runOwnTasks();
+    ++handovers;
+  }
 
   /// Each thread keeps the same tasks from call to call, and so their data in its cache.
-  void work() {
+  void runOwnTasks() {
     int64_t step = openMp().teamSize();
     for (int64_t index = openMp().threadNumber(); index < count; index += step) {
       try {
@@ -114,7 +122,7 @@ int threadCount() {
 
 void setThreadCount(int count) {
   if (count < 0 || count > maxThreads)
-    refuse("the number of threads must be between 1 and ", maxThreads, ", not ", count);
+    refuse("the number of threads must be from 0 to ", maxThreads, ", not ", count);
   requestedThreads = count;
   ++requests;
   threadCount();
@@ -135,8 +143,10 @@ void runTasks(int64_t count, const std::function<void(int64_t)> &task) {
     return;
   }
   Team team{count, task};
+  ++team.handovers;
   openMp().parallel([](void *data) { static_cast<Team *>(data)->work(); }, &team,
                     static_cast<unsigned>(threads), 0);
+  std::ignore = team.handovers.load();
   if (team.failure)
     std::rethrow_exception(team.failure);
 }

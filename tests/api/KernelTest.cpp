@@ -70,8 +70,8 @@ TEST(Kernel, ServesSeveralThreadsAtOnce) {
   Tensor matrix = Tensor::from_coords({diagonal, diagonal}, Values(rows, 2), {rows, rows});
   Kernel square = compile("C[i,j] = a * A[i,k] * A[k,j]");
   std::vector<std::jthread> threads;
-  threads.reserve(4);
-  for (int number = 0; number < 4; ++number)
+  threads.reserve(8);
+  for (int number = 0; number < 8; ++number)
     threads.emplace_back([&, number] {
       Tensor own = number % 2 ? matrix : matrix.astype(DType::Float32);
       for (int round = 0; round < 10; ++round) {

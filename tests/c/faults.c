@@ -86,7 +86,7 @@ static void bad_arguments(void) {
   FAILS(tenuis_create(TENUIS_F64, "csr", 2, NULL, &tensor), TENUIS_ERROR_VALUE, "'shape' is null");
   FAILS(tenuis_create(TENUIS_F64, "csr", -1, shape, &tensor), TENUIS_ERROR_VALUE, "not -1");
   FAILS(tenuis_read("absent.mtx", TENUIS_F64, NULL, &tensor), TENUIS_ERROR_FILE, "absent.mtx");
-  FAILS(tenuis_set_num_threads(-1), TENUIS_ERROR_VALUE, "negative");
+  FAILS(tenuis_set_num_threads(-1), TENUIS_ERROR_VALUE, "from 0 to 1024, not -1");
   OK(tenuis_coo_create(TENUIS_F64, 2, shape, &coo));
   FAILS(tenuis_coo_add_f64(coo, (int64_t[]){0, -1}, &one), TENUIS_ERROR_VALUE,
         "coordinate -1 is out of range for dimension 1");

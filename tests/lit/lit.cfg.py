@@ -3,6 +3,8 @@ from pathlib import Path
 
 import lit.formats
 
+PASSED_ON = {"ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "TENUIS_CHECK_BOUNDS", "TENUIS_CPU"}
+
 config, parameters = globals()["config"], globals()["lit_config"].params
 build = Path(parameters["build"]).resolve()
 
@@ -20,6 +22,11 @@ memcheck = (
     f"llvm-objcopy --strip-debug {build / 'bin' / 'tenuis'} %t.tenuis && env TENUIS_CPU=x86-64-v3 "
     "valgrind --quiet --leak-check=full --error-exitcode=1 %t.tenuis run"
 )
+if sanitizer := parameters["sanitizer"]:
+    memcheck = "tenuis run"
+    preload = f"env LD_PRELOAD={sanitizer}:libstdc++.so.6 LSAN_OPTIONS=detect_leaks=0"
+    config.substitutions.append(("mlir-runner", f"{preload} mlir-runner"))
+config.environment |= {name: text for name, text in os.environ.items() if name in PASSED_ON}
 config.substitutions.append(("%memcheck", memcheck))
 config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))
 # After %runtime, of which it is a prefix.

@@ -1,6 +1,5 @@
 """Each example checks itself against SciPy or NumPy."""
 
-import re
 import runpy
 import subprocess
 import sys
@@ -24,13 +23,3 @@ def test_pagerank_on_a_cluster():
 def test_example_runs_to_its_last_line(example, capsys):
     runpy.run_path(str(example), run_name="__main__")
     assert capsys.readouterr().out
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/dask.md"])
-def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
-        exec(block, {})

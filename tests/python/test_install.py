@@ -7,7 +7,9 @@ import subprocess
 import numpy as np
 import pytest
 import scipy.io
-from conftest import BUILD, ROOT
+from conftest import BUILD, ROOT, unsanitized
+
+pytestmark = unsanitized("users' programs are linked without the sanitizer")
 
 MATRIX = ROOT / "examples" / "laplacian.mtx"
 

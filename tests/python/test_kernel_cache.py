@@ -8,7 +8,7 @@ import pytest
 
 @pytest.fixture
 def folder(tmp_path):
-    return tmp_path / "cache"
+    return tmp_path / "100% cache"
 
 
 @pytest.fixture

@@ -63,15 +63,28 @@ def test_a_forked_child_computes_after_its_parent_used_threads():
         assert pool.apply_async(square_sum, [1]).get(timeout=120) == expected
 
 
-def test_many_threads_compile_and_call_at_once():
-    A = tn.asarray(MATRIX)
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("y[i] = {} * A[i,j] * A[i,j]", lambda A: (A * A).sum(axis=1)),
+        ("y[j] = {} * A[i,j] * A[i,k]", lambda A: A.T @ A.sum(axis=1)),
+        ("C[i,j] = {} * A[i,k] * A[k,j]", lambda A: (A @ A).sorted_indices().data),
+        ("t = {} * A[i,j] * A[j,k] * A[i,k]", lambda A: ((A @ A) * A).sum()),
+    ],
+)
+def test_eight_threads_compile_and_call_at_once_and_repeat_their_bits(expression, expected):
+    A = tn.random((10_000, 10_000), density=0.001, seed=1)
 
     def work(number):
-        return tn.evaluate(f"y[i] = {number % 4 + 2} * A[i,j] * x[j]", A=A, x=B)
+        result = tn.evaluate(expression.format(number % 8 + 2), A=A)
+        return result.values if isinstance(result, tn.Tensor) else result
 
     with ThreadPoolExecutor(8) as pool:
-        for number, result in enumerate(pool.map(work, range(32))):
-            np.testing.assert_allclose(result, (number % 4 + 2) * MATRIX @ B)
+        results = list(pool.map(work, range(24)))
+    right = expected(A.to_scipy())
+    for number, result in enumerate(results):
+        np.testing.assert_allclose(result, (number % 8 + 2) * right)
+        assert result.tobytes() == results[number % 8].tobytes()
 
 
 def test_a_kernel_releases_the_gil():

@@ -59,6 +59,8 @@ struct Expr {
   std::vector<Expr> arguments;
   /// For an access, its number in `Program::tensors`.
   unsigned tensor = 0;
+  /// The most calls that lie inside each other here, as it was written.
+  unsigned chain = 0;
   /// For a call, whether it was written as an operator, and outside any brackets of its own.
   bool isOperator = false, isBracketed = false;
 };

@@ -1,4 +1,4 @@
-#include "notation/Sizes.h"
+#include "syntax/Sizes.h"
 
 #include "format/Fail.h"
 

@@ -2,7 +2,7 @@
 
 #include "format/Encoding.h"
 #include "format/Fail.h"
-#include "notation/Syntax.h"
+#include "syntax/Syntax.h"
 
 #include <algorithm>
 #include <map>
@@ -11,8 +11,6 @@
 namespace tenuis::notation {
 
 namespace {
-
-constexpr unsigned maxOperands = 256;
 
 using Kind = Expr::Kind;
 using Scope = std::map<std::string, unsigned>;

@@ -1,7 +1,8 @@
 // Text to statements, by recursive descent with Python's precedence.
 
 #include "format/Fail.h"
-#include "notation/Syntax.h"
+#include "format/Limits.h"
+#include "syntax/Syntax.h"
 
 #include <algorithm>
 #include <utility>
@@ -9,9 +10,6 @@
 namespace tenuis::notation {
 
 namespace {
-
-constexpr size_t maxLength = 100'000;
-constexpr int maxDepth = 200;
 
 struct Operator {
   std::string_view symbol, function;
@@ -54,8 +52,8 @@ public:
       : namesFunction(namesFunction), program(program), text(program.text) {}
 
   void run() {
-    if (text.size() > maxLength)
-      refuse("the expression has ", text.size(), " characters; the limit is ", maxLength);
+    if (text.size() > maxExpressionLength)
+      refuse("the expression has ", text.size(), " characters; the limit is ", maxExpressionLength);
     while (true) {
       while (take(";") || take("\n"))
         ;
@@ -211,17 +209,20 @@ private:
     result.arguments.push_back(std::move(first));
     if (second)
       result.arguments.push_back(std::move(*second));
-    return result;
+    return measured(std::move(result));
   }
 
-  void deepen() {
-    if (++depth > maxDepth)
-      program.refuseAt({at, at + 1},
-                       concat("operations are nested too deeply; the limit is ", maxDepth));
+  /// Later steps recurse into the arguments, so their depth is bounded here.
+  Expr measured(Expr call) {
+    for (const Expr &argument : call.arguments)
+      call.chain = std::max(call.chain, argument.chain + 1);
+    if (call.chain > maxChain)
+      program.refuseAt({end - 1, end}, concat("too many operations in a row; the limit is ",
+                                              maxChain, ", so split the statement"));
+    return call;
   }
 
   Expr binary(int least) {
-    int outerDepth = depth;
     skipSpace(true);
     size_t begin = at;
     Expr left = unary();
@@ -234,16 +235,22 @@ private:
         program.refuseAt({at, at + found->symbol.size()},
                          "comparisons cannot be chained; write (a < b) & (b < c)");
       take(found->symbol);
-      deepen();
       Expr right = binary(found->precedence + 1);
       left = operation(found->function, begin, std::move(left), std::move(right));
     }
-    depth = outerDepth;
     return left;
   }
 
   Expr unary() {
-    deepen();
+    if (depth++ > maxNesting)
+      program.refuseAt({at, at + 1},
+                       concat("operations are nested too deeply; the limit is ", maxNesting));
+    Expr result = signedPower();
+    --depth;
+    return result;
+  }
+
+  Expr signedPower() {
     skipSpace(true);
     size_t begin = at;
     if (take("+"))
@@ -310,7 +317,7 @@ private:
     result.place = {word.place.begin, end};
     if (isReduction && (result.indices.empty() || result.arguments.size() != 1))
       program.refuseAt(result.place, concat("write ", word.name, "(indices: expression)"));
-    return result;
+    return measured(std::move(result));
   }
 
   /// Round brackets after a name that is no function hold subscripts, or else were meant as a call.

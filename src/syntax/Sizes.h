@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/DimLevelMap.h"
-#include "notation/Syntax.h"
+#include "syntax/Syntax.h"
 
 #include <map>
 

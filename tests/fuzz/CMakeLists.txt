@@ -1,0 +1,21 @@
+# Without sanitizers the fuzzers are only compiled, for the linters' sake.
+
+add_custom_target(tenuis_fuzzers)
+function(add_fuzzer name source library)
+  if(TENUIS_SANITIZE MATCHES address)
+    add_executable(fuzz-${name} Entry.cpp ${source})
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz-${name} OBJECT Entry.cpp ${source})
+  endif()
+  target_link_libraries(fuzz-${name} PRIVATE ${library})
+  add_dependencies(tenuis_fuzzers fuzz-${name})
+endfunction()
+
+add_fuzzer(notation notation.cpp tenuis_compiler)
+add_fuzzer(encoding encoding.cpp tenuis_compiler)
+add_fuzzer(format format.cpp tenuis_runtime)
+foreach(extension mtx tns npy npz h5)
+  add_fuzzer(${extension} file.cpp "tenuis_runtime;PkgConfig::ZIP")
+  target_compile_definitions(fuzz-${extension} PRIVATE EXTENSION=".${extension}")
+endforeach()
