@@ -60,7 +60,7 @@ def merged(units: list[Unit]) -> list[Unit]:
         )
     return [
         Unit(
-            sorted(unit.sources[0] for unit in group),
+            sorted({unit.sources[0] for unit in group}),
             group[0].flags,
             sorted({file for unit in group for file in unit.inputs}),
         )

@@ -32,6 +32,30 @@ Target withRoomToCompile(Target target) {
   return target;
 }
 
+/// MLIR's parser recurses at each bracket, and would overrun the stack.
+void refuseDeepNesting(StringRef text, const std::string &path) {
+  constexpr size_t deepest = 1000;
+  std::string open;
+  for (size_t at = 0; at < text.size(); ++at) {
+    StringRef rest = text.substr(at);
+    if (rest.starts_with("//")) {
+      at += rest.take_until([](char c) { return c == '\n' || c == '\r'; }).size();
+    } else if (rest.starts_with("\"")) {
+      for (++at; at < text.size() && text[at] != '"'; ++at)
+        at += text[at] == '\\';
+    } else if (rest.starts_with("->") || rest.starts_with("<=")) {
+      ++at;
+    } else if (StringRef("([{<").contains(text[at])) {
+      open.push_back(text[at]);
+    } else if (!open.empty() && StringRef(open.back() == '<' ? ")]}>" : ")]}").contains(text[at])) {
+      open.pop_back();
+    }
+    if (open.size() > deepest)
+      refuse(path, ":", text.take_front(at).count('\n') + 1,
+             ": too many brackets inside each other; the limit is ", deepest);
+  }
+}
+
 } // namespace
 
 Compilation::Compilation(Target target, CompileOptions options)
@@ -62,6 +86,7 @@ void Compilation::parse(const std::string &path) {
     fail(Error::Kind::File, path, ": cannot read the file: ", file.getError().message());
   StringRef text = (*file)->getBuffer();
   text.consume_front("\xEF\xBB\xBF");
+  refuseDeepNesting(text, path);
   sources_.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, path), {});
   module_ = parseSourceFile<ModuleOp>(sources_, &context_);
   if (!module_)

@@ -181,6 +181,8 @@ private:
         expected("a dimension's name");
       if (std::ranges::count(dimensions_, token_))
         failHere("dimension '", token_, "' is named twice");
+      if (dimensions_.size() == maxRank)
+        failHere("too many dimensions; the limit is ", maxRank);
       dimensions_.push_back(token_);
       advance();
     });

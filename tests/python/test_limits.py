@@ -39,6 +39,29 @@ def loops(count):
     return tn.evaluate(sum_, sizes=dict.fromkeys(indices, 1)) == 1
 
 
+def test_a_level_map_is_refused_at_its_first_dimension_too_many():
+    with pytest.raises(ValueError, match="column 130: too many dimensions; the limit is 32"):
+        tn.asarray(np.ones(2), "(" + ",".join(f"d{n:02}" for n in range(99)) + ")")
+
+
+@pytest.mark.parametrize(
+    "nest",
+    [
+        lambda n: '"test.op"() {a = ' + "[" * (n - 1) + "]" * (n - 1) + "} : () -> ()",
+        lambda n: "func.func private @f(" + "tuple<" * (n - 1) + ">" * (n - 1) + ")",
+        lambda n: "module {" * n + "}" * n,
+    ],
+)
+def test_brackets_in_mlir(cli, nest):
+    text = "(" * 2000
+    for depth in (1000, 1001):
+        lines = [f"// {text}", f'module attributes {{a.b = "\\"{text}"}} {{}}', nest(depth)]
+        (cli.folder / "a.mlir").write_text("\n".join(lines))
+        done = cli.attempt("run", "a.mlir")
+        assert done.returncode == 1
+        assert ("a.mlir:3: too many brackets" in done.stderr) == (depth > 1000)
+
+
 @pytest.mark.parametrize(
     ("use", "limit"),
     [(rank, 32), (operands, 256), (nesting, 200), (chain, 1000), (length, 100_000), (loops, 64)],
