@@ -85,28 +85,37 @@ private:
     return cost;
   }
 
-  /// Converts every operand that disagrees, then keeps each as it is where lookups cost less.
+  /// Converts every operand that disagrees, then reverses each choice where that costs less.
   void tryOrder(const std::vector<unsigned> &order) {
     if (budget <= 0 || !keepsMeaning(order))
       return;
     Choice choice{order};
-    llvm::SmallVector<unsigned> optional;
+    llvm::SmallVector<unsigned> optional, searched;
     for (auto [index, use] : llvm::enumerate(model->operands)) {
       bool isDestination = model->updatesPattern && index == model->patternOperand;
       bool mayConvert = use.isWalkable && model->mayConvert && !isDestination;
       if (mayConvert && disagrees(use, order))
         optional.push_back(index);
+      else if (mayConvert && lacksFirstIndex(use, order))
+        searched.push_back(index);
       choice.converts.push_back(!use.isWalkable || llvm::is_contained(optional, index));
     }
     double cost = price(choice);
     if (!options.search)
       return;
-    for (unsigned operand : optional) {
-      choice.converts[operand] = false;
-      double asStored = price(choice);
-      choice.converts[operand] = asStored >= cost;
-      cost = std::min(cost, asStored);
+    for (unsigned operand : llvm::concat<unsigned>(optional, searched)) {
+      choice.converts[operand].flip();
+      if (double otherwise = price(choice); otherwise < cost)
+        cost = otherwise;
+      else
+        choice.converts[operand].flip();
     }
+  }
+
+  /// Whether an inner loop seeks rows in a list of them, as in COO, which a conversion would index.
+  static bool lacksFirstIndex(const TensorUse &use, llvm::ArrayRef<unsigned> order) {
+    return use.isEncoded && use.subscripts.size() > 1 && !order.empty() &&
+           !use.encoding[Level(0)].isFull() && !use.levelSubscripts.front().uses(order.front());
   }
 
   void tryEveryOrder() {

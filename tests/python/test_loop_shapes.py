@@ -146,3 +146,12 @@ def test_shuffled_entries_are_counted_into_rows(format, repeats):
 def test_any_host_compiles_for_wider_vectors(cli, cpu, register):
     formats = ["-f", "A=csr", "--size", "k=32", "--cpu", cpu, "--emit=asm"]
     assert f"%{register}" in cli("compile", "C[i,k] = A[i,j] * B[j,k]", *formats)
+
+
+@pytest.mark.parametrize(("rows", "converts"), [(3000, True), (1, False)])
+def test_a_list_whose_rows_are_sought_often_is_indexed_first(rows, converts):
+    A = sp.random_array((rows, 3000), density=0.003, format="csr", rng=1)
+    B = sp.random_array((3000, 3000), density=0.003, format="csr", rng=2)
+    kernel, listed = tn.compile("C[i,j] = A[i,k] * B[k,j]"), tn.asarray(B, "coo")
+    assert ("from coo to csr" in kernel.explain(A=A, B=listed)) == converts
+    assert abs(kernel(A=A, B=listed).to_scipy() - A @ B).max() < 1e-12
