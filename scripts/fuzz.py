@@ -73,6 +73,8 @@ def survives(name: str, build: Path, seconds: int) -> bool:
     # A request for too much memory is to be refused, not to count as a finding.
     command += ["-malloc_limit_mb=100000000", "-rss_limit_mb=4096"]
     options = "allow_user_poisoning=0:allocator_may_return_null=1:max_allocation_size_mb=256"
+    # libFuzzer has the C++ library linked ahead of the sanitizer, which still sees its `malloc`.
+    options += ":verify_asan_link_order=0"
     with log.open("w") as output, tempfile.TemporaryDirectory() as scratch:
         environment = os.environ | {"ASAN_OPTIONS": options, "TENUIS_VERIFY": "1"}
         status = subprocess.call(command, stderr=output, cwd=scratch, env=environment)

@@ -1,6 +1,7 @@
 // The entry points for failures, buffers and threads.
 
 #include "abi/Call.h"
+#include "abi/Enter.h"
 #include "abi/Generated.h"
 #include "format/Fail.h"
 #include "runtime/Memory.h"
@@ -176,11 +177,11 @@ int64_t tenuis_rt_chunks(int64_t units, double costPerUnit, int64_t costPerChunk
 
 void tenuis_try_parallel(int64_t workers, void (*worker)(int64_t, void *), void *environment) {
   if (workers == 1)
-    return worker(0, environment);
+    return enter(worker, 0, environment);
   guarded([&](Call &call) {
     runTasks(workers, [&](int64_t number) {
       Call::Visit visit(call);
-      worker(number, environment);
+      enter(worker, number, environment);
     });
   });
 }

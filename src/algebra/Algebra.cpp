@@ -169,6 +169,10 @@ bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer) {
 }
 
 void simplifyKernels(Block &block, const AlgebraOptions &options) {
+  // Sets of indices are bits of a word. The planner refuses such a kernel, and names it.
+  for (ir::KernelOp kernel : kernelsOf(block))
+    if (kernel.getExtents().size() > maxLoopVariables)
+      return;
   // A rule replaces its kernel and leaves earlier ones unread, but touches no later one.
   auto applyEverywhere = [&](function_ref<bool(ir::KernelOp)> rule) {
     bool changed = false;

@@ -1,6 +1,7 @@
 #include "engine/RunProgram.h"
 
 #include "abi/Call.h"
+#include "abi/Enter.h"
 #include "engine/Compilation.h"
 #include "engine/Jit.h"
 #include "format/Fail.h"
@@ -43,7 +44,7 @@ void runProgram(const std::string &path, const RunOptions &options) {
   LoadedCode code(compilation.generate(CodeForm::Object), options.sharedLibraries);
   auto start = code.function<void (*)()>(starter);
   Call call(Call::Scope::Program);
-  start();
+  enter(start);
   call.throwIfFailed();
 }
 

@@ -1,6 +1,7 @@
 #include "invoke/Invoke.h"
 
 #include "abi/Call.h"
+#include "abi/Enter.h"
 #include "format/Fail.h"
 #include "runtime/Assign.h"
 #include "runtime/Convert.h"
@@ -80,7 +81,7 @@ std::optional<Storage> invoke(const Program &program, const KernelCode &code,
     words.push_back(wordOf((result ? *result : *out).values().data()));
   }
   Call call(Call::Scope::Kernel, operands, out);
-  code.entry(words.data());
+  enter(code.entry, words.data());
   call.throwIfFailed();
   if (handle) {
     // The code knows no unsigned types, so the type comes from the fill.

@@ -25,6 +25,10 @@ public:
 
   /// Each lane reaches the element that lies `offsets` beyond the indices, in the last dimension.
   void require(Value mask = {}, Value offsets = {}) {
+    // The builder takes one lane for a scalar.
+    for (Value *lanes : {&mask, &offsets})
+      if (*lanes && cast<VectorType>(lanes->getType()).getNumElements() == 1)
+        *lanes = b.fold<vector::ExtractOp>(*lanes, int64_t{0});
     for (auto [dimension, start] : llvm::enumerate(indices)) {
       Val size = b.fold<memref::DimOp>(buffer, Value(b.index(static_cast<int64_t>(dimension))));
       Val index = b(start);
@@ -45,13 +49,16 @@ public:
 
   /// As many adjacent elements as the mask has lanes set.
   void requirePacked(VectorType type, Value mask) {
+    if (type.getNumElements() == 1)
+      return requireAdjacent(type, mask);
     Val count = b.fold<math::CtPopOp>(Value(b.bitsOf(b(mask))));
     requireAdjacent(type, b.firstLanes(count.toIndex(), type.getNumElements()));
   }
 
 private:
   Value signedIndex(Value lanes) {
-    Type type = cast<VectorType>(lanes.getType()).clone(b.getIndexType());
+    auto vector = dyn_cast<VectorType>(lanes.getType());
+    Type type = vector ? Type(vector.clone(b.getIndexType())) : b.getIndexType();
     return lanes.getType() == type ? lanes : Value(b.make<arith::IndexCastOp>(type, lanes));
   }
 

@@ -28,6 +28,8 @@ if sanitizer := parameters["sanitizer"]:
     config.substitutions.append(("mlir-runner", f"{preload} mlir-runner"))
 config.environment |= {name: text for name, text in os.environ.items() if name in PASSED_ON}
 config.substitutions.append(("%memcheck", memcheck))
+# For a program that leaves its own tensors to the end of the process.
+config.substitutions.append(("%unfreed", "env LSAN_OPTIONS=detect_leaks=0"))
 config.substitutions.append(("%runtime", str(build / "lib" / "libtenuis_runtime.so")))
 # After %runtime, of which it is a prefix.
 lowering = parameters.get("lowering", "")

@@ -1,7 +1,7 @@
 // The linalg ops of a program are planned as a whole, as far as their flags allow.
 // RUN: split-file %s %t
 // RUN: tenuis compile %t/sampled.mlir --emit=plan | FileCheck %t/sampled.mlir --check-prefix=PLAN
-// RUN: %run %t/sampled.mlir | FileCheck %t/sampled.mlir
+// RUN: %unfreed %run %t/sampled.mlir | FileCheck %t/sampled.mlir
 // RUN: tenuis compile %t/chain.mlir --emit=plan | FileCheck %t/chain.mlir --check-prefix=FREE
 // RUN: sed 's/fastmath<reassoc>//' %t/chain.mlir | tenuis compile - --emit=plan \
 // RUN:   | FileCheck %t/chain.mlir --check-prefix=STRICT

@@ -2,7 +2,7 @@
 // RUN: tenuis-opt %s --sparse-assembler > %t
 // RUN: FileCheck %s --check-prefix=CALLER < %t
 // RUN: sed "s/call @wrapper_of_twice/call @twice/" %t > %t.mlir
-// RUN: %run %t.mlir | FileCheck %s
+// RUN: %unfreed %run %t.mlir | FileCheck %s
 
 !COO = tensor<3x3xf64, #sparse_tensor.encoding<{
   map = (i, j) -> (i : compressed(nonunique), j : singleton)

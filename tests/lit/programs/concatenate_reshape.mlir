@@ -1,5 +1,5 @@
 // What `concatenate` and the reshapes store.
-// RUN: %run %s | FileCheck %s --match-full-lines
+// RUN: %unfreed %run %s | FileCheck %s --match-full-lines
 
 #Vector = #sparse_tensor.encoding<{ map = (i) -> (i : compressed) }>
 #CSR = #sparse_tensor.encoding<{ map = (i, j) -> (i : dense, j : compressed) }>

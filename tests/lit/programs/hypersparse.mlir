@@ -1,5 +1,5 @@
 // Nothing is allocated in proportion to a dimension that only compressed levels span.
-// RUN: %run %s | FileCheck %s
+// RUN: %unfreed %run %s | FileCheck %s
 
 #DCSR = #sparse_tensor.encoding<{map = (i, j) -> (i : compressed, j : compressed)}>
 !M = tensor<1000000000000x1000000000000xf64, #DCSR>

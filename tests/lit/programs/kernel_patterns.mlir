@@ -1,5 +1,5 @@
 // Which entries a kernel stores.
-// RUN: %run %s | FileCheck %s
+// RUN: %unfreed %run %s | FileCheck %s
 
 #SV = #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>
 #CSR = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>

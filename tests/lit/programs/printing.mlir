@@ -1,5 +1,5 @@
 // What sparse_tensor.print shows of each kind of level.
-// RUN: %run %s | FileCheck %s --match-full-lines
+// RUN: %unfreed %run %s | FileCheck %s --match-full-lines
 
 #CSR = #sparse_tensor.encoding<{map = (d0, d1) -> (d0 : dense, d1 : compressed)}>
 #DCSR = #sparse_tensor.encoding<{map = (d0, d1) -> (d0 : compressed, d1 : compressed)}>

@@ -1,5 +1,5 @@
 // Reductions with and without sparse_tensor.reduce.
-// RUN: %run %s | FileCheck %s
+// RUN: %unfreed %run %s | FileCheck %s
 
 #CSR = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed)}>
 #CSC = #sparse_tensor.encoding<{map = (i, j) -> (j : dense, i : compressed)}>

@@ -1,5 +1,5 @@
 // unary, binary and select give a value only where their regions say.
-// RUN: %run %s | FileCheck %s
+// RUN: %unfreed %run %s | FileCheck %s
 
 #SV = #sparse_tensor.encoding<{map = (i) -> (i : compressed)}>
 #i = affine_map<(i) -> (i)>
