@@ -58,7 +58,7 @@ constexpr StageInfo bufferization{"sparse-bufferize-dense", "Give the dense tens
 constexpr StageInfo core{"sparse-lower-core", "Lower the core dialects to branches and scalar ops",
                          lowerCore};
 /// Workers are outlined here, where all that they capture has an LLVM type, and early returns are
-/// added here, where control flow is no longer structured.
+/// added here, where control flow is plain branches.
 constexpr StageInfo toLlvm{"sparse-convert-to-llvm",
                            "Convert to LLVM's dialect, outline workers and add the error path",
                            convertToLlvm};
