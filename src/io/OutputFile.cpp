@@ -2,49 +2,21 @@
 
 #include "format/Fail.h"
 
-#include <random>
 #include <utility>
 #include <zlib.h>
 
 namespace tenuis {
 
-namespace fs = std::filesystem;
-
-namespace {
-
-/// Tells this process's files from those of others, on other machines too.
-const std::string &unfinishedPrefix() {
-  static const std::string prefix = concat(".tenuis-", std::random_device()(), "-");
-  return prefix;
-}
-
-} // namespace
-
-OutputFile::OutputFile(const fs::path &path, bool isGzipped, Progress progress)
-    : name_(path), isGzipped_(isGzipped), progress_(std::move(progress)) {
-  // Writing through a symbolic link replaces its target, and not the link.
-  std::error_code error;
-  target_ = fs::weakly_canonical(path, error);
-  if (error)
-    fail(Error::Kind::File, "cannot write ", name_.string(), ": ", error.message());
-  fs::file_status old = fs::status(target_, error);
-  if (fs::exists(old) && !fs::is_regular_file(old))
-    fail(Error::Kind::File, "cannot write ", name_.string(), ": it is not a regular file");
-
-  std::random_device random;
-  temporary_ = target_.parent_path() / concat(unfinishedPrefix(), random(), ".part");
-  file_ = std::fopen(temporary_.c_str(), "wxe");
+OutputFile::OutputFile(const std::filesystem::path &path, bool isGzipped, Progress progress)
+    : name_(path), draft_(path), isGzipped_(isGzipped), progress_(std::move(progress)),
+      file_(std::fopen(draft_.path().c_str(), "r+e")) {
   if (!file_)
     failToWrite();
-  if (fs::exists(old))
-    fs::permissions(temporary_, old.permissions(), error); // Some file systems have none.
 }
 
 OutputFile::~OutputFile() {
   if (file_)
     std::fclose(file_);
-  if (!temporary_.empty())
-    std::remove(temporary_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -85,24 +57,9 @@ void OutputFile::report(size_t done, size_t total) const {
 }
 
 void OutputFile::commit() {
-  if (std::fclose(std::exchange(file_, nullptr)) != 0 ||
-      std::rename(temporary_.c_str(), target_.c_str()) != 0)
+  if (std::fclose(std::exchange(file_, nullptr)) != 0)
     failToWrite();
-  temporary_.clear();
-}
-
-void OutputFile::removeUnfinishedBeside(const fs::path &path) {
-  std::error_code error;
-  fs::path folder = fs::weakly_canonical(fs::absolute(path, error), error).parent_path();
-  for (fs::directory_iterator at(folder, error), end; at != end; at.increment(error))
-    if (at->path().filename().native().starts_with(unfinishedPrefix()))
-      fs::remove(at->path(), error);
-}
-
-void OutputFile::failToWrite(std::string cause) const {
-  if (cause.empty())
-    cause = std::generic_category().message(errno);
-  fail(Error::Kind::File, "cannot write ", name_.string(), ": ", cause);
+  draft_.publish();
 }
 
 } // namespace tenuis

@@ -1,6 +1,7 @@
 // A file that appears whole or not at all.
 #pragma once
 
+#include "io/DraftFile.h"
 #include "io/Files.h"
 
 #include <cstdio>
@@ -8,7 +9,7 @@
 
 namespace tenuis {
 
-/// Writes to a temporary file beside the target, which `commit` renames and the destructor removes.
+/// Writes to a draft, which `commit` publishes and the destructor removes.
 class OutputFile {
 public:
   OutputFile(const std::filesystem::path &path, bool isGzipped, Progress progress = {});
@@ -24,19 +25,23 @@ public:
   void writeEncoded(const Buffer &bytes);
 
   /// For a library that writes files by name, in place of `write`.
-  [[nodiscard]] const std::filesystem::path &temporaryPath() const { return temporary_; }
+  [[nodiscard]] const std::filesystem::path &temporaryPath() const { return draft_.path(); }
 
   void report(size_t done, size_t total) const;
   /// Without a cause, that in `errno`.
-  [[noreturn]] void failToWrite(std::string cause = {}) const;
+  [[noreturn]] void failToWrite(std::string cause = {}) const {
+    draft_.failToWrite(std::move(cause));
+  }
   void commit();
 
-  /// For a process that is about to end: removes what it has begun to write in the folder of
-  /// `path`.
-  static void removeUnfinishedBeside(const std::filesystem::path &path);
+  /// For a process that is about to end: removes what it has begun to write for `path`.
+  static void removeUnfinishedBeside(const std::filesystem::path &path) {
+    DraftFile::removeAllFor(path);
+  }
 
 private:
-  std::filesystem::path name_, target_, temporary_;
+  std::filesystem::path name_;
+  DraftFile draft_;
   bool isGzipped_;
   Progress progress_;
   std::FILE *file_ = nullptr;

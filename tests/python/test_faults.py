@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 import pytest
-from conftest import BUILD, tool_environment
+from conftest import BUILD, ROOT, tool_environment
 
 import tenuis as tn
 
@@ -46,6 +46,18 @@ def test_an_interrupt(tmp_path, number):
     writer.communicate()
     assert writer.returncode == -number
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"B.mtx.gz": "old"}
+
+
+def test_objects_headers_and_pictures_are_written_through_links(cli, tmp_path):
+    for name in ("k.o", "a.png"):
+        (tmp_path / name).symlink_to(f"new-{name}")
+    (tmp_path / "k.h").write_text("old")
+    (tmp_path / "same.h").hardlink_to(tmp_path / "k.h")
+    cli("compile", "y[i] = x[i]", "--emit=object", "-o", "k.o")
+    cli("info", ROOT / "examples" / "laplacian.mtx", "--plot", "a.png")
+    assert (tmp_path / "new-k.o").read_bytes().startswith(b"\x7fELF")
+    assert (tmp_path / "new-a.png").read_bytes().startswith(b"\x89PNG")
+    assert "#include" in (tmp_path / "same.h").read_text()
 
 
 @pytest.mark.parametrize("name", ["kernel", "malloc", "tenuis_try_abort", "main", "self", "_"])

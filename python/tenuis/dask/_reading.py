@@ -143,7 +143,8 @@ def read(
     The workers check the file now, and read it again when the array is computed. They share sparse
     Matrix Market, FROSTT and Binsparse files; any other passes through one of them.
     """
-    source = _Source(os.path.abspath(path), None if dtype is None else np.dtype(dtype))
+    absolute = os.path.join(os.getcwd(), path)
+    source = _Source(absolute, None if dtype is None else np.dtype(dtype))
     (units,) = _on_workers(_units_of, [source])
     status = os.path.exists(source.path) and os.stat(source.path)
     version = status and (status.st_size, status.st_mtime_ns)

@@ -46,22 +46,31 @@ def _join(path: str, files: list[str], *saved: tuple[int, Any]) -> None:
     _core.join_files(path, files, sum(count for count, _ in saved))
 
 
-def _require_folder(path: str) -> None:
-    os.stat(os.path.dirname(path))
+def _place_for_slabs(path: str) -> str | None:
+    """A new name beside the file that a link leads to, if its folder can be written."""
+    target = os.path.realpath(path)
+    os.stat(os.path.dirname(target))
+    if os.path.exists(path):  # Refused before the work, rather than after it.
+        os.close(os.open(path, os.O_WRONLY | os.O_NONBLOCK))
+    if not os.access(os.path.dirname(target), os.W_OK, effective_ids=True):
+        return None
+    return f"{target}.{uuid.uuid4().hex[:8]}.parts"
 
 
 def write(path: Path, array: da.Array) -> None:
     """Computes the array into a file that every worker can reach. It appears whole or not at all.
 
     No worker holds more than a slab of a sparse array that goes to Matrix Market, FROSTT or
-    Binsparse. A dense array, and any other file, passes through one worker.
+    Binsparse. A dense array, any other file, and one in a read-only folder pass through one worker.
     """
     if not isinstance(array, da.Array):
         raise TypeError(
             f"'array' is a {type(array).__name__}; tenuis.write takes what is not Dask's"
         )
-    path = os.path.abspath(path)
-    if not _core.can_join_into(path, array.ndim) or not is_sparse(array):
+    path = os.path.join(os.getcwd(), path)  # `abspath` would resolve `..` without regard to links.
+    is_joined = _core.can_join_into(path, array.ndim) and is_sparse(array)
+    folder = dask.delayed(_place_for_slabs)(path).compute() if is_joined else None
+    if folder is None:
         whole = array.rechunk(-1).to_delayed().item()
         dask.delayed(within_share(tn.write))(path, whole).compute()
         return
@@ -69,14 +78,12 @@ def write(path: Path, array: da.Array) -> None:
     slabs = (
         array.rechunk({own: -1 for own in range(array.ndim) if own != axis}).to_delayed().ravel()
     )
-    folder = f"{path}.{uuid.uuid4().hex[:8]}.parts"
     files = [os.path.join(folder, f"{number}.bsp.h5") for number in range(len(slabs))]
     save = dask.delayed(within_share(_save_slab))
     saved = [
         save(file, array.shape, axis, start, array._meta.fill, slab)
         for file, start, slab in zip(files, starts_of(array.chunks[axis]), slabs, strict=False)
     ]
-    dask.delayed(_require_folder)(path).compute()
     try:
         dask.delayed(within_share(_join))(path, files, *saved).compute()
     finally:
