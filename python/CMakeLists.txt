@@ -30,8 +30,10 @@ endif()
 
 set_target_properties(tenuis_python tenuis_runtime PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS tenuis_python tenuis_runtime DESTINATION tenuis)
-file(REAL_PATH ${HDF5_LIBRARY} hdf5)
-install(PROGRAMS ${hdf5} DESTINATION tenuis RENAME ${HDF5_SONAME})
+foreach(loaded HDF5 LZF)
+  file(REAL_PATH ${${loaded}_LIBRARY} library)
+  install(PROGRAMS ${library} DESTINATION tenuis RENAME ${${loaded}_SONAME})
+endforeach()
 install(CODE "execute_process(
   COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/notices.py \${CMAKE_INSTALL_PREFIX}/tenuis
   COMMAND_ERROR_IS_FATAL ANY)")

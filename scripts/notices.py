@@ -15,6 +15,7 @@ BUILT_IN = [
     "llvm-22-dev",
     "nlohmann-json3-dev",
     "libhdf5-dev",
+    "liblzf-dev",
 ]
 # Every Linux has these, so they are never bundled.
 SYSTEM = {"libc6", "libgcc-s1", "libstdc++6"}

@@ -18,11 +18,7 @@ foreach(library tenuis_runtime tenuis_runtime_static)
                         PRIVATE ZLIB::ZLIB PkgConfig::ZIP Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
-
-# HDF5 is not linked, but loaded by its name when a file needs it.
-set_source_files_properties(
-  io/Hdf5File.cpp PROPERTIES COMPILE_DEFINITIONS TENUIS_HDF5_LIBRARY="${HDF5_SONAME}"
-                             COMPILE_OPTIONS "${hdf5_includes}")
+set_source_files_properties(io/Hdf5File.cpp PROPERTIES COMPILE_OPTIONS "${HDF5_FLAGS};${LZF_FLAGS}")
 
 add_subdirectory(dialect)
 

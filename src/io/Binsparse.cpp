@@ -1,4 +1,6 @@
-// Binsparse in HDF5: a descriptor in an attribute, and a dataset for each of a tensor's arrays.
+// Binsparse: a descriptor, and each of a tensor's arrays under its name in a container.
+
+#include "io/Binsparse.h"
 
 #include "io/Arrays.h"
 #include "io/BinsparseHeader.h"
@@ -16,34 +18,38 @@
 namespace tenuis {
 namespace {
 
+using Stretch = std::optional<Hdf5File::Stretch>;
+
+BinsparseHeader headerOf(const Hdf5File &file) {
+  std::optional<std::string> json = file.attribute(descriptorName);
+  if (!json)
+    refuse("the HDF5 file is not Binsparse: its root has no attribute '", descriptorName, "'");
+  return BinsparseHeader::parse(*json);
+}
+
 class Reader {
 public:
-  Reader(const std::filesystem::path &path, const ReadOptions &options)
-      : file_(path, Hdf5File::Mode::Read), options_(options) {
-    std::optional<std::string> json = file_.attribute(descriptorName);
-    if (!json)
-      refuse("the HDF5 file is not Binsparse: its root has no attribute '", descriptorName, "'");
-    header_ = BinsparseHeader::parse(*json);
-  }
+  Reader(BinsparseHeader header, std::function<Storage(const std::string &, Stretch)> read)
+      : header_(std::move(header)), read_(std::move(read)) {}
 
-  [[nodiscard]] int64_t units() const {
-    bool isSparse = !header_.levels.empty() && header_.levels.back() != LevelKind::Dense;
-    return isSparse ? header_.storedValues : 0;
-  }
-
-  Storage run() {
-    bool isPart = options_.part && options_.part->keepsEntries;
-    Storage tensor = isPart ? readPart(*options_.part) : readLevels();
-    if (!header_.structure.empty())
-      tensor = expandTriangle(tensor, header_.structure);
-    if (header_.ownType)
-      tensor = castOrRefuse(std::move(tensor), *header_.ownType);
-    if (!isPart && header_.ownEncoding && tensor.encoding() != header_.ownEncoding)
+  Storage whole() {
+    Storage tensor = finished(readLevels());
+    if (header_.ownEncoding && tensor.encoding() != header_.ownEncoding)
       return convert(std::move(tensor), *header_.ownEncoding);
     return tensor;
   }
 
+  Storage part(const Hdf5File &file, FilePart &part) { return finished(readPart(file, part)); }
+
 private:
+  [[nodiscard]] Storage finished(Storage tensor) const {
+    if (!header_.structure.empty())
+      tensor = expandTriangle(tensor, header_.structure);
+    if (header_.ownType)
+      tensor = castOrRefuse(std::move(tensor), *header_.ownType);
+    return tensor;
+  }
+
   [[nodiscard]] const BinsparseHeader::DataType &dataType(const std::string &name) const {
     auto found = header_.arrays.find(name);
     if (found == header_.arrays.end())
@@ -51,14 +57,11 @@ private:
     return found->second;
   }
 
-  using Stretch = std::optional<Hdf5File::Stretch>;
-
   Storage readArray(const std::string &name, Stretch stretch = {}) {
     ElementType type = dataType(name).type;
     if (stretch && classOf(type) == ElementClass::Complex)
       stretch = {2 * stretch->first, 2 * stretch->count};
-    Storage stored = file_.read(name, stretch);
-    options_.progress(file_.fractionRead());
+    Storage stored = read_(name, stretch);
     if (classOf(type) != ElementClass::Complex)
       return blamingFile(name, [&] { return castOrRefuse(std::move(stored), type); });
     Buffer parts = std::move(castValues(std::move(stored), partsOf(type)).fields().back());
@@ -131,24 +134,24 @@ private:
   }
 
   /// How many positions each level has, after one for the root.
-  Shape levelLengths() {
+  Shape levelLengths(const Hdf5File &file) {
     Shape lengths{1};
     for (size_t level = 0; level < header_.levels.size(); ++level) {
       LevelKind kind = header_.levels[level];
       int64_t parents = lengths.back();
       lengths.push_back(kind == LevelKind::Dense
                             ? elementCount(Shape{parents, header_.shape[header_.order[level]]})
-                            : file_.length(concat("indices_", level)));
+                            : file.length(concat("indices_", level)));
       if (kind == LevelKind::Singleton
               ? lengths.back() != parents
               : kind == LevelKind::Compressed && level > 0 &&
-                    file_.length(concat("pointers_to_", level)) != parents + 1)
+                    file.length(concat("pointers_to_", level)) != parents + 1)
         refuse("the arrays of level ", level, " do not suit those of the level before");
     }
     const BinsparseHeader::DataType &values = dataType("values");
     int64_t parts = classOf(values.type) == ElementClass::Complex ? 2 : 1;
     if (lengths.back() != header_.storedValues ||
-        (!values.isIso && file_.length("values") != parts * lengths.back()))
+        (!values.isIso && file.length("values") != parts * lengths.back()))
       refuse("the values do not suit the levels");
     return lengths;
   }
@@ -185,8 +188,8 @@ private:
   }
 
   /// Follows some leaves up to the root.
-  Storage readPart(FilePart &part) {
-    Shape lengths = levelLengths();
+  Storage readPart(const Hdf5File &file, FilePart &part) {
+    Shape lengths = levelLengths(file);
     int64_t count = part.listed = std::min(part.end, lengths.back()) - part.begin;
     if (part.begin < 0 || count <= 0)
       refuse("the file has no values from ", part.begin, " on");
@@ -220,21 +223,38 @@ private:
     return list;
   }
 
-  Hdf5File file_;
-  const ReadOptions &options_;
   BinsparseHeader header_;
+  std::function<Storage(const std::string &, Stretch)> read_;
 };
 
 } // namespace
 
+Storage tensorOfBinsparse(const std::string &descriptor, const ReadNamedArray &read) {
+  return Reader(BinsparseHeader::parse(descriptor),
+                [&](const std::string &name, Stretch) { return read(name); })
+      .whole();
+}
+
 Storage readBinsparse(const std::filesystem::path &path, const ReadOptions &options) {
   InputFile canBeOpened(path);
-  return blamingFile(path, [&] { return Reader(path, options).run(); });
+  return blamingFile(path, [&] {
+    Hdf5File file(path, Hdf5File::Mode::Read);
+    Reader reader(headerOf(file), [&](const std::string &name, Stretch stretch) {
+      Storage array = file.read(name, stretch);
+      options.progress(file.fractionRead());
+      return array;
+    });
+    return options.part && options.part->keepsEntries ? reader.part(file, *options.part)
+                                                      : reader.whole();
+  });
 }
 
 int64_t unitsOfBinsparse(const std::filesystem::path &path) {
   InputFile canBeOpened(path);
-  return blamingFile(path, [&] { return Reader(path, {}).units(); });
+  BinsparseHeader header =
+      blamingFile(path, [&] { return headerOf({path, Hdf5File::Mode::Read}); });
+  bool isSparse = !header.levels.empty() && header.levels.back() != LevelKind::Dense;
+  return isSparse ? header.storedValues : 0;
 }
 
 } // namespace tenuis

@@ -9,7 +9,7 @@ namespace tenuis {
 class OutputFile;
 class TextInput;
 
-enum class ValueField : uint8_t { Pattern, Integer, Real, Complex };
+enum class ValueField : uint8_t { Pattern, Integer, Unsigned, Real, Complex };
 enum class Symmetry : uint8_t { General, Symmetric, SkewSymmetric, Hermitian };
 
 /// What a file's header says about its lines.

@@ -10,6 +10,8 @@ class OutputFile;
 /// Where a tensor's entries lie among those of the file that it is a piece of.
 struct Share {
   int64_t before, total;
+  /// The files of all the pieces, for a header that depends on their values.
+  std::span<const std::filesystem::path> pieces;
 };
 
 // A reader may rely on `options.warn` and `options.progress`, and a writer on a tensor that its

@@ -162,7 +162,7 @@ bool canJoinInto(const std::filesystem::path &path, unsigned rank) {
 void joinFiles(const std::filesystem::path &path, std::span<const std::filesystem::path> pieces,
                int64_t entries) {
   OutputFile file(path, hasExtension(path, gzipExtension));
-  Share share{0, entries};
+  Share share{0, entries, pieces};
   std::optional<Scalar> fill;
   for (const std::filesystem::path &name : pieces) {
     Storage piece = readFile(name);

@@ -14,6 +14,19 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+/// Comments of our own. Without one, values are read as doubles.
+constexpr std::string_view signedNote = "# values: int64", unsignedNote = "# values: uint64";
+
+ValueField readNotes(TextInput &input) {
+  TextInput::Place start = input.place();
+  ValueField field = ValueField::Real;
+  for (auto line = input.nextLine(); line && splitWords(*line).empty(); line = input.nextLine())
+    if (line == signedNote || line == unsignedNote)
+      field = line == signedNote ? ValueField::Integer : ValueField::Unsigned;
+  input.rewind(start);
+  return field;
+}
+
 /// Nothing marks the dialect, but every line of a plain file is equally long. The exception is an
 /// extended matrix without entry lines, which looks like a vector of two entries.
 bool startsWithHeader(const Words &first, const Words &second, const Words &third,
@@ -39,6 +52,7 @@ void requireRank(const TextInput &input, int64_t rank) {
 
 /// Leaves the input before the first entry.
 LineSyntax readSyntax(TextInput &input, const ReadOptions &options) {
+  ValueField field = readNotes(input);
   TextInput::Place start = input.place();
   Words first = input.nextWords(), second = input.nextWords(), third = input.nextWords();
   if (first.empty())
@@ -48,12 +62,12 @@ LineSyntax readSyntax(TextInput &input, const ReadOptions &options) {
   if (!startsWithHeader(first, second, third, options)) {
     requireRank(input, std::ssize(first) - 1);
     input.rewind(start);
-    return {.rank = static_cast<unsigned>(first.size() - 1)};
+    return {.rank = static_cast<unsigned>(first.size() - 1), .field = field};
   }
 
   int64_t rank = input.parseCount(first[0], "the rank");
   requireRank(input, rank);
-  LineSyntax syntax{.rank = static_cast<unsigned>(rank), .shape = Shape()};
+  LineSyntax syntax{.rank = static_cast<unsigned>(rank), .shape = Shape(), .field = field};
   if (first.size() == 2)
     syntax.promised = input.parseCount(first[1], "the entry count");
   if (input.nextWords().empty())
@@ -87,6 +101,25 @@ Shape rebase(const Entries &entries, const TextInput &input, const ReadOptions &
   return shape;
 }
 
+/// Only integers that a double would round need a note.
+std::string noteOnValues(const Entries &entries, ElementType type, std::optional<Share> share) {
+  bool isSigned = type == ElementType::I64;
+  if (!isSigned && type != ElementType::U64)
+    return "";
+  auto exceedsDoubles = [&](const Buffer &values) {
+    constexpr int64_t most = int64_t{1} << std::numeric_limits<double>::digits;
+    return std::ranges::any_of(values.as<int64_t>(), [&](int64_t value) {
+      return value > most || value < (isSigned ? -most : 0);
+    });
+  };
+  bool needsNote = share ? std::ranges::any_of(share->pieces,
+                                               [&](const auto &piece) {
+                                                 return exceedsDoubles(readFile(piece).values());
+                                               })
+                         : exceedsDoubles(entries.values);
+  return needsNote ? concat(isSigned ? signedNote : unsignedNote, "\n") : "";
+}
+
 } // namespace
 
 Storage readFrostt(const std::filesystem::path &path, const ReadOptions &options) {
@@ -103,9 +136,9 @@ int64_t unitsOfFrostt(const std::filesystem::path &path) { return InputFile(path
 void writeFrostt(OutputFile &file, const Storage &tensor, std::optional<Share> share) {
   Entries entries = listEntries(tensor);
   if (!share || share->before == 0)
-    file.write(concat("# extended FROSTT format\n", tensor.rank(), " ",
-                      share ? share->total : entries.count(), "\n", join(tensor.shape(), " "),
-                      "\n"));
+    file.write(concat("# extended FROSTT format\n", noteOnValues(entries, tensor.type(), share),
+                      tensor.rank(), " ", share ? share->total : entries.count(), "\n",
+                      join(tensor.shape(), " "), "\n"));
   writeEntryLines(file, entries, tensor.type());
 }
 

@@ -2,26 +2,35 @@
 
 #include "format/Fail.h"
 #include "io/Arrays.h"
+#include "io/TextInput.h"
 
 #include <dlfcn.h>
 #include <hdf5.h>
+#include <lzf.h>
 #include <utility>
 
 namespace tenuis {
 namespace {
 
-/// HDF5 brings some thirty libraries, which most runs do not need.
-void *symbol(const char *name) {
-  static void *const library = [] {
-    void *loaded = dlopen(TENUIS_HDF5_LIBRARY, RTLD_NOW);
-    if (!loaded)
-      fail(Error::Kind::File, "Binsparse files need the HDF5 library: ", dlerror());
-    return loaded;
-  }();
+void *loadLibrary(const char *name, std::string_view need) {
+  void *library = dlopen(name, RTLD_NOW);
+  if (!library)
+    fail(Error::Kind::File, need, ": ", dlerror());
+  return library;
+}
+
+void *symbolIn(void *library, const char *name) {
   void *address = dlsym(library, name);
   if (!address)
-    fail(Error::Kind::File, TENUIS_HDF5_LIBRARY " lacks ", name);
+    fail(Error::Kind::File, dlerror());
   return address;
+}
+
+/// HDF5 brings some thirty libraries, which most runs do not need.
+void *symbol(const char *name) {
+  static void *const library =
+      loadLibrary(TENUIS_HDF5_LIBRARY, "Binsparse files need the HDF5 library");
+  return symbolIn(library, name);
 }
 
 #define TENUIS_HDF5(name) (*reinterpret_cast<decltype(&name)>(symbol(#name)))
@@ -39,6 +48,10 @@ Result checked(Result result) {
   };
   TENUIS_HDF5(H5Ewalk2)(H5E_DEFAULT, H5E_WALK_UPWARD, keepInnermost, &cause);
   std::erase(cause, '\n');
+  if (cause.starts_with("bad") && cause.find("version") != std::string::npos)
+    refuse("the file needs a newer HDF5 than ", H5_VERS_MAJOR, ".", H5_VERS_MINOR,
+           ", or is damaged (", cause,
+           "); save it for that version, in h5py by leaving out libver");
   refuse("HDF5 reports: ", cause);
 }
 
@@ -93,6 +106,69 @@ void selectStretch(hid_t space, hsize_t first, hsize_t count) {
     refuse("only an array of one dimension can be read in parts");
   checked(
       TENUIS_HDF5(H5Sselect_hyperslab)(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+}
+
+/// h5py's LZF filter, for reading. What it calls is found beforehand, since it must not throw.
+class LzfFilter {
+public:
+  static constexpr H5Z_filter_t id = 32000;
+
+  static void install() {
+    instance();
+    H5Z_class2_t filter{
+        .version = H5Z_CLASS_T_VERS, .id = id, .decoder_present = 1, .name = "lzf", .filter = run};
+    checked(TENUIS_HDF5(H5Zregister)(&filter));
+  }
+
+private:
+  static const LzfFilter &instance() {
+    static const LzfFilter filter;
+    return filter;
+  }
+
+  /// Replaces a chunk by its contents and returns their length, or 0 on a failure.
+  static size_t run(unsigned flags, size_t settingCount, const unsigned *settings, size_t bytes,
+                    size_t *capacity, void **chunk) {
+    const LzfFilter &self = instance();
+    // The third setting is the chunk's size, to which earlier filters may have added.
+    size_t room = std::max<size_t>(settingCount > 2 ? settings[2] : 0, bytes);
+    for (bool isShort = flags & H5Z_FLAG_REVERSE; isShort && room > 0 && room <= UINT_MAX;
+         room *= 2) {
+      void *contents = self.allocate_(room, /*clear=*/true);
+      if (!contents)
+        break;
+      if (size_t length = self.decompress_(*chunk, bytes, contents, room)) {
+        self.free_(std::exchange(*chunk, contents));
+        *capacity = room;
+        return length;
+      }
+      isShort = errno == E2BIG;
+      self.free_(contents);
+    }
+    return 0;
+  }
+
+  decltype(&lzf_decompress) decompress_ = reinterpret_cast<decltype(decompress_)>(symbolIn(
+      loadLibrary(TENUIS_LZF_LIBRARY, "its compression needs the LZF library"), "lzf_decompress"));
+  decltype(&H5allocate_memory) allocate_ = TENUIS_HDF5(H5allocate_memory);
+  decltype(&H5free_memory) free_ = TENUIS_HDF5(H5free_memory);
+};
+
+/// HDF5 would report a filter that it lacks as a folder of plugins that it cannot open.
+void requireFilters(hid_t dataset, const std::string &name) {
+  Handle properties(TENUIS_HDF5(H5Dget_create_plist)(dataset));
+  for (int place = checked(TENUIS_HDF5(H5Pget_nfilters)(properties)); place-- > 0;) {
+    std::array<char, 64> title{};
+    H5Z_filter_t id = checked(TENUIS_HDF5(H5Pget_filter2)(
+        properties, place, nullptr, nullptr, nullptr, title.size(), title.data(), nullptr));
+    if (TENUIS_HDF5(H5Zfilter_avail)(id) > 0)
+      continue;
+    if (id != LzfFilter::id)
+      refuse(
+          "the array '", name, "' is compressed with HDF5's filter ", id, " ", quote(title.data()),
+          "; name the folder of its plugin in HDF5_PLUGIN_PATH, or save the file with gzip or lzf");
+    LzfFilter::install();
+  }
 }
 
 std::mutex turn;
@@ -172,6 +248,7 @@ Storage Hdf5File::read(const std::string &name, std::optional<Stretch> stretch) 
   std::optional<ElementType> type = elementTypeOf(native);
   if (!type)
     fail(Error::Kind::Type, "the array '", name, "' does not hold plain numbers");
+  requireFilters(dataset, name);
 
   // A dataset's size is only a claim, so it is believed as far as compression could explain it.
   constexpr uint64_t bestCompression = 1 << 12;

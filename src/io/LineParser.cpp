@@ -24,7 +24,9 @@ class LineParser {
 public:
   LineParser(std::string_view text, const LineSyntax &syntax, ElementType type, ParsedBlock &block)
       : at_(text.begin()), end_(text.end()), syntax_(syntax), type_(type), block_(block),
-        isInteger_(isInteger(type)), keepsImaginary_(block.values.elementBytes() > sizeof(double)),
+        isInteger_(isInteger(type)),
+        listsIntegers_(syntax.field == ValueField::Integer || syntax.field == ValueField::Unsigned),
+        keepsImaginary_(block.values.elementBytes() > sizeof(double)),
         isSingle_(type == ElementType::F32 || type == ElementType::ComplexF32),
         base_(syntax.shape ? 1 : 0), sizes_(syntax.shape.value_or(Shape(syntax.rank, INT64_MAX))) {
     if (isInteger_) {
@@ -186,7 +188,7 @@ private:
     constexpr double safe = 65504;
     double value = 0;
     auto [end, error] = fast_float::from_chars(at_, end_, value);
-    if (error != std::errc() || !endsWord(*end) || syntax_.field == ValueField::Integer ||
+    if (error != std::errc() || !endsWord(*end) || listsIntegers_ ||
         (type_ != ElementType::F64 && (std::abs(value) > safe || (isSingle_ && isNearTie(value)))))
       return unusualReal();
     at_ = end;
@@ -216,8 +218,8 @@ private:
     if (!value)
       refuse(quote(word), " is not a number",
              word.find(',') == std::string_view::npos ? "" : "; write decimals with a point");
-    if (syntax_.field == ValueField::Integer && !parseWholeNumber(word))
-      refuse(quote(word), " is not an integer, but the banner says that the values are");
+    if (listsIntegers_ && !parseWholeNumber(word))
+      refuse(quote(word), " is not an integer, but the header says that the values are");
     return *value;
   }
 
@@ -254,7 +256,7 @@ private:
   const LineSyntax &syntax_;
   ElementType type_;
   ParsedBlock &block_;
-  bool isInteger_, keepsImaginary_, isSingle_;
+  bool isInteger_, listsIntegers_, keepsImaginary_, isSingle_;
   uint64_t base_;
   Shape sizes_;
   WideInteger least_ = 0, most_ = 0;

@@ -71,7 +71,7 @@ Header readHeader(TextInput &input) {
                                    {{"real", ValueField::Real},
                                     {"double", ValueField::Real},
                                     {"integer", ValueField::Integer},
-                                    {"unsigned-integer", ValueField::Integer},
+                                    {"unsigned-integer", ValueField::Unsigned},
                                     {"complex", ValueField::Complex},
                                     {"pattern", ValueField::Pattern}}),
                 lookUp<Symmetry>(input, words[3], "symmetry",
@@ -199,6 +199,7 @@ void writeMatrixMarket(OutputFile &file, const Storage &tensor, std::optional<Sh
   ElementClass elementClass = classOf(tensor.type());
   std::string_view field = elementClass == ElementClass::Complex ? "complex"
                            : elementClass == ElementClass::Float ? "real"
+                           : tensor.type() == ElementType::U64   ? "unsigned-integer"
                                                                  : "integer";
   Shape sizes = tensor.shape();
   sizes.resize(2, 1);

@@ -1,6 +1,8 @@
-// The sparse arrays of `scipy.sparse.save_npz`, and archives of one dense array.
+// The sparse arrays that SciPy, pydata/sparse and Binsparse save, and archives of one dense array.
 
 #include "io/Arrays.h"
+#include "io/Binsparse.h"
+#include "io/BinsparseHeader.h"
 #include "io/FileFormats.h"
 #include "io/InputFile.h"
 #include "io/Npy.h"
@@ -33,11 +35,29 @@ Buffer readIndices(NpzReader &archive, const std::string &name) {
   return indicesIn(readWithRank(archive, name, 1), name);
 }
 
+/// Letters beyond ASCII become question marks.
+std::string readString(NpzReader &archive, const std::string &name) {
+  std::string text;
+  for (int64_t letter : integersIn(archive.read(name, /*isString=*/true)))
+    text += letter < 0x80 ? static_cast<char>(letter) : '?';
+  return text;
+}
+
+/// pydata/sparse states the fill, which SciPy takes to be 0.
+Storage readValues(NpzReader &archive, unsigned rank) {
+  Storage values = readWithRank(archive, "data", rank);
+  if (archive.has("fill_value")) {
+    Storage fill = readWithRank(archive, "fill_value", 0);
+    values.setFill({fill.type(), fill.values().data()});
+  }
+  return values;
+}
+
 Storage readCompressed(NpzReader &archive, std::string format, const Shape &shape) {
   std::vector<Buffer> indices;
   indices.push_back(readIndices(archive, "indptr"));
   indices.push_back(readIndices(archive, "indices"));
-  Storage values = readWithRank(archive, "data", format == "bsr" ? 3 : 1);
+  Storage values = readValues(archive, format == "bsr" ? 3 : 1);
   if (format == "bsr")
     format = concat("bsr(", values.shape()[1], ",", values.shape()[2], ")");
   else if (format == "csr" && shape.size() == 1)
@@ -47,11 +67,11 @@ Storage readCompressed(NpzReader &archive, std::string format, const Shape &shap
 }
 
 Storage readCoordinates(NpzReader &archive, const Shape &shape) {
-  Storage values = readWithRank(archive, "data", 1);
+  Storage values = readValues(archive, 1);
   std::vector<Buffer> indices;
   indices.push_back(rootPositions(values.entryCount()));
   Buffer table;
-  if (std::ranges::count(archive.names(), "coords")) {
+  if (archive.has("coords")) {
     Storage coords = readWithRank(archive, "coords", 2);
     int64_t rank = coords.shape()[0], count = coords.shape()[1];
     if (rank != std::ssize(shape))
@@ -97,27 +117,94 @@ Storage readDiagonals(NpzReader &archive, const Shape &shape) {
   return Storage::entryList(data.type(), shape, std::move(points), std::move(values));
 }
 
+/// pydata's GCXS is a CSR matrix whose rows count through some axes, and its columns the rest.
+Storage readGcxs(NpzReader &archive, const Shape &shape) {
+  std::vector<Buffer> indices;
+  if (shape.size() == 1) { // Its other arrays may be empty or pickled.
+    Buffer coordinates = readIndices(archive, "indices");
+    indices.push_back(rootPositions(coordinates.size()));
+    indices.push_back(std::move(coordinates));
+    return tensorOfArrays(parseEncoding("csf", 1), shape, std::move(indices),
+                          readValues(archive, 1));
+  }
+  Shape axes[2] = {integersIn(readWithRank(archive, "compressed_axes", 1))};
+  for (int64_t axis = 0; axis < std::ssize(shape); ++axis)
+    if (std::ranges::count(axes[0], axis) == 0)
+      axes[1].push_back(axis);
+  if (axes[0].empty() || axes[1].empty() || axes[0].size() + axes[1].size() != shape.size())
+    refuse("'compressed_axes' is (", join(axes[0], ", "), "), which are not some of the ",
+           shape.size(), " axes");
+  if (shape.size() == 2)
+    return readCompressed(archive, axes[0][0] == 0 ? "csr" : "csc", shape);
+
+  Shape matrixShape{1, 1};
+  for (int side : {0, 1})
+    for (int64_t axis : axes[side])
+      if (shape[axis] < 0 ||
+          __builtin_mul_overflow(matrixShape[side], shape[axis], &matrixShape[side]))
+        refuse("a GCXS array cannot have the shape (", join(shape, ", "), ")");
+  Storage matrix = readCompressed(archive, "csr", matrixShape);
+  Entries entries = listEntries(matrix);
+  indices.resize(shape.size());
+  for (int side : {0, 1}) {
+    int64_t stride = matrixShape[side];
+    for (int64_t axis : axes[side]) {
+      indices[axis] = Buffer(sizeof(int64_t), entries.count());
+      stride /= std::max<int64_t>(shape[axis], 1);
+      for (int64_t entry = 0; entry < entries.count(); ++entry)
+        storeIndex(indices[axis], entry,
+                   loadIndex(entries.coordinates[side], entry) / stride % shape[axis]);
+    }
+  }
+  Storage list = Storage::entryList(matrix.type(), shape, std::move(indices),
+                                    owned(std::move(entries.values)));
+  list.setFill(matrix.fill());
+  return list;
+}
+
+/// pydata/sparse has arrays of rank 0, with one entry or none.
+Storage readScalar(NpzReader &archive) {
+  Storage values = readValues(archive, 1);
+  if (values.entryCount() > 1)
+    refuse("the shape is empty, but there are ", values.entryCount(), " values");
+  return Storage::scalar(values.entryCount() ? Scalar(values.type(), values.values().data())
+                                             : values.fill());
+}
+
+/// Empty unless the archive holds a sparse array. Early releases of pydata/sparse name no format.
+std::string formatIn(NpzReader &archive) {
+  if (archive.has("compressed_axes"))
+    return "gcxs";
+  if (archive.has("format"))
+    return readString(archive, "format");
+  return archive.has("coords") && archive.has("fill_value") ? "coo" : "";
+}
+
 Storage readArchive(NpzReader archive) {
   const std::vector<std::string> &names = archive.names();
-  if (std::ranges::count(names, "format") == 0) {
-    if (names.size() != 1)
-      refuse("expected a file from scipy.sparse.save_npz or a single array, but there are ",
-             names.size(), names.empty() ? " arrays" : " arrays: " + quote(join(names, ", ")));
+  if (names.size() == 1)
     return archive.read(names.front());
-  }
-  std::string format;
-  for (int64_t letter : integersIn(archive.read("format", /*isString=*/true)))
-    format += static_cast<char>(letter);
+  if (archive.has(descriptorName))
+    return tensorOfBinsparse(readString(archive, descriptorName),
+                             [&](const std::string &name) { return archive.read(name); });
+  std::string format = formatIn(archive);
+  if (format.empty())
+    refuse("expected a single array, or a sparse one saved by SciPy, pydata/sparse or Binsparse, "
+           "but there are ",
+           names.size(), names.empty() ? " arrays" : " arrays: " + quote(join(names, ", ")));
   Shape shape = integersIn(readWithRank(archive, "shape", 1));
+  Encoding::dense(shape.size()).verify();
   if (shape.empty())
-    refuse("the shape is empty");
+    return readScalar(archive);
   if (format == "csr" || format == "csc" || format == "bsr")
     return readCompressed(archive, format, shape);
   if (format == "coo")
     return readCoordinates(archive, shape);
   if (format == "dia")
     return readDiagonals(archive, shape);
-  refuse("the format ", quote(format), " is none of csr, csc, bsr, coo and dia");
+  if (format == "gcxs")
+    return readGcxs(archive, shape);
+  refuse("the format ", quote(format), " is none of csr, csc, bsr, coo, dia and gcxs");
 }
 
 /// SciPy's name for the format nearest to the tensor's, and ours.

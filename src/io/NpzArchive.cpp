@@ -39,8 +39,10 @@ NpzReader::NpzReader(const std::filesystem::path &path, Progress progress)
   }
 }
 
+bool NpzReader::has(const std::string &name) const { return std::ranges::count(names_, name) > 0; }
+
 Storage NpzReader::read(const std::string &name, bool isString) {
-  if (std::ranges::count(names_, name) == 0)
+  if (!has(name))
     refuse("the array '", name, "' is missing");
   std::string memberName = concat(name, memberExtension);
   return blamingFile(memberName, [&] {

@@ -17,6 +17,7 @@ public:
 
   /// The arrays' names, without `.npy`.
   [[nodiscard]] const std::vector<std::string> &names() const { return names_; }
+  [[nodiscard]] bool has(const std::string &name) const;
   /// As `readNpyArray`. Throws if there is no such array.
   Storage read(const std::string &name, bool isString = false);
 

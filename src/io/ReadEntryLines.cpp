@@ -191,9 +191,10 @@ private:
 } // namespace
 
 ElementType elementTypeToRead(ValueField field, const ReadOptions &options) {
-  return options.type.value_or(field == ValueField::Integer   ? ElementType::I64
-                               : field == ValueField::Complex ? ElementType::ComplexF64
-                                                              : ElementType::F64);
+  return options.type.value_or(field == ValueField::Integer    ? ElementType::I64
+                               : field == ValueField::Unsigned ? ElementType::U64
+                               : field == ValueField::Complex  ? ElementType::ComplexF64
+                                                               : ElementType::F64);
 }
 
 Entries readEntryLines(TextInput &input, const LineSyntax &syntax, const ReadOptions &options) {

@@ -1,7 +1,11 @@
 """Files that are read and written in parts equal those that are handled whole."""
 
+import contextlib
 import gzip
+import os
 import re
+import tempfile
+from pathlib import Path
 
 import dask
 import h5py
@@ -59,6 +63,52 @@ def test_fills_and_empty_tensors(tmp_path):
     with pytest.raises(ValueError, match=r"fill is 1; a \.bsp\.h5 file can"):
         td.write(tmp_path / "a.mtx", td.from_tensor(tn.eye(9), 4) + 1)
     assert [file.name for file in tmp_path.iterdir()] == ["a.bsp.h5"]
+
+
+def test_long_integers_in_a_later_chunk_stay_exact(tmp_path):
+    tensor = tn.asarray(np.diag([1, 2, 3, -(2**62) - 1]), "csr")
+    td.write(tmp_path / "a.tns", td.from_tensor(tensor, 2))
+    assert_equal(td.read(tmp_path / "a.tns").compute(), tensor)
+
+
+def test_writing_through_links(tmp_path):
+    (tmp_path / "deep" / "deeper").mkdir(parents=True)
+    (tmp_path / "shortcut").symlink_to("deep/deeper")
+    (tmp_path / "deep" / "link.mtx").symlink_to("a.mtx")
+    path = f"{tmp_path}/shortcut/../link.mtx"
+    td.write(path, td.from_tensor(tn.eye(9), 4))
+    (tmp_path / "same.mtx").hardlink_to(tmp_path / "deep" / "a.mtx")
+    td.write(path, td.from_tensor(tn.eye(8), 4))
+    assert_equal(tn.read(tmp_path / "same.mtx"), tn.eye(8))
+    assert_equal(td.read(path).compute(), tn.eye(8))
+    assert sorted(os.listdir(tmp_path / "deep")) == ["a.mtx", "deeper", "link.mtx"]
+
+
+@contextlib.contextmanager
+def unprivileged():
+    usual = os.geteuid()
+    os.seteuid(usual or 65534)
+    try:
+        yield
+    finally:
+        os.seteuid(usual)
+
+
+def test_the_files_permissions_count_and_not_its_folders():
+    array = td.from_tensor(tn.eye(9), 4)
+    with tempfile.TemporaryDirectory() as name:  # Only its owner can reach `tmp_path`.
+        folder, file = Path(name), Path(name, "a.mtx")
+        td.write(file, array * 3)
+        file.chmod(0o666)
+        folder.chmod(0o555)
+        with unprivileged():
+            td.write(file, array)
+        file.chmod(0o444)
+        folder.chmod(0o777)
+        with unprivileged(), pytest.raises(PermissionError, match=r"a\.mtx"):
+            td.write(file, array * 2)
+        assert_equal(tn.read(file), tn.eye(9))
+        assert os.listdir(folder) == ["a.mtx"]
 
 
 LINES = [f"{row} {row // 2 + 1} {row}.5" for row in range(2, 90)]
