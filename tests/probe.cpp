@@ -1,8 +1,9 @@
-// Lets the Python property tests reach the evaluator in their own process, and choose its planner.
+// Lets the Python property tests reach the evaluator in their own process, and choose its paths.
 
 #include "abi/Call.h"
 #include "engine/Evaluator.h"
 #include "runtime/Convert.h"
+#include "runtime/Paths.h"
 #include "runtime/Threads.h"
 
 #include <algorithm>
@@ -12,6 +13,15 @@ using namespace tenuis;
 namespace {
 
 std::string text;
+
+/// As `Settings` in probe.py.
+struct Settings {
+  const char *format, *cpu;
+  int threads;
+  bool search, distribute, useRuntimeLibrary, checksBounds;
+  /// The result is spoilt, and computed again into the same tensor.
+  bool reusesResult;
+};
 
 template <typename Body>
 Storage *orNull(Body body) {
@@ -29,6 +39,22 @@ extern "C" {
 
 /// The last error or plan.
 const char *probe_text() { return text.c_str(); }
+
+/// A null name restores them all. Returns false for an unknown one.
+bool probe_set_threshold(const char *name, double value) {
+  Thresholds values = name ? thresholds : Thresholds();
+  try {
+    if (name)
+      values.set(name, value);
+  } catch (const Error &) {
+    return false;
+  }
+  overrideThresholds(values);
+  return true;
+}
+
+const char *probe_thresholds() { return (text = thresholds.str()).c_str(); }
+const char *probe_paths() { return (text = collectPaths()).c_str(); }
 
 Storage *probe_dense(const char *type, int rank, const int64_t *shape, const int64_t *strides,
                      const void *values) {
@@ -57,11 +83,17 @@ Storage *probe_sparse(const char *format, const char *type, int rank, const int6
 }
 
 /// An operand of rank 0 is a plain number. Indices named by one letter each get `sizes`.
-Storage *probe_run(const char *expression, const char *format, const char *const *names,
+Storage *probe_run(const char *expression, const Settings *settings, const char *const *names,
                    const Storage *const *tensors, int count, const char *indices,
-                   const int64_t *sizes, bool search, int threads) {
+                   const int64_t *sizes) {
   return orNull([&] {
-    EvaluationOptions options{.format = format, .search = search};
+    EvaluationOptions options{.format = settings->format,
+                              .distribute = settings->distribute,
+                              .search = settings->search,
+                              .useRuntimeLibrary = settings->useRuntimeLibrary};
+    options.checksBounds |= settings->checksBounds;
+    if (*settings->cpu)
+      options.cpu = settings->cpu;
     for (; *indices; ++indices)
       options.sizes[std::string(1, *indices)] = *sizes++;
     Evaluator evaluator(expression, options);
@@ -71,9 +103,13 @@ Storage *probe_run(const char *expression, const char *format, const char *const
       const Storage *tensor = tensors[std::find(names, names + count, name) - names];
       operands[number] = {tensor, tensor->rank() == 0};
     }
-    setThreadCount(threads);
+    setThreadCount(settings->threads);
     text = evaluator.explain(operands);
     Storage result = evaluator.run(operands);
+    if (settings->reusesResult) {
+      std::fill_n(result.values().data(), result.values().bytes(), std::byte{1});
+      evaluator.runInto(operands, result);
+    }
     result.verify();
     return result;
   });

@@ -6,9 +6,11 @@
 #include "format/Fail.h"
 #include "runtime/Memory.h"
 #include "runtime/Networks.h"
+#include "runtime/Paths.h"
 #include "runtime/Slots.h"
 #include "runtime/Sort.h"
 #include "runtime/Threads.h"
+#include "runtime/Thresholds.h"
 
 #include <algorithm>
 
@@ -130,11 +132,12 @@ int64_t tenuis_try_multiply(int64_t first, int64_t second) {
 }
 
 void tenuis_try_fill(void *data, int64_t count, const void *value, int64_t elementBytes) {
-  constexpr int64_t bytesPerThread = int64_t{1} << 20;
+  int64_t bytesPerThread = thresholds.filledBytesPerThread;
   if (count * elementBytes < 2 * bytesPerThread)
     return fill(data, count, value, elementBytes);
   guarded([&](Call &) {
     int64_t parts = std::min<int64_t>(threadCount(), count * elementBytes / bytesPerThread);
+    notePath(Path::ThreadedFill, parts > 1);
     runTasks(parts, [&](int64_t part) {
       int64_t first = count / parts * part, end = part + 1 == parts ? count : first + count / parts;
       fill(static_cast<std::byte *>(data) + first * elementBytes, end - first, value, elementBytes);
@@ -172,12 +175,14 @@ int64_t tenuis_rt_workers(int64_t units, double costPerUnit, int64_t costPerWork
 int64_t tenuis_rt_chunks(int64_t units, double costPerUnit, int64_t costPerChunk, int64_t workers) {
   constexpr int64_t most = 1 << 15;
   int64_t chunks = sharesOf(units, costPerUnit, costPerChunk, std::min(most, units));
+  notePath(Path::SeveralChunksPerWorker, chunks / workers > 1);
   return workers * std::max<int64_t>(1, chunks / workers);
 }
 
 void tenuis_try_parallel(int64_t workers, void (*worker)(int64_t, void *), void *environment) {
   if (workers == 1)
     return enter(worker, 0, environment);
+  notePath(Path::SeveralWorkers);
   guarded([&](Call &call) {
     runTasks(workers, [&](int64_t number) {
       Call::Visit visit(call);

@@ -9,6 +9,7 @@
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
+#include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -18,9 +19,6 @@ namespace tenuis {
 using namespace mlir;
 
 namespace {
-
-/// Above this share of present terms, visiting every point is as cheap as two passes.
-constexpr double densestWorthCounting = 0.3;
 
 /// The term where its sparse parts are absent, if it then depends on no reduced index.
 class AbsentForm {
@@ -120,9 +118,11 @@ bool countAbsentTerms(ir::KernelOp kernel) {
   bool isExact = element.isIntOrIndex() || !(isAddition(combining) || isProduct(combining));
   AbsentForm form(kernel);
   if (!(isExact || kernel.getReassociate()) || !form.find(kernel.getTermValue()) ||
-      form.present.isNowhere() || Estimates(kernel).density(form.present) > densestWorthCounting)
+      form.present.isNowhere() ||
+      Estimates(kernel).density(form.present) > thresholds.densestWorthCounting)
     return false;
 
+  notePath(Path::CountingAbsentTerms);
   Builder b(kernel);
   KernelParts parts = KernelParts::of(kernel);
   SmallVector<unsigned> kept;

@@ -3,6 +3,7 @@
 #include "algebra/Estimates.h"
 #include "dialect/SparseTensor.h"
 #include "plan/Presence.h"
+#include "runtime/Paths.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -89,6 +90,7 @@ void shareRepeated(Block &block) {
       seen.push_back(kernel);
       continue;
     }
+    notePath(Path::Sharing);
     eraseFrees(kernel);
     kernel.replaceAllUsesWith(twin->getResult());
     kernel.erase();

@@ -8,6 +8,7 @@
 #include "plan/Costs.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
+#include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -16,9 +17,6 @@ namespace tenuis {
 using namespace mlir;
 
 namespace {
-
-/// The estimates are rough, and distribution changes rounding, so each must win by a margin.
-constexpr double marginToReorder = 1.5, marginToDistribute = 4;
 
 std::vector<FactorShape> shapesOf(const Product &product) {
   std::vector<FactorShape> shapes;
@@ -43,7 +41,7 @@ double producerCost(ir::KernelOp root, const Expansion &expansion) {
     double &cost = costs[producer];
     cost =
         std::max(cost, share * (estimates.terms() + estimates.resultEntries()) * cost::denseTerm +
-                           cost::kernel);
+                           thresholds.kernelCost);
     for (Value input : producer.getInputs())
       add(input.getDefiningOp<ir::KernelOp>(), 1);
   };
@@ -99,6 +97,7 @@ public:
 
   /// Each product's last kernel adds to the result of the one before.
   void run(ArrayRef<Elimination> eliminations) {
+    notePath(Path::Distribution, expansion.products.size() > 1);
     ir::KernelOp last;
     for (auto [product, elimination] : llvm::zip_equal(expansion.products, eliminations)) {
       std::vector<Factor> factors = product.factors;
@@ -169,6 +168,7 @@ private:
   }
 
   void contract(std::vector<Factor> &factors, const Contraction &step) {
+    notePath(Path::ContractionOrder);
     std::vector<Factor> taken;
     uint64_t left = 0;
     for (unsigned number : llvm::reverse(step.factors)) {
@@ -229,7 +229,7 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
   uint64_t everyIndex = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
   double toBeat = (fusedCost(shapesOf(plain->products.front()), everyIndex, plain->sizes) +
                    producerCost(kernel, *plain)) /
-                  marginToReorder;
+                  thresholds.marginToReorder;
 
   std::optional<Candidate> best;
   for (Depth depth : {Depth::Factors, Depth::Producers, Depth::Addends}) {
@@ -241,8 +241,9 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
     if (!expansion || (!expansion->times && !isAddition(plus)))
       continue;
     Candidate candidate = price(kernel, std::move(*expansion));
-    if (candidate.cost * (candidate.eliminations.size() > 1 ? marginToDistribute : 1) < toBeat) {
-      toBeat = candidate.cost / marginToReorder;
+    if (candidate.cost * (candidate.eliminations.size() > 1 ? thresholds.marginToDistribute : 1) <
+        toBeat) {
+      toBeat = candidate.cost / thresholds.marginToReorder;
       best = std::move(candidate);
     }
   }

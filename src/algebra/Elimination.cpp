@@ -1,6 +1,7 @@
 #include "algebra/Elimination.h"
 
 #include "plan/Costs.h"
+#include "runtime/Thresholds.h"
 
 #include <algorithm>
 #include <bit>
@@ -87,7 +88,7 @@ double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
                  std::span<const double> sizes) {
   // Loops are added greedily: sparse ones first, and of those the one that leaves the fewest
   // points.
-  double total = cost::kernel, visits = 1;
+  double total = thresholds.kernelCost, visits = 1;
   uint64_t fixed = 0, all = indicesIn(factors) | kept;
   while (fixed != all) {
     double fewest = INFINITY, steps = 0;

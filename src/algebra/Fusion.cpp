@@ -6,17 +6,13 @@
 #include "dialect/SparseTensor.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
+#include "runtime/Paths.h"
 
 namespace tenuis {
 
 using namespace mlir;
 
 namespace {
-
-/// A mask must remove at least this much to repay a sparse temporary.
-constexpr double densestMask = 0.25;
-/// Fusing stops here, so that chains of reuse cannot make a body grow without bound.
-constexpr size_t largestBody = 400;
 
 bool isAskedIfStored(Value element) {
   return llvm::any_of(element.getUsers(), llvm::IsaPred<ir::StoredOp>);
@@ -32,8 +28,9 @@ bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
       !isPrivateTo(producer, consumer) || !showsItsPresence(producer) ||
       isAskedIfStored(consumer.getBody().getArgument(input)) ||
       llvm::count(consumer.getInputs(), producer.getResult()) != 1 ||
-      producer.getBody().getOperations().size() + consumer.getBody().getOperations().size() >
-          largestBody)
+      std::ssize(producer.getBody().getOperations()) +
+              std::ssize(consumer.getBody().getOperations()) >
+          thresholds.largestFusedBody)
     return false;
   // A sparse result must have the term's own fill, and not padding or a term stored everywhere.
   PresenceAnalysis presence(producer);
@@ -126,6 +123,7 @@ bool fuseProducer(ir::KernelOp consumer) {
       fused.erase();
       continue;
     }
+    notePath(Path::Fusion);
     replaceKernel(consumer, fused);
     return true;
   }
@@ -140,7 +138,7 @@ bool maskByReaders(ir::KernelOp producer) {
   std::optional<Mask> mask = commonMask(producer, readers->getArrayRef());
   Operation *first = *llvm::min_element(
       *readers, [](Operation *one, Operation *other) { return one->isBeforeInBlock(other); });
-  if (!mask || mask->density > densestMask || !canDelay(producer, first))
+  if (!mask || mask->density > thresholds.densestMask || !canDelay(producer, first))
     return false;
   Formula visited = PresenceAnalysis(producer).visited();
   for (auto [number, input] : llvm::enumerate(KernelParts::of(producer).inputs))
@@ -150,6 +148,7 @@ bool maskByReaders(ir::KernelOp producer) {
   if (isSparse(producer.getType()) && !hasReduction(producer))
     return false;
 
+  notePath(Path::Masking);
   Builder b(first);
   KernelParts parts = KernelParts::of(producer);
   parts.type = parts.type.dropEncoding();

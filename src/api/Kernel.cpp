@@ -12,16 +12,8 @@ namespace tenuis {
 using detail::Access;
 
 struct Kernel::State {
-  State(const std::string &expression, const Options &options)
-      : options(options),
-        evaluator(expression, {.format = options.format.str(),
-                               .sizes = {options.sizes.begin(), options.sizes.end()},
-                               .distribute = options.distribute}) {}
-
-  [[nodiscard]] bool isFor(const std::string &expression, const Options &other) const {
-    return evaluator.program().text == expression && options.format.str() == other.format.str() &&
-           options.sizes == other.sizes && options.distribute == other.distribute;
-  }
+  State(const std::string &expression, EvaluationOptions options)
+      : evaluator(expression, std::move(options)) {}
 
   [[nodiscard]] std::vector<Operand> inOrder(const Operands &named) const {
     const notation::Program &program = evaluator.program();
@@ -41,7 +33,6 @@ struct Kernel::State {
     return operands;
   }
 
-  Options options;
   Evaluator evaluator;
 };
 
@@ -96,14 +87,18 @@ Kernel compile(const std::string &expression, const Options &options) {
   // Never destroyed: unloading code needs parts of LLVM that are gone by then.
   static Recent &recent = *new Recent;
 
+  EvaluationOptions wanted{.format = options.format.str(),
+                           .sizes = {options.sizes.begin(), options.sizes.end()},
+                           .distribute = options.distribute};
   std::scoped_lock lock(recent.mutex);
   auto &kernels = recent.kernels;
-  auto found = std::ranges::find_if(
-      kernels, [&](const auto &kernel) { return kernel->isFor(expression, options); });
+  auto found = std::ranges::find_if(kernels, [&](const auto &kernel) {
+    return kernel->evaluator.program().text == expression && kernel->evaluator.options() == wanted;
+  });
   if (found != kernels.end())
     kernels.splice(kernels.begin(), kernels, found);
   else
-    kernels.push_front(std::make_shared<Kernel::State>(expression, options));
+    kernels.push_front(std::make_shared<Kernel::State>(expression, std::move(wanted)));
   if (kernels.size() > mostKernelsKept)
     kernels.pop_back();
   return Kernel(kernels.front());

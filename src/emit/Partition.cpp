@@ -1,7 +1,6 @@
 #include "emit/Partition.h"
 
 #include "emit/RuntimeCalls.h"
-#include "plan/Costs.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -23,9 +22,9 @@ Partition::Partition(Builder &b, const Plan &plan, const Operands &operands, Val
                   {units_, costPerUnit, overhead + int64_t(plan.workPerThread)}, b.getIndexType());
   // One thread needs chunks only to keep its sorted workspace small, or to notice in good time that
   // its result will not fit.
-  Val perChunk =
-      b.select((workers_ > 1) | b.boolean(plan.combinesPieces), b.index(cost::workPerChunk),
-               b.index(plan.threading == Threading::Pieces ? cost::workPerLonePiece : INT64_MAX));
+  Val perChunk = b.select(
+      (workers_ > 1) | b.boolean(plan.combinesPieces), b.index(thresholds.workPerChunk),
+      b.index(plan.threading == Threading::Pieces ? thresholds.workPerLonePiece : INT64_MAX));
   chunks_ = chunkOverhead
                 ? workers_
                 : callRuntime(b, "tenuis_rt_chunks", {units_, costPerUnit, perChunk, workers_},

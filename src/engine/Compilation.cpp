@@ -4,6 +4,7 @@
 #include "dialect/SparseTensor.h"
 #include "dialect/Tenuis.h"
 #include "format/Fail.h"
+#include "runtime/Thresholds.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -99,6 +100,11 @@ void Compilation::run(void (*addPasses)(OpPassManager &, const CompileOptions &)
   addPasses(passes, options_);
   if (failed(passes.run(*module_)))
     throwDiagnostics();
+}
+
+std::string Compilation::key() const {
+  return concat(target_.cpu(), "\n", target_.features(), "\n", options_.key(), "\n",
+                thresholds.str(), "\n", text(/*withLocations=*/true));
 }
 
 std::string Compilation::sparsify() {

@@ -28,6 +28,9 @@ public:
   [[nodiscard]] mlir::ModuleOp module() const { return *module_; }
   [[nodiscard]] const Target &target() const { return target_; }
 
+  /// All that the code follows from, but for the builds of the compiler and the runtime.
+  [[nodiscard]] std::string key() const;
+
   /// Plans the kernels and emits their loops. Returns the plans in words.
   std::string sparsify();
   [[nodiscard]] std::string text(bool withLocations = false) const;

@@ -12,6 +12,7 @@ using namespace notation;
 
 struct Evaluator::Compiled {
   Signature signature;
+  Thresholds thresholds;
   Interface interface;
   std::string explanation;
   std::unique_ptr<LoadedCode> code;
@@ -19,25 +20,9 @@ struct Evaluator::Compiled {
 };
 
 struct Evaluator::Prepared {
-  /// All that sizes and code can depend on.
-  struct Seen {
-    Encoding encoding;
-    Shape shape, strides;
-    int64_t entries;
-    Scalar fill;
-    bool isWeak;
-
-    [[nodiscard]] bool isLike(const Operand &operand) const {
-      const Storage &tensor = *operand.tensor;
-      return shape == tensor.shape() && strides == tensor.strides() && isWeak == operand.isWeak &&
-             entries == tensor.entryCount() && fill == tensor.fill() &&
-             encoding == tensor.encoding();
-    }
-  };
-
+  Request request;
   Sizes sizes;
   std::shared_ptr<const Compiled> compiled;
-  std::vector<Seen> operands;
 };
 
 namespace {
@@ -55,12 +40,13 @@ Evaluator::Evaluator(std::string expression, EvaluationOptions options)
 Evaluator::~Evaluator() = default;
 
 std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signature) const {
-  Target target;
+  Target target(options_.cpu);
   target.requireRunnable();
   CompileOptions options{.plan = target.planOptions(),
                          .reassociate = true,
                          .distribute = options_.distribute,
-                         .useRuntimeLibrary = options_.useRuntimeLibrary};
+                         .useRuntimeLibrary = options_.useRuntimeLibrary,
+                         .checksBounds = options_.checksBounds};
   options.plan.hasVectorMath = hasVectorMath();
   options.plan.trustsBounds = true;
   options.plan.hasLongRows = signature.hasLongRows;
@@ -69,13 +55,9 @@ std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signatur
   options.plan.rankedKernel = options_.rankedKernel;
   options.plan.rank = options_.planRank;
   Compilation compilation(target, options);
-  auto compiled = std::make_shared<Compiled>(std::move(signature));
+  auto compiled = std::make_shared<Compiled>(std::move(signature), thresholds);
   compiled->interface = compilation.translate(program_, compiled->signature, "kernel");
-  KernelCache cache(
-      concat(target.cpu(), target.features(), options.distribute, options.useRuntimeLibrary,
-             options.checksBounds, options.plan.hasVectorMath, options.plan.hasLongRows,
-             options.plan.refillsOutput, options.plan.search, options.plan.rankedKernel, " ",
-             options.plan.rank, compilation.text(/*withLocations=*/true)));
+  KernelCache cache(compilation.key());
   std::optional<CachedKernel> kernel = cache.load();
   if (!kernel) {
     kernel = {compilation.sparsify(), compilation.generate(CodeForm::Object)};
@@ -91,23 +73,33 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Op
                                                               bool hasWidePositions,
                                                               bool refillsOutput) const {
   std::scoped_lock lock(mutex_);
+  request_.operands.resize(operands.size());
+  for (auto [facts, operand] : llvm::zip_equal(request_.operands, operands))
+    facts.read(operand);
+  request_.hasWidePositions = hasWidePositions;
+  request_.refillsOutput = refillsOutput;
+  request_.thresholds = thresholds;
   for (const std::shared_ptr<const Prepared> &recent : recent_)
-    if (recent && recent->compiled->signature.hasWidePositions == hasWidePositions &&
-        recent->compiled->signature.refillsOutput == refillsOutput &&
-        std::ranges::equal(recent->operands, operands, &Prepared::Seen::isLike))
+    if (recent && recent->request == request_)
       return recent;
+  std::shared_ptr<const Prepared> prepared = prepareAnew(request_);
+  std::shift_right(recent_.begin(), recent_.end(), 1);
+  return recent_.front() = std::move(prepared);
+}
 
+std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request &request) const {
   llvm::SmallVector<const Shape *> shapes;
-  for (const Operand &operand : operands)
-    shapes.push_back(&operand.tensor->shape());
+  for (const OperandFacts &operand : request.operands)
+    shapes.push_back(&operand.shape);
   Sizes sizes = inferSizes(program_, shapes, options_.sizes);
-  Signature signature = specialize(program_, operands, sizes);
+  Signature signature = specialize(program_, request.operands, sizes);
   signature.resultEncoding = resultEncoding_;
-  signature.hasWidePositions = hasWidePositions;
-  signature.refillsOutput = refillsOutput;
+  signature.hasWidePositions = request.hasWidePositions;
+  signature.refillsOutput = request.refillsOutput;
 
-  auto found = llvm::find_if(llvm::reverse(compiled_),
-                             [&](const auto &known) { return known->signature == signature; });
+  auto found = llvm::find_if(llvm::reverse(compiled_), [&](const auto &known) {
+    return known->signature == signature && known->thresholds == request.thresholds;
+  });
   if (found != compiled_.rend()) {
     std::rotate(found.base() - 1, found.base(), compiled_.end());
   } else {
@@ -115,12 +107,7 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Op
     if (compiled_.size() > mostVariantsKept)
       compiled_.erase(compiled_.begin());
   }
-  auto prepared = std::make_shared<Prepared>(std::move(sizes), compiled_.back());
-  for (auto [tensor, isWeak] : operands)
-    prepared->operands.push_back({tensor->encoding(), tensor->shape(), tensor->strides(),
-                                  tensor->entryCount(), tensor->fill(), isWeak});
-  std::shift_right(recent_.begin(), recent_.end(), 1);
-  return recent_.front() = std::move(prepared);
+  return std::make_shared<Prepared>(request, std::move(sizes), compiled_.back());
 }
 
 std::string Evaluator::explain(std::span<const Operand> operands) const {

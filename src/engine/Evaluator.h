@@ -2,6 +2,9 @@
 #pragma once
 
 #include "engine/Specialize.h"
+#include "engine/Target.h"
+#include "lower/CompileOptions.h"
+#include "runtime/Thresholds.h"
 
 #include <mutex>
 
@@ -18,6 +21,11 @@ struct EvaluationOptions {
   bool useRuntimeLibrary = false;
   /// As in `PlanOptions`.
   unsigned rankedKernel = 0, planRank = 0;
+  // The environment is read here, once, so that equal options mean equal code.
+  std::string cpu = chosenCpu();
+  bool checksBounds = isCheckingBounds();
+
+  bool operator==(const EvaluationOptions &) const = default;
 };
 
 /// Safe to use from several threads at once.
@@ -44,10 +52,19 @@ public:
 private:
   struct Compiled;
   struct Prepared;
+  /// All that a call's sizes and code follow from, beside the program and the options.
+  struct Request {
+    std::vector<OperandFacts> operands;
+    bool hasWidePositions = false, refillsOutput = false;
+    Thresholds thresholds;
+
+    bool operator==(const Request &) const = default;
+  };
 
   [[nodiscard]] std::shared_ptr<const Prepared> prepare(std::span<const Operand> operands,
                                                         bool hasWidePositions,
                                                         bool refillsOutput = false) const;
+  [[nodiscard]] std::shared_ptr<const Prepared> prepareAnew(const Request &request) const;
   [[nodiscard]] std::shared_ptr<const Compiled> compile(notation::Signature signature) const;
   /// Returns the result unless it went into `out`.
   std::optional<Storage> invoke(std::span<const Operand> operands, const Storage *out) const;
@@ -57,6 +74,8 @@ private:
   std::optional<Encoding> resultEncoding_;
 
   mutable std::mutex mutex_;
+  /// The call at hand. Keeping it saves allocating its parts each time.
+  mutable Request request_;
   /// The most recently used comes last.
   mutable std::vector<std::shared_ptr<const Compiled>> compiled_;
   /// A loop repeats its last few calls, and then no sizes need be inferred.

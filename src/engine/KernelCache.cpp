@@ -3,6 +3,8 @@
 
 #include "engine/KernelCache.h"
 
+#include "abi/Generated.h"
+
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -32,24 +34,27 @@ std::string digestOf(llvm::StringRef first, llvm::StringRef second) {
   return llvm::toHex(hasher.final(), /*LowerCase=*/true);
 }
 
-/// The ELF notes of the binary that holds the compiler, among which is its build ID.
-std::string buildNotes() {
-  std::string notes;
+/// The ELF notes, among which is the build ID, of the binary that holds the address.
+std::string buildNotes(const void *address) {
+  struct Search {
+    uintptr_t address;
+    std::string notes;
+  } search{reinterpret_cast<uintptr_t>(address)};
   dl_iterate_phdr(
-      [](dl_phdr_info *binary, size_t, void *found) {
+      [](dl_phdr_info *binary, size_t, void *data) {
+        auto &[wanted, notes] = *static_cast<Search *>(data);
         llvm::ArrayRef segments(binary->dlpi_phdr, binary->dlpi_phnum);
-        uintptr_t own = reinterpret_cast<uintptr_t>(&digestOf) - binary->dlpi_addr;
+        uintptr_t own = wanted - binary->dlpi_addr;
         if (llvm::none_of(segments, [&](auto &each) { return own - each.p_vaddr < each.p_memsz; }))
           return 0;
         for (const auto &each : segments)
           if (each.p_type == PT_NOTE)
-            static_cast<std::string *>(found)->append(
-                // NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives addresses as numbers.
-                reinterpret_cast<const char *>(binary->dlpi_addr + each.p_vaddr), each.p_memsz);
+            notes.append(reinterpret_cast<const char *>(binary->dlpi_addr + each.p_vaddr),
+                         each.p_memsz);
         return 1;
       },
-      &notes);
-  return notes;
+      &search);
+  return search.notes;
 }
 
 std::string cacheFolder() {
@@ -64,7 +69,8 @@ std::string cacheFolder() {
 } // namespace
 
 KernelCache::KernelCache(std::string_view key) : folder_(cacheFolder()) {
-  static const std::string build = buildNotes();
+  static const std::string build = buildNotes(reinterpret_cast<const void *>(&digestOf)) +
+                                   buildNotes(reinterpret_cast<const void *>(&tenuis_rt_failed));
   name_ = prefix.str() + digestOf(build, key);
 }
 

@@ -13,7 +13,7 @@ struct CachedKernel {
 /// The place of one kernel in the cache.
 class KernelCache {
 public:
-  /// `key` holds all that the code depends on, but for the compiler's build.
+  /// `key` holds all that the code depends on, but for the builds of the compiler and the runtime.
   explicit KernelCache(std::string_view key);
 
   /// Nothing if the file is missing or damaged, or if another user could have written it.

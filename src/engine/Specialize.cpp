@@ -1,5 +1,8 @@
 #include "engine/Specialize.h"
 
+#include "runtime/Paths.h"
+#include "runtime/Thresholds.h"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -10,45 +13,43 @@ using namespace notation;
 
 namespace {
 
-/// A size is compiled in if it is at most this, and the operands have enough entries to repay that.
-constexpr int64_t largestExactSize = 256, leastEntriesForExactSizes = 1 << 14;
-/// All smaller sizes share one bucket.
-constexpr int64_t leastBound = 32;
-
 /// The next of 32, 128, 512, ..., among which is 2^31, where coordinates widen.
 int64_t boundOf(int64_t size) {
-  int bits = std::bit_width(static_cast<uint64_t>(std::max(size, leastBound) - 1)) | 1;
+  int bits = std::bit_width(static_cast<uint64_t>(std::max(size, thresholds.leastBound) - 1)) | 1;
   return bits < 63 ? int64_t{1} << bits : INT64_MAX;
 }
 
 /// The entries for each coordinate of the first level matter most, so they are rounded least.
-int64_t entriesBound(const Storage &tensor) {
-  int64_t rows = std::max<int64_t>(tensor.shape()[tensor.encoding().map[Level(0)].dimension], 1);
-  double perRow = static_cast<double>(tensor.entryCount()) / static_cast<double>(rows);
-  if (tensor.entryCount() <= leastBound * leastBound && rows <= leastBound)
+int64_t entriesBound(const OperandFacts &tensor) {
+  int64_t rows = std::max<int64_t>(tensor.shape[tensor.encoding.map[Level(0)].dimension], 1);
+  double perRow = static_cast<double>(tensor.entries) / static_cast<double>(rows);
+  int64_t least = thresholds.leastBound;
+  if (tensor.entries <= least * least && rows <= least)
     perRow = 4;
   double bound = std::exp2(std::ceil(std::log2(perRow))) * static_cast<double>(boundOf(rows));
   return static_cast<int64_t>(std::clamp(bound, 1.0, 0x1p62));
 }
 
-/// Whether a large matrix has a row with more than a sixteenth of its entries.
-bool hasLongRow(const Storage &tensor) {
-  constexpr int64_t shares = 16, leastEntries = 1 << 16;
+/// Halving passes over the runs of rows that have too few entries in all.
+template <typename Position>
+bool hasRowLongerThan(std::span<Position> starts, int64_t length) {
+  if (static_cast<int64_t>(starts.back() - starts.front()) <= length)
+    return false;
+  size_t middle = starts.size() / 2;
+  return starts.size() == 2 || hasRowLongerThan(starts.first(middle + 1), length) ||
+         hasRowLongerThan(starts.subspan(middle), length);
+}
+
+bool isMatrixWithLongRow(const Storage &tensor) {
   const Encoding &encoding = tensor.encoding();
   int64_t entries = tensor.entryCount();
-  if (entries < leastEntries || encoding.levelRank() != 2 ||
+  if (entries < thresholds.leastEntriesForLongRows || encoding.levelRank() != 2 ||
       encoding[Level(0)].kind != LevelKind::Dense ||
       encoding[Level(1)].kind != LevelKind::Compressed)
     return false;
   return withIndexType(encoding.positionBytes(), [&]<typename Position>(Position) {
-    std::span<Position> starts = tensor.positions(Level(1)).as<Position>();
-    for (int64_t entry = 0; entry < entries; entry += entries / shares) {
-      auto end = std::ranges::upper_bound(starts, static_cast<Position>(entry));
-      if (end != starts.begin() && end != starts.end() &&
-          static_cast<int64_t>(*end - *(end - 1)) > entries / shares)
-        return true;
-    }
-    return false;
+    return hasRowLongerThan(tensor.positions(Level(1)).as<Position>(),
+                            entries / thresholds.longRowShares);
   });
 }
 
@@ -64,20 +65,19 @@ bool isSpecial(const Scalar &fill) {
   });
 }
 
-OperandType typeOf(const Operand &operand) {
-  const Storage &tensor = *operand.tensor;
-  OperandType type{.type = {tensor.type(), operand.isWeak},
-                   .shape = Shape(tensor.rank(), dynamicSize)};
-  if (!tensor.isDense()) {
-    type.encoding = tensor.encoding();
+OperandType typeOf(const OperandFacts &tensor) {
+  OperandType type{.type = {tensor.fill.type(), tensor.isWeak},
+                   .shape = Shape(tensor.shape.size(), dynamicSize)};
+  if (!tensor.isDense) {
+    type.encoding = tensor.encoding;
     type.entries = entriesBound(tensor);
-    if (isSpecial(tensor.fill()))
-      type.fill = tensor.fill().isZero() ? Scalar(tensor.type()) : tensor.fill();
+    if (isSpecial(tensor.fill))
+      type.fill = tensor.fill.isZero() ? Scalar(tensor.fill.type()) : tensor.fill;
     return type;
   }
   int64_t rowMajor = 1;
-  for (unsigned dimension = tensor.rank(); dimension-- > 0;) {
-    int64_t size = tensor.shape()[dimension], stride = tensor.strides()[dimension];
+  for (unsigned dimension = tensor.shape.size(); dimension-- > 0;) {
+    int64_t size = tensor.shape[dimension], stride = tensor.strides[dimension];
     type.isRowMajor &= size <= 1 || stride == rowMajor;
     if (size > 1 && stride == 1 && !type.adjacentDimension)
       type.adjacentDimension = dimension;
@@ -105,8 +105,10 @@ void compileInSmallSizes(const Program &program, const Sizes &sizes, Signature &
         isDenseOnly[term.index.number] = false;
   });
   for (size_t index = 0; index < sizes.indices.size(); ++index)
-    if (isDenseOnly[index] && sizes.indices[index] <= largestExactSize)
+    if (isDenseOnly[index] && sizes.indices[index] <= thresholds.largestExactSize) {
+      notePath(Path::ExactSize);
       signature.indices[index] = {sizes.indices[index], sizes.indices[index]};
+    }
   forEachSubscript([&](OperandType &operand, size_t dimension, const Subscript &subscript) {
     if (subscript.isPlain() && !operand.encoding)
       operand.shape[dimension] = std::max(operand.shape[dimension],
@@ -116,20 +118,32 @@ void compileInSmallSizes(const Program &program, const Sizes &sizes, Signature &
 
 } // namespace
 
-Signature specialize(const Program &program, std::span<const Operand> operands,
+void OperandFacts::read(const Operand &operand) {
+  const Storage &tensor = *operand.tensor;
+  encoding = tensor.encoding();
+  shape = tensor.shape();
+  strides = tensor.strides();
+  entries = tensor.entryCount();
+  fill = tensor.fill();
+  isDense = tensor.isDense();
+  isWeak = operand.isWeak;
+  hasLongRow = isMatrixWithLongRow(tensor);
+}
+
+Signature specialize(const Program &program, std::span<const OperandFacts> operands,
                      const Sizes &sizes) {
   Signature signature;
   signature.operands.reserve(operands.size());
   int64_t entries = 0;
-  for (const Operand &operand : operands) {
+  for (const OperandFacts &operand : operands) {
     signature.operands.push_back(typeOf(operand));
-    signature.hasLongRows |= hasLongRow(*operand.tensor);
-    entries = std::max(entries, operand.tensor->entryCount());
+    signature.hasLongRows |= operand.hasLongRow;
+    entries = std::max(entries, operand.entries);
   }
   signature.indices.reserve(sizes.indices.size());
   for (int64_t size : sizes.indices)
     signature.indices.push_back({size == 0 ? 0 : dynamicSize, boundOf(size)});
-  if (entries >= leastEntriesForExactSizes)
+  if (entries >= thresholds.leastEntriesForExactSizes)
     compileInSmallSizes(program, sizes, signature);
   return signature;
 }

@@ -13,8 +13,27 @@ struct Operand {
   bool isWeak = false;
 };
 
+/// All of an operand that sizes and code may depend on. Nothing else of it reaches the compiler, so
+/// calls with equal facts can share what was prepared for one of them.
+struct OperandFacts {
+  Encoding encoding;
+  Shape shape, strides;
+  int64_t entries = 0;
+  /// Its type is the operand's.
+  Scalar fill;
+  bool isDense = false, isWeak = false;
+  /// Whether it is a large matrix with a row so long that threads should share it.
+  bool hasLongRow = false;
+
+  /// Allocates nothing if the last operand was of the same rank.
+  void read(const Operand &operand);
+
+  bool operator==(const OperandFacts &) const = default;
+};
+
 /// Sizes and entry counts enter in coarse buckets, so that similar calls share their code.
-notation::Signature specialize(const notation::Program &program, std::span<const Operand> operands,
+notation::Signature specialize(const notation::Program &program,
+                               std::span<const OperandFacts> operands,
                                const notation::Sizes &sizes);
 
 } // namespace tenuis

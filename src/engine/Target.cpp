@@ -38,11 +38,14 @@ struct Host {
 
 } // namespace
 
-Target::Target(std::string cpu) : cpu_(std::move(cpu)) {
+std::string chosenCpu() {
+  const char *chosen = std::getenv("TENUIS_CPU");
+  return chosen && *chosen ? chosen : "native";
+}
+
+Target::Target(std::string cpu) : cpu_(cpu.empty() ? chosenCpu() : std::move(cpu)) {
   const Host &host = Host::get();
-  if (const char *chosen = std::getenv("TENUIS_CPU"); chosen && cpu_.empty())
-    cpu_ = chosen;
-  bool isHost = cpu_.empty() || cpu_ == "native";
+  bool isHost = cpu_ == "native";
   if (isHost) {
     cpu_ = llvm::sys::getHostCPUName();
     for (const auto &[name, isPresent] : host.features)

@@ -12,6 +12,9 @@ class TargetMachine;
 
 namespace tenuis {
 
+/// `TENUIS_CPU`, or else "native".
+std::string chosenCpu();
+
 class Target {
 public:
   /// An LLVM CPU name such as `x86-64-v3`. An empty one means `TENUIS_CPU`, or else the host.

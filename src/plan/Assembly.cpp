@@ -206,7 +206,8 @@ bool chooseAssembly(Plan &plan) {
     plan.resultEntries = elements;
     const LoopPlan *last = plan.accumulateFrom ? &plan.loops[plan.accumulateFrom - 1] : nullptr;
     bool streams = !last || (last->drivers.empty() && isAdjacent(result, last->variable));
-    double access = elements <= cost::cachedElements ? cost::cachedAccess : cost::distantAccess;
+    double access =
+        elements <= thresholds.cachedElements ? cost::cachedAccess : cost::distantAccess;
     stores = std::min(stores, storesOfBlocks(plan, subscripting));
     plan.cost += stores * (streams ? cost::adjacentAccess : access) * (plan.storesOnce ? 1 : 2);
   }
@@ -227,11 +228,11 @@ void chooseThreading(Plan &plan, const PlanOptions &options) {
   double points = 1;
   for (const LoopVariable &variable : model.variables)
     points *= variable.extent == dynamicSize ? INFINITY : variable.estimate;
-  if (points * model.bodyOps < cost::workPerThread && !options.forceThreads)
+  if (points * model.bodyOps < thresholds.workPerThread && !options.forceThreads)
     return;
   plan.threading = threadingFor(plan);
   plan.splitsRows = options.hasLongRows && canSplitRows(plan);
-  plan.workPerThread = options.forceThreads ? 0 : cost::workPerThread;
+  plan.workPerThread = options.forceThreads ? 0 : thresholds.workPerThread;
   if (plan.threading == Threading::None || plan.variableAt(0).isUnrolled() ||
       (plan.threading == Threading::Private && !model.result.subscripts.empty()))
     plan.cost *= cost::poorThreading;

@@ -1,4 +1,4 @@
-// The weights of the cost model, in rough nanoseconds.
+// The weights of the cost model, in rough nanoseconds. `runtime/Thresholds.h` has the limits.
 #pragma once
 
 namespace tenuis::cost {
@@ -21,12 +21,6 @@ inline constexpr double scatterRead = 1;
 inline constexpr double adjacentAccess = 0.2;
 inline constexpr double cachedAccess = 0.5;
 inline constexpr double distantAccess = 2;
-/// Arrays with more elements than this are taken to miss the cache.
-inline constexpr double cachedElements = 1 << 17;
-/// The rows of a matrix with more entries than this are worth fetching ahead.
-inline constexpr double prefetchedEntries = 1 << 21;
-/// So are the elements of a larger dense array than this.
-inline constexpr double prefetchedElements = 1 << 20;
 
 // Results, for each store.
 inline constexpr double append = 1.5;
@@ -40,7 +34,6 @@ inline constexpr double transposition = 6;
 inline constexpr double conversion = 22;
 
 // Whole kernels, as the algebra prices them before any is planned.
-inline constexpr double kernel = 300;
 inline constexpr double sparseTerm = 1.5;
 inline constexpr double denseTerm = 0.3;
 /// For each entry of a temporary.
@@ -49,10 +42,5 @@ inline constexpr double denseTemporary = 1;
 
 /// The factor on a plan whose threads cannot write the result directly.
 inline constexpr double poorThreading = 1.3;
-/// Less work than this is not worth a thread.
-inline constexpr double workPerThread = 4000;
-/// Chunks are small enough to even out the threads and to build their pieces in cache.
-inline constexpr int workPerChunk = 100000;
-inline constexpr int workPerLonePiece = 500000000;
 
 } // namespace tenuis::cost

@@ -139,7 +139,7 @@ private:
         continue;
       bool streams = loop.drivers.empty() && isAdjacent(operand.use, loop.variable) &&
                      !isReadInStripes(operand);
-      bool isCached = operand.use.entries <= cost::cachedElements;
+      bool isCached = operand.use.entries <= thresholds.cachedElements;
       plan.cost += loop.visits * (streams    ? cost::adjacentAccess
                                   : isCached ? cost::cachedAccess
                                              : cost::distantAccess);

@@ -4,6 +4,7 @@
 #include "dialect/Tenuis.h"
 #include "format/Encoding.h"
 #include "plan/Formula.h"
+#include "runtime/Thresholds.h"
 
 namespace tenuis {
 
@@ -20,7 +21,9 @@ struct LoopVariable {
   bool reduces;
 
   /// Short enough that no loop is left of it in the machine code.
-  [[nodiscard]] bool isUnrolled() const { return extent != dynamicSize && extent <= 8; }
+  [[nodiscard]] bool isUnrolled() const {
+    return extent != dynamicSize && extent <= thresholds.longestUnrolledLoop;
+  }
 };
 
 /// An affine function of the loop variables.

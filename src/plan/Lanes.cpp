@@ -55,7 +55,9 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes,
     return 1;
   if (options.hasVectorMath && plan.model->callsVectorMath)
     return registerLanes;
-  return options.lanes > 1 || plan.lengthAt(depth) >= 12 ? std::min<int64_t>(registerLanes, 4) : 1;
+  return options.lanes > 1 || plan.lengthAt(depth) >= thresholds.leastLongWalk
+             ? std::min<int64_t>(registerLanes, 4)
+             : 1;
 }
 
 /// Lanes of a counting loop: as many registers as the extent fills, up to `most`.

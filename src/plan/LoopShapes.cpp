@@ -84,12 +84,12 @@ void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
     } else if (loop.drivers.size() > 1) {
       continue;
     } else if (hasReusedSieve(plan, depth)) {
-      // A few entries are looked up sooner than a vector is gathered.
-      if (hasWideVectors && plan.lengthAt(depth) > 6 &&
+      if (hasWideVectors && plan.lengthAt(depth) > thresholds.longestUnsiftedWalk &&
           suitsVectors(plan, loop, loop.drivers.front(), int64_t{1} << 31))
         loop.siftingLanes = options.vectorBits / 32;
     } else if (depth + 1 == plan.loops.size() && plan.assembly == Assembly::Dense &&
-               plan.accumulateFrom > depth && plan.lengthAt(depth) >= 12 && model.bodyOps <= 8) {
+               plan.accumulateFrom > depth && plan.lengthAt(depth) >= thresholds.leastLongWalk &&
+               model.bodyOps <= thresholds.largestCopiedBody) {
       loop.copies = 4;
     }
   }

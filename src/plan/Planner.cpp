@@ -4,6 +4,7 @@
 #include "format/Fail.h"
 #include "plan/Folding.h"
 #include "plan/Schedule.h"
+#include "runtime/Paths.h"
 
 #include <map>
 
@@ -11,8 +12,6 @@ namespace tenuis {
 
 namespace {
 
-/// Up to this many loops every order is tried; beyond it, one loop is moved at a time.
-constexpr size_t exhaustiveLoops = 4;
 /// The most plans that are priced for one kernel.
 constexpr int planBudget = 1500;
 
@@ -26,7 +25,7 @@ public:
     if (!best)
       tryOrder(kernelOrder());
     if (options.search || !best || !model->mayConvert) {
-      if (model->variables.size() <= exhaustiveLoops)
+      if (std::ssize(model->variables) <= thresholds.exhaustiveLoops)
         tryEveryOrder();
       else
         improveByMoves();
@@ -126,6 +125,7 @@ private:
   }
 
   void improveByMoves() {
+    notePath(Path::SearchByMoves);
     for (const TensorUse &use : model->operands)
       tryOrder(storageOrder(use));
     for (double before = INFINITY; best && bestCost < before && budget > 0;) {
@@ -159,6 +159,7 @@ Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
     chooseRefill(plan);
   chooseLoopShapes(plan, options);
   choosePrefetches(plan);
+  noteFeatures(plan);
   return plan;
 }
 

@@ -1,6 +1,5 @@
 // What each loop over stored entries fetches ahead.
 
-#include "plan/Costs.h"
 #include "plan/Schedule.h"
 
 namespace tenuis {
@@ -44,7 +43,7 @@ bool isStreamed(const Plan &plan, unsigned depth, Driver driver) {
   auto keepsOrder = [&](const LoopPlan &outer) {
     return outer.drivers.empty() || usesVariable(operand.use, outer.variable);
   };
-  return block <= mostElements && operand.use.entries > cost::prefetchedEntries &&
+  return block <= mostElements && operand.use.entries > thresholds.prefetchedEntries &&
          llvm::all_of(llvm::ArrayRef(plan.loops).take_front(depth), keepsOrder) &&
          operand.use.levelSubscripts[0].uses(plan.loops[0].variable);
 }
@@ -53,16 +52,16 @@ void choosePicks(Plan &plan, unsigned depth) {
   LoopPlan &loop = plan.loops[depth];
   const TensorUse &result = plan.model->result;
   if (plan.assembly == Assembly::Counting)
-    loop.prefetchesResult = depth == 1 && plan.resultEntries > cost::prefetchedEntries;
+    loop.prefetchesResult = depth == 1 && plan.resultEntries > thresholds.prefetchedEntries;
   else
     loop.prefetchesResult = !result.isEncoded && usesVariable(result, loop.variable) &&
-                            elementsOf(result) > cost::prefetchedElements;
+                            elementsOf(result) > thresholds.prefetchedElements;
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {
     const TensorUse &use = operand.use;
     if (!use.isEncoded && usesVariable(use, loop.variable) &&
-        elementsOf(use) > cost::prefetchedElements)
+        elementsOf(use) > thresholds.prefetchedElements)
       loop.prefetched.push_back({static_cast<unsigned>(index), runLength(plan, depth, use)});
-    if (operand.levels.size() == 2 && use.entries > cost::prefetchedEntries &&
+    if (operand.levels.size() == 2 && use.entries > thresholds.prefetchedEntries &&
         use.encoding[Level(0)].kind == LevelKind::Dense &&
         use.encoding[Level(1)].kind == LevelKind::Compressed &&
         use.levelSubscripts[0].is(loop.variable))

@@ -124,11 +124,10 @@ bool isAdjacent(const TensorUse &use, unsigned variable) {
 }
 
 bool canAffordTable(const KernelModel &model, double size) {
-  constexpr double alwaysAffordable = 1 << 16;
   double stored = 0;
   for (const TensorUse &use : model.operands)
     stored += use.entries + (use.isEncoded && use.encoding[Level(0)].isFull() ? use.sizes[0] : 0);
-  return size <= alwaysAffordable + 16 * stored;
+  return size <= thresholds.affordableSlots + thresholds.affordableSlotsPerEntry * stored;
 }
 
 bool disagrees(const TensorUse &use, llvm::ArrayRef<unsigned> order) {

@@ -34,6 +34,8 @@ void chooseLoopShapes(Plan &plan, const PlanOptions &options);
 void choosePrefetches(Plan &plan);
 void chooseRefill(Plan &plan);
 
+void noteFeatures(const Plan &plan);
+
 /// The deepest loop whose variable is in the set, or -1.
 int depthOf(const Plan &plan, uint64_t variables);
 bool usesVariable(const TensorUse &use, unsigned variable);

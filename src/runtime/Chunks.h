@@ -1,7 +1,9 @@
 // Splitting a range of work among threads, and a thread's part into pieces that stay in cache.
 #pragma once
 
+#include "runtime/Paths.h"
 #include "runtime/Threads.h"
+#include "runtime/Thresholds.h"
 
 #include <algorithm>
 
@@ -12,9 +14,9 @@ class Chunks {
 public:
   /// `work` is the number of elements touched in all, if that is not `total`.
   explicit Chunks(int64_t total, int64_t work = 0) : total_(total) {
-    constexpr int64_t leastWork = 16384;
-    int64_t most = std::min(total, std::max(total, work) / leastWork);
+    int64_t most = std::min(total, std::max(total, work) / thresholds.entriesPerThread);
     count_ = most > 1 ? std::min<int64_t>(most, threadCount()) : 1;
+    notePath(Path::ThreadedConversion, count_ > 1);
   }
 
   [[nodiscard]] int64_t count() const { return count_; }

@@ -3,13 +3,13 @@
 
 #include "runtime/Columns.h"
 #include "runtime/Entries.h"
+#include "runtime/Paths.h"
+#include "runtime/Thresholds.h"
 
 #include <numeric>
 
 namespace tenuis {
 namespace {
-
-constexpr int64_t mostEntries = 1 << 19;
 
 template <typename Word>
 std::optional<std::vector<Buffer>> countWords(const Entries &entries, const Shape &shape) {
@@ -61,6 +61,7 @@ std::optional<std::vector<Buffer>> countWords(const Entries &entries, const Shap
       repeats -= sorted[start] == sorted[start - 1];
   if (repeats)
     return std::nullopt;
+  notePath(Path::CountedIntoRows);
   std::vector<Buffer> fields;
   for (Buffer *field : {&positions, &coordinates, &values})
     fields.push_back(std::move(*field));
@@ -71,7 +72,7 @@ std::optional<std::vector<Buffer>> countWords(const Entries &entries, const Shap
 
 std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
                                                  const Shape &levelShape) {
-  if (levelShape.size() != 2 || entries.count() > mostEntries ||
+  if (levelShape.size() != 2 || entries.count() > thresholds.mostEntriesCountedIntoRows ||
       std::max(levelShape[0], levelShape[1]) > 4 * entries.count() ||
       encoding[Level(0)].kind != LevelKind::Dense ||
       encoding[Level(1)].kind != LevelKind::Compressed || encoding.positionBytes() != 4 ||

@@ -75,6 +75,7 @@ Buffer addDuplicates(Entries &entries, ElementType type) {
   if (count == 0 || !findSplitDepths(entries, depths))
     return splitDepths;
 
+  notePath(Path::Duplicates);
   std::vector<Buffer *> columns{&entries.values, &splitDepths};
   for (Buffer &column : entries.coordinates)
     columns.push_back(&column);

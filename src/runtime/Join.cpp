@@ -2,6 +2,7 @@
 
 #include "format/Fail.h"
 #include "runtime/Memory.h"
+#include "runtime/Paths.h"
 #include "runtime/SystemMemory.h"
 
 #include <algorithm>
@@ -127,6 +128,7 @@ Storage Join::finish() {
   if (waiting_.size() == 1) {
     std::ranges::move(waiting_.front()->fields(), fields_.begin());
   } else {
+    notePath(Path::JoinedPieces);
     for (unsigned field = 0; field < layout_.size(); ++field) {
       const Field &info = layout_.fields()[field];
       Buffer &buffer = fields_[field];

@@ -1,6 +1,8 @@
 #include "runtime/Slots.h"
 
 #include "runtime/Networks.h"
+#include "runtime/Paths.h"
+#include "runtime/Thresholds.h"
 
 #include <algorithm>
 #include <bit>
@@ -99,20 +101,26 @@ void sortSlots(std::span<int64_t> slots, std::span<const uint8_t> filled, int64_
   if (slots.size() < 2)
     return;
 #if defined(__x86_64__)
-  if (vectorBits >= 256 && std::ssize(slots) <= vectorBits / 16 && filled.size() <= INT32_MAX)
+  if (vectorBits >= 256 && std::ssize(slots) <= vectorBits / 16 && filled.size() <= INT32_MAX) {
+    notePath(Path::SlotsByNetwork);
     return sortFew(slots.data(), std::ssize(slots), vectorBits);
+  }
 #endif
   auto [least, greatest] = std::ranges::minmax(slots);
-  int64_t words = (greatest - least) / wordBits, count = std::ssize(slots);
-  if (words <= count) {
+  int64_t flags = greatest - least, count = std::ssize(slots),
+          mostScanned = count * thresholds.flagsScannedPerSlot;
+  if (flags <= mostScanned) {
+    notePath(Path::SlotsByFlags);
 #if defined(__x86_64__)
     if (vectorBits >= 256)
       return scanFlagsAvx2(slots, filled, least);
 #endif
     return scanFlags<PortableFlags>(slots, filled, least);
   }
-  if (count > 8 && words / wordBits <= 4 * count && scanBitmap(slots, least, greatest))
-    return;
+  if (count > thresholds.mostSlotsCompared && flags / wordBits <= 4 * mostScanned &&
+      scanBitmap(slots, least, greatest))
+    return notePath(Path::SlotsByBitmap);
+  notePath(Path::SlotsByComparing);
   std::ranges::sort(slots);
 }
 

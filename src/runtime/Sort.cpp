@@ -15,15 +15,11 @@
 namespace tenuis {
 namespace {
 
-/// A bucket of this many entries and its scratch space fit in the second-level cache.
-constexpr int64_t bucketEntries = 8192;
 /// Dealing into more buckets than this writes to more lines than the cache keeps.
 constexpr int64_t mostBuckets = 1024;
 /// Buckets are runs of bins, so that they come out even when the keys are skewed.
 constexpr unsigned mostBinBits = 14;
 constexpr unsigned mostDigitBits = 11;
-/// Below this, comparing is faster than clearing and summing counters.
-constexpr int64_t fewEntries = 64;
 
 uint64_t lowBits(unsigned count) { return count < 64 ? (uint64_t{1} << count) - 1 : ~uint64_t{0}; }
 
@@ -121,12 +117,14 @@ private:
       varying |= words[i] ^ words[0];
     unsigned keyBits = std::bit_width(varying), widest = std::min(mostDigitBits, placeBits);
     unsigned passes = (keyBits + widest - 1) / widest;
-    if (count <= fewEntries) {
+    if (count <= thresholds.mostEntriesCompared) {
+      notePath(Path::SortByComparing);
       for (int64_t i = 0; i < count; ++i)
         words[i] = words[i] << placeBits | i;
       return std::sort(words, words + count);
     }
 
+    notePath(Path::SortByDigits);
     unsigned digitBits = (keyBits + passes - 1) / passes;
     uint64_t mask = lowBits(digitBits);
     // Each pass counts the digits of the next. Starting in the right array, the last ends in
@@ -190,7 +188,7 @@ std::vector<int64_t> dealIntoBuckets(std::span<Buffer> columns, const KeyBits &b
     });
   });
 
-  int64_t fullBucket = std::max(bucketEntries, count / mostBuckets);
+  int64_t fullBucket = std::max(thresholds.bucketEntries, count / mostBuckets);
   std::vector<uint16_t> bucketOfBin(size_t{1} << binBits);
   std::vector<int64_t> bounds{0};
   // For each chunk, where its next entry for each bucket goes.
@@ -245,11 +243,12 @@ void sortColumns(std::span<Buffer> columns, size_t keyCount) {
     return;
   KeyBits bits(columns.first(keyCount));
   int64_t count = columns.front().size();
-  if (count <= 2 * bucketEntries) {
+  if (count <= 2 * thresholds.bucketEntries) {
     for (Buffer &column : columns)
       column = column.copy();
     return BucketSorter(columns, bits).sort(0, count);
   }
+  notePath(Path::SortInBuckets);
   std::vector<int64_t> bounds = dealIntoBuckets(columns, bits);
   std::atomic<size_t> nextBucket = 0;
   runTasks(Chunks(count).count(), [&](int64_t) {

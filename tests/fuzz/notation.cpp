@@ -42,9 +42,9 @@ void fuzz(std::string_view input) {
   std::vector<Storage> tensors;
   tensors.reserve(program.operandCount);
   std::vector<const Shape *> shapes;
-  std::vector<Operand> operands;
+  std::vector<OperandFacts> operands;
   for (const TensorName &tensor : std::span(program.tensors).first(program.operandCount)) {
-    operands.push_back({&tensors.emplace_back(operandFor(tensor))});
+    operands.emplace_back().read({&tensors.emplace_back(operandFor(tensor))});
     shapes.push_back(&tensors.back().shape());
   }
   Signature signature = specialize(program, operands, inferSizes(program, shapes, {}));

@@ -1,5 +1,6 @@
 """The evaluator, called in this process through tests/probe.cpp."""
 
+import contextlib
 import ctypes
 from dataclasses import dataclass
 
@@ -9,12 +10,51 @@ from conftest import BUILD
 library = ctypes.CDLL(str(BUILD / "lib" / "libtenuis_probe.so"))
 for name in ("probe_dense", "probe_sparse", "probe_run"):
     getattr(library, name).restype = ctypes.c_void_p
-library.probe_text.restype = library.probe_type.restype = ctypes.c_char_p
+for name in ("probe_text", "probe_type", "probe_thresholds", "probe_paths"):
+    getattr(library, name).restype = ctypes.c_char_p
+library.probe_set_threshold.restype = ctypes.c_bool
 library.probe_entries.restype = ctypes.c_int64
 
 
 class RefusedError(Exception):
     pass
+
+
+class Settings(ctypes.Structure):
+    _fields_ = [
+        ("format", ctypes.c_char_p),
+        ("cpu", ctypes.c_char_p),
+        ("threads", ctypes.c_int),
+        ("search", ctypes.c_bool),
+        ("distribute", ctypes.c_bool),
+        ("runtime_library", ctypes.c_bool),
+        ("checks_bounds", ctypes.c_bool),
+        ("reuses_result", ctypes.c_bool),
+    ]
+
+
+def _table(text):
+    return {name: float(value) for name, value in (x.split("=") for x in text.decode().split())}
+
+
+def thresholds():
+    return _table(library.probe_thresholds())
+
+
+@contextlib.contextmanager
+def overridden(**values):
+    """Moves thresholds for the whole process, the `tenuis` package included."""
+    try:
+        for name, value in values.items():
+            assert library.probe_set_threshold(name.encode(), ctypes.c_double(value)), name
+        yield
+    finally:
+        library.probe_set_threshold(None, ctypes.c_double(0))
+
+
+def collect_paths():
+    """For each path, whether it was taken since the last call."""
+    return {name: bool(taken) for name, taken in _table(library.probe_paths()).items()}
 
 
 @dataclass
@@ -87,8 +127,12 @@ def _read(result):
     )
 
 
-def evaluate(expression, *, format="", sizes=None, search=True, threads=2, **operands):
-    """Operands are arrays, `Sparse` tensors or plain numbers."""
+def evaluate(expression, *, format="", cpu="", sizes=None, threads=2, **operands):
+    """Operands are arrays, `Sparse` tensors or plain numbers. Other keywords are `Settings`."""
+    settings = Settings(format.encode(), cpu.encode(), threads, search=True, distribute=True)
+    for name, _ in Settings._fields_:
+        if name in operands:
+            setattr(settings, name, operands.pop(name))
     operands = {n: o if isinstance(o, Sparse) else np.asarray(o) for n, o in operands.items()}
     handles = [_wrap(operand) for operand in operands.values()]
     count, sizes = len(handles), sizes or {}
@@ -97,14 +141,12 @@ def evaluate(expression, *, format="", sizes=None, search=True, threads=2, **ope
             _checked(
                 library.probe_run(
                     expression.encode(),
-                    format.encode(),
+                    ctypes.byref(settings),
                     (ctypes.c_char_p * count)(*(name.encode() for name in operands)),
                     (ctypes.c_void_p * count)(*handles),
                     count,
                     "".join(sizes).encode(),
                     _words(list(sizes.values())),
-                    ctypes.c_bool(search),
-                    threads,
                 )
             )
         )

@@ -9,7 +9,6 @@ import scipy.sparse as sp
 import tenuis as tn
 
 CPUS = ["x86-64", "x86-64-v3", "x86-64-v4"]
-spaces = itertools.count()
 
 
 @pytest.fixture(params=CPUS)
@@ -17,8 +16,7 @@ def compile_for_cpu(request, monkeypatch):
     monkeypatch.setenv("TENUIS_CPU", request.param)
 
     def compile(expression, format=None):
-        # Recent expressions are remembered with their code, so each is spelled anew.
-        return tn.compile(expression + " " * next(spaces), format)
+        return tn.compile(expression, format)
 
     try:
         compile("y = 2 * x")(x=1)

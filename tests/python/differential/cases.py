@@ -1,0 +1,146 @@
+"""A program with its operands and settings, and the comparison of its result with the oracle's."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import probe
+from probe import RefusedError, Sparse
+
+from differential.nodes import Access, Number, Statement, look_up
+from differential.relations import Points, Space
+from differential.values import ALWAYS, IF_REGROUPED, ROUNDINGS, is_inexact, widened
+
+# A product is distributed only while that costs less than this factor in the result as a whole.
+DISTRIBUTION_LOSS = 16
+
+
+@dataclass(frozen=True)
+class Case:
+    result: Statement
+    sizes: dict
+    # Keywords of `probe.evaluate`.
+    settings: dict
+    thresholds: dict
+    # The most points that the oracle may list.
+    budget: int
+    # Entries arrive shuffled, and some as two that add up.
+    is_jumbled: bool = False
+
+    def operands(self):
+        named = (x for x in self.result.walk() if isinstance(x, Access | Number) and x.name)
+        return {x.name: x.tensor if isinstance(x, Access) else x.number for x in named}
+
+    def __str__(self):
+        text = self.result.program()
+        lines = [text, f"sizes: {self._sizes_in(text)}", f"settings: {self.settings}"]
+        lines += [f"thresholds: {self.thresholds}", f"jumbled: {self.is_jumbled}"]
+        with np.printoptions(threshold=24, precision=17, linewidth=200):
+            lines += [f"{name} = {_described(x)}" for name, x in self.operands().items()]
+        return "\n".join(lines)
+
+    def _sizes_in(self, text):
+        return {
+            index: size for index, size in self.sizes.items() if re.search(rf"\b{index}\b", text)
+        }
+
+    def expected(self):
+        """The points at which the result may differ from its fill, and the values there."""
+        space = Space(self.sizes, self.budget)
+        with np.errstate(all="ignore"):
+            points = self.result.support(space)
+            return points, self.result.at(space, points)
+
+    def run(self):
+        """The result, and the paths that led to it."""
+        text, operands = self.result.program(), self.operands()
+        if self.is_jumbled:
+            operands = {name: _jumbled(operand) for name, operand in operands.items()}
+        probe.collect_paths()
+        with probe.overridden(**self.thresholds):
+            result = probe.evaluate(text, sizes=self._sizes_in(text), **self.settings, **operands)
+        return result, {path for path, is_taken in probe.collect_paths().items() if is_taken}
+
+
+def _described(operand):
+    if isinstance(operand, np.ndarray):
+        return f"{operand!r} with strides {operand.strides}"
+    if not isinstance(operand, Sparse):
+        return str(operand)
+    entries = f"{operand.values!r} at {operand.points.T}".replace("\n", "")
+    return f"{operand.shape} {operand.format}, fill {operand.fill}: {entries}"
+
+
+def _jumbled(operand):
+    if not isinstance(operand, Sparse):
+        return operand
+    repeated = np.arange(0, len(operand.values), 3)
+    values = np.concatenate([operand.values, np.zeros(len(repeated), operand.values.dtype)])
+    points = np.concatenate([operand.points, operand.points[repeated]])
+    count = len(values) if len(operand.values) % 2 else len(operand.values)
+    order = np.random.default_rng(0).permutation(count)
+    return Sparse(operand.shape, points[order], values[order], operand.fill, operand.format)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # Empty if the result is right.
+    fault: str
+    paths: frozenset = frozenset()
+    # How many elements had one right answer.
+    compared: int = 0
+
+
+def judge(case, expected=None):
+    points, wanted = expected or case.expected()
+    try:
+        got, paths = case.run()
+    except RefusedError as error:
+        return Verdict(f"refused: {error}")
+    left = case.result.left
+    shape = tuple(case.sizes[index] for index in left)
+    if (got.shape, got.values.dtype) != (shape, case.result.dtype):
+        return Verdict(f"is {got.values.dtype} {got.shape}, not {case.result.dtype} {shape}")
+    with np.errstate(all="ignore"):
+        return _compare(case, points, wanted, got, frozenset(paths))
+
+
+def _compare(case, points, wanted, got, paths):
+    left, fill = case.result.left, case.result.fill
+    found, places = got.values, np.zeros((1, 0), int)
+    if left:
+        space = Space(case.sizes, 0)
+        stored = Points(dict(zip(left, got.points.T, strict=True)), len(got.values))
+        order = np.argsort(np.ravel_multi_index(got.points.T, got.shape), kind="stable")
+        ordered = Sparse(got.shape, got.points[order], got.values[order], got.fill)
+        if (ordered.points[1:] == ordered.points[:-1]).all(axis=1).any():
+            return Verdict(f"has duplicates\n{got.plan}", paths)
+        places = np.stack([points[index] for index in left], axis=1)
+        found = look_up(ordered, places.T)[0]
+        # The other elements, stored or not, must be the oracle's fill.
+        is_extra = ~np.isin(space.keys(stored, left), space.keys(points, left))
+        others = got.values[is_extra]
+        if points.count + len(others) < space.volume(left):
+            others = np.append(others, got.fill)
+    else:
+        others = found[:0] if points.count else found
+        found = found[: points.count]
+
+    doubts = ALWAYS | IF_REGROUPED * bool(paths & {"ContractionOrder", "Distribution"})
+    slack = np.mean(wanted.error[(wanted.doubt == 0)]) if (wanted.doubt == 0).any() else 0
+    compared = 0
+    for actual, right in [(found, wanted)] + [(others, fill)] * (len(others) > 0):
+        error = right.error
+        if "Distribution" in paths:
+            error = DISTRIBUTION_LOSS * (error + slack)
+        is_right = (actual == right.value) | np.isnan(actual) & np.isnan(right.value)
+        if is_inexact(actual.dtype):
+            is_right |= np.abs(widened(actual) - right.value) <= ROUNDINGS * error
+        is_certain = np.broadcast_to(right.doubt & doubts == 0, len(actual))
+        compared += int(is_certain.sum())
+        if len(wrong := np.flatnonzero(is_certain & ~is_right)):
+            row = wrong[0] if right is wanted else 0
+            place = tuple(places[row].tolist()) if right is wanted else "an absent element"
+            fault = f"{len(wrong)} wrong; {place} is {actual[wrong[0]]}, not {right.value[row]}"
+            return Verdict(f"{fault} within {ROUNDINGS * error[row]:.3g}\n{got.plan}", paths)
+    return Verdict("", paths, compared)

@@ -1,0 +1,108 @@
+"""Makes a failing case as small as it can be while it still fails."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from probe import Sparse
+
+from differential.nodes import Access, Reduction, Statement
+
+PLAIN_SETTINGS = {
+    **{"format": "", "threads": 1, "distribute": True, "search": True},
+    **{"runtime_library": False, "reuses_result": False, "checks_bounds": False},
+}
+
+
+def _rebuilt(node, change):
+    """The tree with `change` applied to each node, from the leaves up."""
+    if node.parts:
+        node = replace(node, parts=tuple(_rebuilt(part, change) for part in node.parts))
+    return change(node)
+
+
+def _resized(node, sizes):
+    if isinstance(node, Reduction):
+        return replace(node, volume=math.prod(sizes[index] for index in node.indices))
+    if not isinstance(node, Access):
+        return node
+    shape, tensor = tuple(subscript.size(sizes) for subscript in node.subscripts), node.tensor
+    if not isinstance(tensor, Sparse):
+        return replace(node, tensor=tensor[tuple(map(slice, shape))])
+    fits = (tensor.points < shape).all(axis=1)
+    cropped = replace(tensor, shape=shape, points=tensor.points[fits], values=tensor.values[fits])
+    return replace(node, tensor=cropped)
+
+
+def _simpler_tensors(tensor):
+    if not isinstance(tensor, Sparse):
+        return [np.ones_like(tensor)] if (tensor != 1).any() else []
+    half, plain = len(tensor.values) // 2, "csr" if len(tensor.shape) == 2 else "csf"
+    halves = [slice(half), slice(half, None)] if half else []
+    simpler = [replace(tensor, points=tensor.points[x], values=tensor.values[x]) for x in halves]
+    simpler += [replace(tensor, format=plain)] * (tensor.format != plain)
+    return simpler + [replace(tensor, values=np.ones_like(tensor.values))] * any(tensor.values != 1)
+
+
+def _simpler_trees(node):
+    for number, part in enumerate(node.parts):
+        if not isinstance(node, Statement) and part.free <= node.free and not part.is_weak:
+            yield part
+        for simpler in _simpler_trees(part):
+            yield replace(node, parts=(*node.parts[:number], simpler, *node.parts[number + 1 :]))
+
+
+def _is_consistent(case):
+    """Whether each name still stands for one thing."""
+    meanings = {}
+    for node in case.result.walk():
+        if isinstance(node, Access | Statement):
+            meaning = node.tensor.shape if isinstance(node, Access) else node.program()
+            if meanings.setdefault(node.name, meaning) != meaning:
+                return False
+    return True
+
+
+def _simpler_cases(case):
+    for tree in _simpler_trees(case.result):
+        yield replace(case, result=tree)
+    for size in set(case.sizes.values()) - {0, 1}:
+        equal = [index for index in case.sizes if case.sizes[index] == size]
+        for indices in [equal, *equal]:
+            sizes = case.sizes | dict.fromkeys(indices, (size + 2) // 4 * 2 if size > 2 else 1)
+            tree = _rebuilt(case.result, lambda node, sizes=sizes: _resized(node, sizes))
+            yield replace(case, sizes=sizes, result=tree)
+    for name, value in PLAIN_SETTINGS.items():
+        if case.settings.get(name, value) != value:
+            yield replace(case, settings=case.settings | {name: value})
+    if case.is_jumbled:
+        yield replace(case, is_jumbled=False)
+    for name in case.thresholds:
+        yield replace(case, thresholds={k: v for k, v in case.thresholds.items() if k != name})
+    for name, operand in case.operands().items():
+        for tensor in _simpler_tensors(operand) if hasattr(operand, "shape") else []:
+
+            def change(node, name=name, tensor=tensor):
+                is_named = isinstance(node, Access) and node.name == name
+                return replace(node, tensor=tensor) if is_named else node
+
+            yield replace(case, result=_rebuilt(case.result, change))
+
+
+def shrink(case, fails, attempts=300):
+    """`fails` is asked of at most `attempts` simpler cases."""
+    tried, is_stuck = 0, False
+    while attempts > 0:
+        # After a success the list is taken up where it was, since what came before has just failed.
+        candidates = list(filter(_is_consistent, _simpler_cases(case)))
+        if tried >= len(candidates):
+            if is_stuck:
+                break
+            tried, is_stuck = 0, True
+            continue
+        attempts -= 1
+        if fails(candidates[tried]):
+            case, is_stuck = candidates[tried], False
+        else:
+            tried += 1
+    return case
