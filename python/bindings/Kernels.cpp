@@ -128,7 +128,7 @@ std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adap
 
 nb::tuple treeOf(const notation::Expr &expr) {
   using Kind = notation::Expr::Kind;
-  constexpr std::array kinds{"literal", "access", "index", "call", "reduction"};
+  constexpr std::array kinds{"literal", "access", "index", "call", "reduction", "update"};
   nb::list subscripts, indices, arguments;
   for (const notation::Subscript &subscript : expr.subscripts) {
     nb::list terms;

@@ -52,6 +52,10 @@ void tenuis_try_abort() {
   guarded([](Call &) { refuse("an assertion in the program failed"); });
 }
 
+void tenuis_try_refuse(const char *message) {
+  guarded([&](Call &) { refuse(message); });
+}
+
 void tenuis_try_position_overflow(int64_t position, int64_t width) {
   guarded([&](Call &) {
     fail(Error::Kind::Overflow, "position ", position, " does not fit a width of ", width,

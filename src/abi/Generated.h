@@ -25,6 +25,7 @@ extern "C" {
 bool tenuis_rt_failed();
 void tenuis_rt_enter();
 void tenuis_try_abort();
+void tenuis_try_refuse(const char *message);
 void tenuis_try_position_overflow(int64_t position, int64_t width);
 void tenuis_try_coordinate_overflow(int64_t coordinate, int64_t width);
 void tenuis_try_uneven_block(int64_t size, int64_t block);

@@ -19,6 +19,9 @@ struct Decoded {
     program = parse(kernel.expression, [&](std::string_view word) {
       return std::string_view(kernel.functions).find(concat(" ", word, " ")) != std::string::npos;
     });
+    // Release 0.1.0 gave P[i,i] += d[i] fewer indices, and code that dropped the rest of P.
+    if (contract.sizes.size() != program.indices.size())
+      refuse("the kernel was compiled by a version that misread its update; compile it again");
     for (const IndexUse &index : program.indices)
       if (contract.sizes[index.number] != dynamicSize)
         givenSizes[index.name] = contract.sizes[index.number];

@@ -24,7 +24,7 @@ enum class Domain : uint8_t {
   Arithmetic, ///< The same, but int8 for bool.
   Inexact,    ///< A real or complex type that holds it.
   Quotient,   ///< The same, but float64 for every integer.
-  Compared,   ///< The promoted type, and wide enough for a plain integer.
+  Compared,   ///< The promoted type, but integers stay exact: see `comparison`.
   Truth,      ///< bool.
 };
 
@@ -89,6 +89,14 @@ Value compare(Operands &x, Value left, Value right, RealTest real, IntegerTest o
 
 template <RealTest Real, IntegerTest Signed, IntegerTest Unsigned = Signed>
 Number comparison(Operands &x) {
+  // A negative integer is less than any uint64, as 0 is less than 1.
+  for (unsigned side : {0U, 1U}) {
+    if (x.type.element != ElementType::U64 || !x.given[side].type.is(Class::Signed))
+      continue;
+    Val isNegative = x.b(x.b.fold<arith::CmpIOp>(IntegerTest::slt, x[side], x.constant(0)));
+    x.values[side] = x.b.select(isNegative, x.constant(0), x[side]);
+    x.values[1 - side] = x.b.select(isNegative, x.constant(1), x[1 - side]);
+  }
   return x.truth(compare(x, x[0], x[1], Real, Signed, Unsigned));
 }
 
@@ -149,12 +157,15 @@ Number power(Operands &x) {
     exponent = exponent->convertedTo(ElementType::I64);
   int64_t whole = exponent ? exponent->as<int64_t>() : 0;
   if (whole < 0 && !x.type.isInexact())
-    refuse("cannot raise an integer to a negative power");
+    refuse(negativePowerError);
   if (whole == 1 || whole == 2)
     return x.same(whole == 1 ? x[0] : multiplyNumbers(x.b, x[0], x[0]));
-  if (!x.type.isInexact())
-    return x.same(x.b.make<math::IPowIOp>(x[0], x[1]));
-  return transcendental<math::PowFOp, complex::PowOp>(x);
+  if (x.type.isInexact())
+    return transcendental<math::PowFOp, complex::PowOp>(x);
+  Number result = x.same(x.b.make<math::IPowIOp>(x[0], x[1]));
+  if (!exponent && x.type.is(Class::Signed) && x.given[1].type.is(Class::Signed))
+    result.hasNegativePower = isLess(x, x[1], x.constant(0));
+  return result;
 }
 
 /// Python's quotient and remainder; as in NumPy, both are 0 for an integer divisor of 0.
@@ -335,6 +346,8 @@ ValueType typeFor(Domain domain, ArrayRef<Number> arguments) {
   auto isPlainInteger = [](const Number &number) {
     return number.type.isWeak && number.type.is(Class::Signed);
   };
+  auto isInexact = [](const Number &number) { return number.type.isInexact(); };
+  auto isUint64 = [](const Number &number) { return number.type.element == ElementType::U64; };
   switch (domain) {
   case Domain::Arithmetic:
     return type.is(Class::Bool) ? ValueType{ElementType::I8, type.isWeak} : type;
@@ -343,6 +356,8 @@ ValueType typeFor(Domain domain, ArrayRef<Number> arguments) {
   case Domain::Quotient:
     return type.isInexact() ? type : ValueType{ElementType::F64, type.isWeak};
   case Domain::Compared:
+    if (llvm::any_of(arguments, isUint64) && llvm::none_of(arguments, isInexact))
+      return {ElementType::U64, type.isWeak};
     return !type.isInexact() && byteSize(type.element) < 8 &&
                    llvm::any_of(arguments, isPlainInteger)
                ? ValueType{ElementType::I64}
@@ -389,6 +404,22 @@ Number Arithmetic::convert(const Number &number, ValueType type) {
 }
 
 Number Arithmetic::call(std::string_view function, ArrayRef<Number> arguments) {
+  Number result = apply(function, arguments);
+  SmallVector<Value> inherited =
+      llvm::map_to_vector(arguments, [](const Number &number) { return number.hasNegativePower; });
+  if (function == "where" && (inherited[1] || inherited[2])) {
+    auto orFalse = [&](Value holds) { return holds ? holds : Value(b.boolean(false)); };
+    inherited = {inherited[0], b.select(convert(arguments[0], {ElementType::Bool}).value,
+                                        orFalse(inherited[1]), orFalse(inherited[2]))};
+  }
+  for (Value holds : inherited)
+    if (holds)
+      result.hasNegativePower =
+          result.hasNegativePower ? Value(b(holds) | result.hasNegativePower) : holds;
+  return result;
+}
+
+Number Arithmetic::apply(std::string_view function, ArrayRef<Number> arguments) {
   auto requireArity = [&](size_t arity) {
     if (arguments.size() != arity)
       refuse("takes ", arity, arity == 1 ? " argument" : " arguments", ", not ", arguments.size());
@@ -408,8 +439,12 @@ Number Arithmetic::call(std::string_view function, ArrayRef<Number> arguments) {
   const Function &known = functions().at(canonicalName(function));
   requireArity(known.arity);
   Operands operands{b, typeFor(known.domain, arguments), {}, arguments};
-  for (const Number &argument : arguments)
-    operands.values.push_back(convert(argument, operands.type).value);
+  for (const Number &argument : arguments) {
+    bool keepsSign = known.domain == Domain::Compared && argument.type.is(Class::Signed) &&
+                     operands.type.element == ElementType::U64;
+    operands.values.push_back(
+        convert(argument, keepsSign ? ValueType{ElementType::I64} : operands.type).value);
+  }
   return known.emit(operands);
 }
 

@@ -14,7 +14,12 @@ struct Number {
   std::optional<Scalar> literal;
   /// If it is a plain number among the operands.
   std::optional<unsigned> operand;
+  /// Whether it rests on an integer raised to a negative power; null if it cannot.
+  mlir::Value hasNegativePower;
 };
+
+inline constexpr std::string_view negativePowerError =
+    "cannot raise an integer to a negative power";
 
 /// An integer operand that the code narrows, so that each call must check its range.
 struct Narrowing {
@@ -34,6 +39,9 @@ public:
 
   Builder &b;
   std::vector<Narrowing> narrowings;
+
+private:
+  Number apply(std::string_view function, llvm::ArrayRef<Number> arguments);
 };
 
 } // namespace tenuis::notation

@@ -1,4 +1,5 @@
-// Each statement is a kernel, and so is each reduction inside an expression.
+// Each statement is a kernel, and so is each reduction inside an expression. An update of some
+// elements, such as P[i,i] += d[i], first scatters its terms into a sparse tensor of P's shape.
 
 #include "notation/Translate.h"
 
@@ -6,8 +7,10 @@
 #include "dialect/KernelBuilder.h"
 #include "dialect/SparseTensor.h"
 #include "emit/DenseView.h"
+#include "emit/Numbers.h"
 #include "emit/RuntimeCalls.h"
 #include "format/Fail.h"
+#include "notation/Checks.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
@@ -45,10 +48,16 @@ void findFree(const Expr &expr, llvm::SetVector<unsigned> &free) {
   }
 }
 
+SmallVector<unsigned> plainIndices(const Expr &access) {
+  return llvm::map_to_vector(access.subscripts, [](const Subscript &subscript) {
+    return subscript.terms.front().index.number;
+  });
+}
+
 class Translator {
 public:
   Translator(const Program &program, const Signature &signature, func::ReturnOp end)
-      : program(program), signature(signature), b(end), arithmetic(b) {
+      : program(program), signature(signature), b(end), arithmetic(b), checks(program) {
     Value argument = end->getBlock()->getArgument(0);
     words = view(argument, b.getIndexType(), b.index(std::numeric_limits<int32_t>::max()));
   }
@@ -58,13 +67,11 @@ public:
       tensors.push_back(openOperand(name.name, type));
     for (const IndexSize &size : signature.indices)
       extents.push_back(known(size.exact, nextWord()));
-    for (const Statement &statement : program.statements) {
-      SmallVector<unsigned> subscripts;
-      for (const Subscript &subscript : statement.target.subscripts)
-        subscripts.push_back(subscript.terms.front().index.number);
-      tensors.push_back(compute(statement.target.name, statement.value, subscripts,
+    for (const Statement &statement : program.statements)
+      tensors.push_back(compute(statement.target.name, statement.value,
+                                plainIndices(statement.target),
                                 &statement == &program.statements.back()));
-    }
+    checks.report(b);
     return finish();
   }
 
@@ -140,6 +147,11 @@ private:
 
   /// Makes each access an input of the kernel, and computes each inner reduction first.
   void addInputs(Scope &scope, const Expr &expr) {
+    if (expr.kind == Kind::Update) {
+      const Expr &whole = expr.arguments.front();
+      addInputs(scope, whole);
+      return addInput(scope, expr, scatter(expr), mapOf(scope, whole.subscripts));
+    }
     if (expr.kind != Kind::Access && expr.kind != Kind::Reduction) {
       for (const Expr &argument : expr.arguments)
         addInputs(scope, argument);
@@ -149,12 +161,15 @@ private:
     findFree(expr, free);
     // In the order of this kernel's loops, so that it can walk the temporary as it is stored.
     auto kept = llvm::filter_to_vector(scope.indices, [&](unsigned i) { return free.contains(i); });
-    bool isAccess = expr.kind == Kind::Access;
-    Tensor tensor =
-        isAccess ? tensors[expr.tensor] : compute(concat("t", ++temporaries), expr, kept);
+    if (expr.kind == Kind::Access)
+      addInput(scope, expr, tensors[expr.tensor], mapOf(scope, expr.subscripts));
+    else
+      addInput(scope, expr, compute(concat("t", ++temporaries), expr, kept), mapOf(scope, kept));
+  }
+
+  static void addInput(Scope &scope, const Expr &expr, const Tensor &tensor, AffineMap map) {
     std::optional<unsigned> number;
     if (isa<TensorType>(tensor.value.getType())) {
-      AffineMap map = isAccess ? mapOf(scope, expr.subscripts) : mapOf(scope, kept);
       std::vector<KernelInput> &inputs = scope.parts.inputs;
       number = llvm::find_if(inputs,
                              [&](const KernelInput &input) {
@@ -174,6 +189,8 @@ private:
       Value index = b.make<ir::IndexOp>(b.getIndexType(), loopOf(scope, expr.indices[0].number));
       return {b(index).to(b.getI64Type()), {ElementType::I64}};
     }
+    if (expr.kind == Kind::Update)
+      return updated(scope, expr);
     if (expr.kind != Kind::Call) {
       const auto &[input, tensor] = scope.reads.at(&expr);
       if (input)
@@ -195,6 +212,61 @@ private:
     } catch (const Error &error) {
       program.refuseAt(expr.place, concat("'", function, "' ", error.what()), error.kind());
     }
+  }
+
+  /// An element that no term reached is passed on untouched, down to the sign of a zero.
+  Number updated(Scope &scope, const Expr &update) {
+    const auto &[input, terms] = scope.reads.at(&update);
+    Number old = evaluate(scope, update.arguments.front());
+    Number term{scope.kernel.getBody().getArgument(*input), terms.type};
+    Number isReached{b.make<ir::StoredOp>(b.getI1Type(), term.value), {ElementType::Bool}};
+    return call(update, "where", {isReached, call(update, update.name, {old, term}), old});
+  }
+
+  /// The terms of an update, each where the left side puts it. Those that meet add up.
+  Tensor scatter(const Expr &update) {
+    const Expr &whole = update.arguments[0], &left = update.arguments[1];
+    const Expr &right = update.arguments[2];
+    Scope scope;
+    findFree(left, scope.indices);
+    addLoops(scope);
+    addInputs(scope, right);
+    SmallVector<unsigned> dimensions = plainIndices(whole);
+    startKernel(scope, concat(whole.name, "_change"), dimensions, mapOf(scope, left.subscripts));
+
+    Number term = evaluate(scope, right);
+    const Tensor &old = tensors[whole.tensor];
+    // Adding a zero promotes the term, and refuses a number that does not fit, as the update would.
+    Number zero = arithmetic.literal(Scalar(old.type.element), /*isWeak=*/false);
+    ValueType type = call(update, update.name, {zero, term}).type;
+    endBody(scope, arithmetic.convert(term, type).value);
+    ir::KernelOp kernel = scope.kernel;
+    kernel.getStartMutable().assign(b.zero(typeOf(type.element)));
+    setCombine(b, kernel, [&](Value sum, Value next) { return addNumbers(b, sum, next); });
+    kernel.setReassociate(true);
+    kernel.getResult().setType(kernel.getType().cloneWithEncoding(
+        sparse::EncodingAttr::get(b.getContext(), encodingOfChange(old, dimensions))));
+    checks.forbidNegativePower(kernel, term.hasNegativePower, right.place);
+    kernels.push_back(kernel);
+    return {scope.parts.name, kernel, kernel.getStart(), type};
+  }
+
+  /// The tensor's own, so that the two merge as they are stored and the result keeps that format.
+  Encoding encodingOfChange(const Tensor &tensor, ArrayRef<unsigned> dimensions) const {
+    Encoding encoding =
+        Encoding::compressed(DimLevelMap::identity(dimensions.size()), /*denseTop=*/false);
+    if (isSparse(tensor.value.getType())) {
+      Encoding own = sparse::encodingOf(tensor.value.getType()).getFormat();
+      own.positionWidth = own.coordinateWidth = 0;
+      if (own.isCanonical() && llvm::all_of(own.levelTypes, std::mem_fn(&LevelType::canAppend)))
+        encoding = own;
+    }
+    Shape bounds;
+    for (unsigned index : dimensions) {
+      int64_t bound = signature.indices[index].bound;
+      bounds.push_back(bound < 0 ? INT64_MAX : bound - 1);
+    }
+    return encoding.withFittingWidths(bounds, signature.hasWidePositions ? INT64_MAX : 0);
   }
 
   Number stored(const Expr &expr, ArrayRef<Number> arguments) {
@@ -233,6 +305,33 @@ private:
     return converted;
   }
 
+  void addLoops(Scope &scope) {
+    for (unsigned index : scope.indices)
+      scope.parts.indices.push_back(
+          {program.indices[index].name, extents[index], signature.indices[index].bound});
+  }
+
+  /// The result has the sizes of the indices in `dimensions`. The builder moves into the body.
+  void startKernel(Scope &scope, const std::string &name, ArrayRef<unsigned> dimensions,
+                   AffineMap map) {
+    Shape shape;
+    for (unsigned index : dimensions) {
+      shape.push_back(signature.indices[index].exact);
+      scope.parts.shape.push_back(extents[index]);
+    }
+    scope.parts.name = name;
+    scope.parts.map = map;
+    scope.parts.type = RankedTensorType::get(shape, b.getI1Type());
+    scope.kernel = createKernel(b, b.getLoc(), scope.parts);
+    b.setInsertionPointToEnd(&scope.kernel.getBody());
+  }
+
+  void endBody(Scope &scope, Value term) {
+    b.make<ir::YieldOp>(term);
+    b.setInsertionPointAfter(scope.kernel);
+    scope.kernel.getResult().setType(scope.kernel.getType().clone(term.getType()));
+  }
+
   Tensor compute(const std::string &name, const Expr &expr, ArrayRef<unsigned> subscripts,
                  bool isResult = false) {
     bool isDiagonal =
@@ -244,28 +343,16 @@ private:
     if (reduces)
       for (const IndexUse &index : expr.indices)
         scope.indices.insert(index.number);
-    for (unsigned index : scope.indices)
-      scope.parts.indices.push_back(
-          {program.indices[index].name, extents[index], signature.indices[index].bound});
+    addLoops(scope);
     addInputs(scope, term);
+    startKernel(scope, name, subscripts, mapOf(scope, subscripts));
 
-    Shape shape;
-    for (unsigned index : subscripts) {
-      shape.push_back(signature.indices[index].exact);
-      scope.parts.shape.push_back(extents[index]);
-    }
-    scope.parts.name = name;
-    scope.parts.map = mapOf(scope, subscripts);
-    scope.parts.type = RankedTensorType::get(shape, b.getI1Type());
-    ir::KernelOp kernel = scope.kernel = createKernel(b, b.getLoc(), scope.parts);
-
-    b.setInsertionPointToEnd(&kernel.getBody());
+    ir::KernelOp kernel = scope.kernel;
     Number value = evaluate(scope, term);
+    Value hasNegativePower = value.hasNegativePower;
     if (reduces)
       value = reduce(scope, expr, value);
-    b.make<ir::YieldOp>(value.value);
-    b.setInsertionPointAfter(kernel);
-    kernel.getResult().setType(kernel.getType().clone(value.value.getType()));
+    endBody(scope, value.value);
     // Off a diagonal the result is zero, whatever the term's own fill.
     if (isDiagonal)
       kernel.getStartMutable().assign(b.zero(value.value.getType()));
@@ -276,6 +363,7 @@ private:
       kernel.getStartMutable().assign(b.zero(value.value.getType()));
     }
     chooseType(kernel, isResult);
+    checks.forbidNegativePower(kernel, hasNegativePower, term.place);
     kernels.push_back(kernel);
 
     Tensor result{name, kernel, kernel.getStart(), {value.type.element}};
@@ -335,6 +423,7 @@ private:
   const Signature &signature;
   Builder b;
   Arithmetic arithmetic;
+  Checks checks;
   Value words;
   int64_t wordsRead = 0;
   int temporaries = 0;

@@ -136,12 +136,16 @@ private:
 
   Statement statement() {
     Statement result{access(name("the name of a result"))};
+    if (take("+="))
+      result.update = "add";
+    else if (take("-="))
+      result.update = "subtract";
+    else
+      require("=", "'=', '+=' or '-='");
     for (const Subscript &subscript : result.target.subscripts)
-      if (!subscript.isPlain())
-        program.refuseAt(subscript.place, "a subscript on the left must be a plain index");
-    result.accumulates = take("+=");
-    if (!result.accumulates)
-      require("=", "'=' or '+='");
+      if (result.update.empty() && !subscript.isPlain())
+        program.refuseAt(subscript.place, "a subscript on the left must be a plain index, unless "
+                                          "the statement updates an operand with += or -=");
     result.value = binary(comparing);
     return result;
   }

@@ -58,6 +58,36 @@ bool reachesWhole(const Expr &term, const std::string &index) {
          reaches(term.arguments.front());
 }
 
+/// Turns `P[...] += x` into an assignment to every element of P. A dimension that its subscript
+/// does not simply count through gets a new index, named as no index of the user's can be.
+void expandUpdate(Statement &statement) {
+  Expr &target = statement.target;
+  Expr left = target;
+  Expr update{.kind = Kind::Call, .place = statement.value.place, .name = statement.update};
+  std::map<std::string, int> uses;
+  forEachOwnIndex(left, [&](const IndexUse &index) {
+    if (++uses[index.name] == 1)
+      update.indices.push_back(index);
+  });
+  for (size_t dimension = 0; dimension < target.subscripts.size(); ++dimension) {
+    Subscript &subscript = target.subscripts[dimension];
+    if (subscript.isPlain() && uses[subscript.terms.front().index.name] == 1) {
+      std::erase_if(update.indices, [&](const IndexUse &index) {
+        return index.name == subscript.terms.front().index.name;
+      });
+      continue;
+    }
+    update.kind = Kind::Update;
+    subscript.terms = {{{concat(target.name, ".", dimension), subscript.place}, 1}};
+    subscript.constant = 0;
+  }
+  update.arguments.push_back(target);
+  if (update.kind == Kind::Update)
+    update.arguments.push_back(std::move(left));
+  update.arguments.push_back(std::move(statement.value));
+  statement.value = std::move(update);
+}
+
 class Resolver {
 public:
   explicit Resolver(Program &program) : program(program) {}
@@ -66,11 +96,8 @@ public:
     for (Statement &statement : program.statements) {
       findIndexValues(statement);
       addImplicitSums(statement.value, statement.target);
-      if (statement.accumulates) {
-        Expr sum{.kind = Kind::Call, .place = statement.value.place, .name = "add"};
-        sum.arguments = {statement.target, std::move(statement.value)};
-        statement.value = std::move(sum);
-      }
+      if (!statement.update.empty())
+        expandUpdate(statement);
     }
     numberTensors();
     for (Statement &statement : program.statements) {
@@ -173,7 +200,7 @@ private:
   }
 
   void numberIndices(Expr &expr, Scope scope) {
-    if (expr.kind == Kind::Reduction) {
+    if (expr.kind == Kind::Reduction || expr.kind == Kind::Update) {
       // These hide any outer indices of the same names, as in A[i,j] / sum(j: A[i,j]).
       size_t firstOwn = program.indices.size();
       for (IndexUse &index : expr.indices) {

@@ -48,6 +48,9 @@ struct Expr {
     Call,
     /// `name(indices: arguments[0])`; the name is empty for an implicit sum.
     Reduction,
+    /// `P[i,i] += x`, whose left side reaches only some elements. The arguments are the old element
+    /// of P, the left side and x. It binds `indices`, and its name is `add` or `subtract`.
+    Update,
   };
 
   Kind kind = Kind::Literal;
@@ -66,9 +69,10 @@ struct Expr {
 };
 
 struct Statement {
-  /// An access with plain subscripts.
+  /// An access. Once the program is resolved, its subscripts are plain.
   Expr target;
-  bool accumulates = false;
+  /// `add` for `+=` and `subtract` for `-=`. Resolving makes that part of `value`.
+  std::string update;
   Expr value;
 };
 

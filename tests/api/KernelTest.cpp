@@ -53,6 +53,11 @@ TEST(Kernel, WritesIntoAnOperand) {
   EXPECT_REFUSED("read-only", einsum("ij", {square}, Tensor::dense(std::as_const(values), {2, 2})));
 }
 
+TEST(Kernel, AnUpdateKeepsTheOtherElements) {
+  Operands operands{{"A", smallMatrix()}, {"x", counting({3})}};
+  EXPECT_EQ(evaluate("A[1,j] -= x[j]", operands).to_vector(), (Values{1, 0, 2, -1, 1, -3}));
+}
+
 TEST(Kernel, RefusesBadInput) {
   Kernel copy = compile("y[i] = x[i]");
   EXPECT_REFUSED("expression:1:", compile("y[i] = "));

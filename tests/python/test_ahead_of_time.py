@@ -63,6 +63,13 @@ def test_result_formats(cli, result):
     np.testing.assert_array_equal(library.dense(product), -A @ A.T)
 
 
+@pytest.mark.parametrize("layout", ["dense", "csr"])
+def test_an_update_keeps_the_other_elements(cli, layout):
+    library = Library(cli, "A[i,i+1] -= d[i]", "-f", f"A={layout}")
+    result = library.make("kernel", library.tensor(A, layout), library.tensor(np.ones(2)))
+    np.testing.assert_array_equal(library.dense(result), A - np.eye(2, 3, 1))
+
+
 def test_sizes_far_beyond_those_that_the_plan_assumed(cli):
     formats = [word for name in "ABCD" for word in ("-f", f"{name}=csr")]
     library = Library(cli, "D[i,j] = A[i,j] + B[i,j] + C[i,j]", *formats)

@@ -24,7 +24,7 @@ def _operand(name: str, given: Any) -> Any:
     if isinstance(given._meta, tn.Tensor) or type(given._meta) is np.ndarray:
         return given
     # Such as SciPy's, which are checked once here rather than by every kernel.
-    return given.map_blocks(tn.asarray, meta=tn.asarray(given._meta))
+    return given.map_blocks(tn.asarray, copy=True, meta=tn.asarray(given._meta))
 
 
 class _Splitter:
@@ -45,6 +45,8 @@ class _Splitter:
         inner = (part for argument in value.arguments for part in argument.walk())
         whole = {index for part in inner if part.kind == "reduction" for index in part.indices}
         whole |= {index for index in target if target.count(index) > 1}
+        if value.kind == "update":
+            whole |= {*value.indices, *value.unreached_indices()}
         return index_chunks(value, self._tensors, whole)
 
     def _stage(self, target: tuple[int, ...], value: Expr, format: str | None = None) -> da.Array:
@@ -118,7 +120,7 @@ def evaluate(
     """`tenuis.evaluate`, lazily, over operands that may be Dask arrays.
 
     Sizes and types are checked at once. Operands are rechunked where their chunks disagree, and
-    along an index that is in a compound subscript or is repeated on the left.
+    along a dimension whose subscript is compound or is repeated on the left.
     """
     kernel = tn.compile(expression, format, sizes=sizes, distribute=distribute)
     adapted = {name: _operand(name, given) for name, given in operands.items()}

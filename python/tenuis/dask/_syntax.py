@@ -23,7 +23,7 @@ class Subscript:
 @dataclass(frozen=True)
 class Expr:
     kind: str
-    """`literal`, `access`, `index`, `call`, `reduction`, or `local` for a statement of its own."""
+    """`literal`, `access`, `index`, `call`, `reduction`, `update` or `local` (a statement)."""
     name: Any = None
     """A literal's value, a tensor's number, or the name of a function or an explicit reduction."""
     subscripts: tuple[Subscript, ...] = ()
@@ -34,7 +34,11 @@ class Expr:
     def of(parsed: tuple[Any, ...]) -> "Expr":
         kind, name, subscripts, indices, arguments = parsed
         affine = (Subscript(tuple(terms), constant) for terms, constant in subscripts)
-        return Expr(kind, name, tuple(affine), tuple(indices), tuple(map(Expr.of, arguments)))
+        parts = tuple(map(Expr.of, arguments))
+        if kind == "update":  # The left side only gives subscripts, and reads no block of its own.
+            whole, left, right = parts
+            return Expr(kind, name, left.subscripts, tuple(indices), (whole, right))
+        return Expr(kind, name, tuple(affine), tuple(indices), parts)
 
     @staticmethod
     def access(tensor: int, indices: tuple[int, ...]) -> "Expr":
@@ -54,6 +58,11 @@ class Expr:
         found = [index for subscript in self.subscripts for index, _ in subscript.terms]
         found += [index for argument in self.arguments for index in argument.free_indices()]
         return tuple(index for index in dict.fromkeys(found) if index not in self.indices)
+
+    def unreached_indices(self) -> set[int]:
+        """Of an update, those of the dimensions that its left side does not count through."""
+        pairs = zip(self.arguments[0].subscripts, self.subscripts, strict=True)
+        return {whole.terms[0][0] for whole, left in pairs if whole != left}
 
     def with_arguments(self, change: Callable[["Expr"], "Expr"]) -> "Expr":
         return replace(self, arguments=tuple(map(change, self.arguments)))
@@ -90,9 +99,14 @@ class BlockProgram:
 
     def _statement(self, target: tuple[int, ...], value: Expr) -> str:
         is_implicit = value.kind == "reduction" and not value.name
-        right = self._text(value.arguments[0] if is_implicit else value)
+        right = self._text(value.arguments[-1] if is_implicit or value.kind == "update" else value)
         sized = {each.index for access in value.accesses() for each in access.subscripts}
         self.unsized |= {*target, *(index for x in value.walk() for index in x.indices)} - sized
+        if value.kind == "update":
+            name = f"a{self.accesses.index(value.arguments[0])}"
+            left = _element(name, list(map(self._subscript, value.subscripts)))
+            self._statements.append(f"{left} {_INFIX[value.name]}= {right}")
+            return left
         left = _element(f"s{len(self._statements)}", [f"i{index}" for index in target])
         self._statements.append(f"{left} = {right}")
         return left
