@@ -93,6 +93,23 @@ Tensor select(const Tensor &tensor, const nb::list &keys) {
   return unlocked([&] { return Access::wrap(selected(storageOf(tensor), selections)); });
 }
 
+/// Kernels copy index arrays that nothing keeps alive, so here the values keep everything alive.
+Tensor borrowed(const Tensor &tensor) {
+  Storage view = storageOf(tensor).shared();
+  for (Buffer &field : view.fields())
+    field =
+        Buffer::view(field.elementBytes(), field.data(), field.size(),
+                     &field == &view.fields().back() ? std::make_shared<Tensor>(tensor) : nullptr);
+  return Access::wrap(std::move(view), Access::state(tensor).isWritable);
+}
+
+bool isBorrowed(const Tensor &tensor) {
+  const Storage &storage = storageOf(tensor);
+  return !storage.isDense() && std::ranges::any_of(storage.fields(), [](const Buffer &field) {
+    return field.size() > 0 && !field.isShareable();
+  });
+}
+
 nb::tuple readWithWarnings(const std::filesystem::path &path, const std::string &format,
                            nb::handle dtype) {
   std::optional<DType> type = dtype.is_none() ? std::nullopt : std::optional(dtypeFrom(dtype));
@@ -121,6 +138,8 @@ void bindTensors(nb::module_ &module) {
                    [](Self self) { return storageOf(self).encoding().strWithWidths(); })
       .def_prop_ro("fill", [](Self self) { return scalarObject(storageOf(self).fill()); })
       .def_prop_ro("is_dense", [](Self self) { return storageOf(self).isDense(); })
+      .def_prop_ro("is_borrowed", isBorrowed)
+      .def("borrowed", borrowed)
       .def("is_in", isIn)
       .def("arrays", arraysOf)
       .def("entries", entriesOf)

@@ -11,15 +11,6 @@ from tenuis import _computing, _foreign, _indexing, _restructuring, _steps
 from tenuis._computing import Axes
 from tenuis._foreign import NUMBERS, Shape
 
-_REDUCTIONS = {
-    np.add: "sum",
-    np.multiply: "prod",
-    np.minimum: "min",
-    np.maximum: "max",
-    np.logical_or: "any",
-    np.logical_and: "all",
-}
-
 
 def unwrap(name: str, operand: Any) -> Any:
     """Any operand as a handle, a plain NumPy array, a plain number or a graph node."""
@@ -28,7 +19,7 @@ def unwrap(name: str, operand: Any) -> Any:
     if type(operand) in NUMBERS:
         return operand
     if _foreign.is_scipy(operand):
-        return _foreign.from_scipy(name, operand)
+        return _foreign.from_scipy(name, operand).borrowed()
     return _foreign.dense_array(name, operand)
 
 
@@ -41,7 +32,7 @@ def wrap(result: Any) -> Any:
     if face is None:
         return result
     wrapped = object.__new__(face)
-    wrapped._data = result
+    wrapped._data = _foreign.detached(result)
     return wrapped
 
 
@@ -68,14 +59,48 @@ def _both(ufunc: np.ufunc) -> tuple[Callable[["ArrayMethods", Any], Any], ...]:
     return _binary(ufunc), _binary(ufunc, is_reflected=True)
 
 
-def _into(out: Any, result: Any) -> Any:
+def _require_output(out: Any, operands: list[Any]) -> None:
+    if out is not None and (not isinstance(out, np.ndarray) or _computing.is_traced(operands)):
+        raise TypeError("'out' must be a NumPy array, and cannot be used under jit")
+
+
+def into(out: Any, result: Any, casting: Any, may_broadcast: bool = False) -> Any:
     """NumPy's `out=`, which may be None."""
     if out is None:
         return wrap(result)
-    if not isinstance(out, np.ndarray) or _computing.is_traced([result]):
-        raise TypeError("'out' must be a NumPy array, and cannot be used under jit")
-    np.copyto(out, _restructuring.to_numpy(result))
+    _require_output(out, [result])
+    if out.ndim < len(result.shape) or not (may_broadcast or out.shape == result.shape):
+        raise ValueError(f"'out' has shape {out.shape}, but the result has {result.shape}")
+    np.copyto(out, _restructuring.to_numpy(result), casting)
     return out
+
+
+def _reduce(
+    ufunc: np.ufunc,
+    x: Any,
+    axis: Axes = 0,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    _require_output(out, [x])
+    if dtype is None and out is not None:
+        dtype = _computing.reduction_type(ufunc, x, out.dtype)
+    return into(out, _computing.reduce(ufunc, x, axis, dtype, keepdims), "unsafe")
+
+
+def _call(
+    ufunc: np.ufunc,
+    operands: list[Any],
+    out: Any,
+    dtype: Any = None,
+    signature: Any = None,
+    casting: Any = "same_kind",
+) -> Any:
+    if dtype is not None:
+        signature = (*[None] * ufunc.nin, np.dtype(dtype))
+    result = _computing.ufunc_call(ufunc, *operands, rule=_steps.TypeRule(signature, casting))
+    return into(out, result, casting, may_broadcast=ufunc is not np.matmul)
 
 
 class ArrayMethods:
@@ -141,19 +166,14 @@ class ArrayMethods:
     ) -> Any:
         if not all(map(_is_operand, inputs)):
             return NotImplemented
-        operands, dtype = unwrap_all(inputs), options.pop("dtype", None)
-        if method == "reduce" and ufunc in _REDUCTIONS and options.keys() <= {"axis", "keepdims"}:
-            axis, keepdims = options.get("axis", 0), options.get("keepdims", False)
-            result = _computing.reduce(_REDUCTIONS[ufunc], operands[0], axis, dtype, keepdims)
-        elif (
-            method == "__call__" and not options and (_steps.has_ufunc(ufunc) or ufunc is np.matmul)
-        ):
-            if dtype is not None:
-                operands = [_computing.cast(operand, dtype) for operand in operands]
-            result = _computing.ufunc_call(ufunc, *operands)
-        else:
-            return NotImplemented
-        return _into(out[0], result)
+        operands = unwrap_all(inputs)
+        reduces = method == "reduce" and ufunc in _steps.REDUCTIONS
+        if reduces and options.keys() <= {"axis", "dtype", "keepdims"}:
+            return _reduce(ufunc, operands[0], out=out[0], **options)
+        is_called = method == "__call__" and (_steps.has_ufunc(ufunc) or ufunc is np.matmul)
+        if is_called and options.keys() <= {"casting", "dtype", "signature"}:
+            return _call(ufunc, operands, out[0], **options)
+        return NotImplemented
 
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
@@ -171,7 +191,7 @@ class ArrayMethods:
         keepdims: bool = False,
     ) -> Any:
         """The sum over the axes, or over all of them. As in NumPy, integers widen."""
-        return _into(out, _computing.reduce("sum", self._data, axis, dtype, keepdims))
+        return _reduce(np.add, self._data, axis, dtype, out, keepdims)
 
     def prod(
         self,
@@ -181,7 +201,7 @@ class ArrayMethods:
         keepdims: bool = False,
     ) -> Any:
         """The product over the axes. Absent entries count, as in every reduction."""
-        return _into(out, _computing.reduce("prod", self._data, axis, dtype, keepdims))
+        return _reduce(np.multiply, self._data, axis, dtype, out, keepdims)
 
     def mean(
         self,
@@ -191,23 +211,26 @@ class ArrayMethods:
         keepdims: bool = False,
     ) -> Any:
         """The mean over the axes."""
-        return _into(out, _computing.mean(self._data, axis, dtype, keepdims))
+        _require_output(out, [self._data])
+        if dtype is None and out is not None and self.dtype.kind in "fc":
+            dtype = np.result_type(self.dtype, out.dtype, np.float32)
+        return into(out, _computing.mean(self._data, axis, dtype, keepdims), "unsafe")
 
     def min(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """The least element over the axes; NaN if any is."""
-        return _into(out, _computing.reduce("min", self._data, axis, None, keepdims))
+        return _reduce(np.minimum, self._data, axis, None, out, keepdims)
 
     def max(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """The greatest element over the axes; NaN if any is."""
-        return _into(out, _computing.reduce("max", self._data, axis, None, keepdims))
+        return _reduce(np.maximum, self._data, axis, None, out, keepdims)
 
     def any(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """Whether any element over the axes is true."""
-        return _into(out, _computing.reduce("any", self._data, axis, None, keepdims))
+        return _reduce(np.logical_or, self._data, axis, None, out, keepdims)
 
     def all(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """Whether every element over the axes is true."""
-        return _into(out, _computing.reduce("all", self._data, axis, None, keepdims))
+        return _reduce(np.logical_and, self._data, axis, None, out, keepdims)
 
     @property
     def T(self) -> Any:

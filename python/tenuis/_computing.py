@@ -16,12 +16,14 @@ from tenuis._core import Handle
 from tenuis._foreign import NUMBERS, dense_array
 from tenuis._graph import Node
 from tenuis._restructuring import rearrange
-from tenuis._steps import Kind, Step
+from tenuis._steps import Kind, Step, TypeRule
 
 Axes = int | Sequence[int] | None
 
 # The numbers that decide where a result has entries, or that have a cheaper form as an exponent.
 _TELLING_NUMBERS = (0, 1, -1, 2, math.inf, -math.inf)
+_COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
+_USUAL_RULE = TypeRule()
 
 
 def is_traced(operands: Sequence[Any]) -> bool:
@@ -63,14 +65,37 @@ def _kinds(operands: Sequence[Any]) -> tuple[Kind, ...]:
     return tuple([kind_of(operand, is_constant) for operand in operands])
 
 
-def ufunc_call(ufunc: np.ufunc, *operands: Any) -> Any:
+def _is_huge(operand: Any) -> bool:
+    """Whether it is an integer that a kernel would take for a real number."""
+    return type(operand) is int and not -(2**63) <= operand < 2**64
+
+
+def _require_held(operands: Sequence[Any], dtype: np.dtype[Any]) -> None:
+    for operand in operands:
+        if type(operand) is not int or dtype.kind not in "iu":
+            continue
+        if _is_huge(operand) or (operand >= 2**63 and dtype != np.uint64):
+            raise TypeError(f"{dtype} does not hold {operand}")
+
+
+def _compares_integers(ufunc: np.ufunc, kinds: Sequence[Kind]) -> bool:
+    return ufunc in _COMPARISONS and all(np.dtype(kind.dtype).kind in "biu" for kind in kinds)
+
+
+def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) -> Any:
     if ufunc is np.matmul:
-        return matmul(*operands)
+        return matmul(*(operands if rule == _USUAL_RULE else _for_loop(ufunc, operands, rule)))
     kinds = _kinds(operands)
-    step = _steps.ufunc_call(ufunc, kinds)
+    step = _steps.ufunc_call(ufunc, kinds, rule)
+    if any(type(operand) is int and abs(operand) >= 2**63 for operand in operands):
+        _require_held(operands, step.dtype)
+        if any(map(_is_huge, operands)) and _compares_integers(ufunc, kinds):
+            # Rounding could make it equal to an element, but an infinity compares as it does.
+            bounds = [(math.inf if x > 0 else -math.inf) if _is_huge(x) else x for x in operands]
+            return ufunc_call(ufunc, *bounds)
     if not is_traced(operands):
         return _run(step, *operands)
-    if all(isinstance(kind.dtype, type) for kind in kinds):
+    if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
         return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
     # A fill that comes from a number is known only once that is. Until then all that follows would
@@ -81,6 +106,12 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any) -> Any:
     return apply(step, operands)
 
 
+def _for_loop(ufunc: np.ufunc, operands: Sequence[Any], rule: TypeRule) -> list[Any]:
+    strong = list(map(_strong, operands))
+    loop = rule.loop(ufunc, tuple(map(kind_of, strong)))
+    return [converted(x, dtype) for x, dtype in zip(strong, loop, strict=False)]
+
+
 def function_call(name: str, dtype: np.dtype[Any], *operands: Any) -> Any:
     return apply(_steps.function_call(name, dtype, _kinds(operands)), operands)
 
@@ -88,15 +119,22 @@ def function_call(name: str, dtype: np.dtype[Any], *operands: Any) -> Any:
 def where(condition: Any, x: Any, y: Any) -> Any:
     dtypes = (kind_of(operand).dtype for operand in (x, y))
     dtype = np.result_type(*(known() if isinstance(known, type) else known for known in dtypes))
+    _require_held((x, y), dtype)
     return function_call("where", dtype, _strong(condition), x, y)
 
 
-def reduce(name: str, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
+def reduction_type(ufunc: np.ufunc, x: Any, out: np.dtype[Any]) -> np.dtype[Any]:
+    """The type in which NumPy reduces into an output of that type."""
+    dtypes = (out, _strong(x).dtype, None)
+    return ufunc.resolve_dtypes(dtypes, reduction=True, casting="unsafe")[0]
+
+
+def reduce(ufunc: np.ufunc, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     x = _strong(x)
     everything = range(len(x.shape))
     axes = tuple(sorted(everything if axis is None else normalize_axis_tuple(axis, len(x.shape))))
     wanted = None if dtype is None else np.dtype(dtype)
-    result = apply(_steps.reduction(name, kind_of(x), axes, wanted), [x])
+    result = apply(_steps.reduction(ufunc, kind_of(x), axes, wanted), [x])
     if not keepdims:
         return result
     kept = iter(everything)
@@ -106,7 +144,7 @@ def reduce(name: str, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
 def mean(x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     x = _strong(x)
     wanted = np.dtype(dtype or (x.dtype if x.dtype.kind in "fc" else np.float64))
-    total = reduce("sum", x, axis, np.float32 if wanted == np.float16 else wanted, keepdims)
+    total = reduce(np.add, x, axis, np.float32 if wanted == np.float16 else wanted, keepdims)
     axes = range(len(x.shape)) if axis is None else normalize_axis_tuple(axis, len(x.shape))
     count = float(math.prod(x.shape[own] for own in axes))
     # An absent zero would stay zero when divided by zero.
@@ -133,6 +171,10 @@ def tensordot(left: Any, right: Any, axes: Any) -> Any:
         raise ValueError(f"tensordot: {len(mine)} axes on the left, but {len(theirs)} on the right")
     pairs = tuple(zip(mine, theirs, strict=True))
     return apply(_steps.tensordot(kind_of(left), kind_of(right), pairs), [left, right])
+
+
+def converted(x: Any, dtype: np.dtype[Any]) -> Any:
+    return x if x.dtype == dtype else cast(x, dtype)
 
 
 def cast(x: Any, dtype: Any) -> Any:

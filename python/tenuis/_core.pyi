@@ -23,6 +23,11 @@ class Handle:
     """With the index widths."""
     fill: Any
     is_dense: bool
+    is_borrowed: bool
+    """Whether it is a view of what `borrowed` gave."""
+
+    def borrowed(self) -> Handle:
+        """A view whose index arrays a kernel's result copies, and does not share."""
 
     def is_in(self, format: str, /) -> bool: ...
     def arrays(self) -> list[_Array]:

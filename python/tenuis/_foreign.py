@@ -87,6 +87,12 @@ def from_scipy(name: str, matrix: Any) -> Handle:
         raise type(error)(f"'{name}': {error}") from None
 
 
+def detached(operand: Any) -> Any:
+    """What outlasts a call must not view a SciPy operand, since its owner may rearrange that."""
+    is_borrowed = type(operand) is Handle and operand.is_borrowed
+    return operand.astype(operand.dtype) if is_borrowed else operand
+
+
 def shares_memory(handle: Handle, source: Any) -> bool:
     """Whether a tensor made from a dense array or a SciPy matrix has copied nothing."""
     theirs = [source]
@@ -115,12 +121,14 @@ def to_scipy(handle: Handle, copy: bool) -> Any:
         raise TypeError("SciPy has no float16; use astype first")
     if handle.ndim == 0:
         raise ValueError("SciPy has no sparse arrays of rank 0")
-    if not handle.format.startswith(("csr", "csc", "bsr", "coo")):
+    # A list of one coordinate for each entry is called csf.
+    listed = "csf" if handle.ndim == 1 else "coo"
+    if not handle.format.startswith(("csr", "csc", "bsr", listed)):
         is_tall = handle.ndim == 2 and handle.shape[0] > 64 * handle.nnz + 2**20
-        format = "csr" if handle.ndim == 2 and not is_tall else "coo"
+        format = "csr" if handle.ndim == 2 and not is_tall else listed
         handle = handle.with_fill(np.zeros((), handle.dtype)).asformat(format)
     *indices, values = handle.arrays()
-    if handle.format == "coo":
+    if handle.format == listed:
         matrix = scipy.sparse.coo_array((values, tuple(indices[1:])), handle.shape, copy=copy)
     else:
         kind, _, block = handle.format.rstrip(")").partition("(")

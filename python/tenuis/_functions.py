@@ -10,7 +10,7 @@ from tenuis._array import unwrap_all, wrap
 from tenuis._foreign import NUMBERS
 
 
-def _arrays(operands: Iterable[Any]) -> list[Any]:
+def arrays_of(operands: Iterable[Any]) -> list[Any]:
     return [np.asarray(x) if type(x) in NUMBERS else x for x in unwrap_all(operands)]
 
 
@@ -43,14 +43,14 @@ def where(condition: Any, x: Any, y: Any) -> Any:
 
 def transpose(a: Any, axes: Sequence[int] | None = None) -> Any:
     """A view with the dimensions in this order, or reversed."""
-    return wrap(_restructuring.transpose(_arrays([a])[0], axes))
+    return wrap(_restructuring.transpose(arrays_of([a])[0], axes))
 
 
 def concatenate(arrays: Iterable[Any], axis: int | None = 0) -> Any:
     """Joins tensors along an axis. It is sparse if any is, and the sparse ones share one fill."""
-    return wrap(_restructuring.concatenate(_arrays(arrays), axis))
+    return wrap(_restructuring.concatenate(arrays_of(arrays), axis))
 
 
 def stack(arrays: Iterable[Any], axis: int = 0) -> Any:
     """Joins tensors of one shape along a new axis."""
-    return wrap(_restructuring.stack(_arrays(arrays), axis))
+    return wrap(_restructuring.stack(arrays_of(arrays), axis))

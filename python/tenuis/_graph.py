@@ -6,7 +6,7 @@ from typing import Any
 
 from tenuis import _steps
 from tenuis._core import Handle
-from tenuis._foreign import Shape, dense_array
+from tenuis._foreign import Shape, dense_array, detached
 
 
 @dataclass(eq=False)
@@ -18,6 +18,9 @@ class Node:
     """For a plain number, its Python type."""
     inputs: Sequence[Any]
     has_sparse_source: bool
+
+    def __post_init__(self) -> None:
+        self.inputs = list(map(detached, self.inputs))
 
 
 @dataclass(eq=False)

@@ -92,6 +92,12 @@ class _Trace:
         return _map_leaves(lambda x: next(values) if isinstance(x, Traced) else x, self._result)
 
 
+class _Traces(dict[Hashable, _Trace]):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """They hold machine code, so a function that is pickled is traced again where it lands."""
+        return _Traces, ()
+
+
 def jit(function: Callable[P, R]) -> Callable[P, R]:
     """Makes a function's array operations one program, which the compiler fuses and reorders.
 
@@ -100,7 +106,7 @@ def jit(function: Callable[P, R]) -> Callable[P, R]:
     inside lists, tuples and dictionaries. Every other argument, integers too, is part of the trace,
     and so is whatever the function reads from outside.
     """
-    traces: dict[Hashable, _Trace] = {}
+    traces = _Traces()
 
     @functools.wraps(function)
     def compiled(*args: P.args, **kwargs: P.kwargs) -> Any:

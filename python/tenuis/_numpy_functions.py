@@ -1,13 +1,16 @@
 """NumPy's functions that take a tensor. Any other raises TypeError, and nothing turns dense."""
 
+import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from tenuis import _computing, _functions, _restructuring
-from tenuis._array import ArrayMethods, unwrap, wrap
+from tenuis import _computing, _creation, _functions, _graph, _restructuring
+from tenuis._array import ArrayMethods, into, unwrap, wrap
+from tenuis._tensor import Tensor
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -15,17 +18,33 @@ def _method(name: str) -> Callable[..., Any]:
 
 
 def _einsum(
-    subscripts: str, *operands: Any, optimize: Any = False, dtype: Any = None, out: Any = None
+    subscripts: str,
+    *operands: Any,
+    optimize: Any = False,
+    dtype: Any = None,
+    out: Any = None,
+    casting: Any = "safe",
 ) -> Any:
-    if dtype is not None:
-        operands = tuple(
-            x if np.result_type(x) == dtype else wrap(_computing.cast(unwrap("operand", x), dtype))
-            for x in operands
-        )
-    return _functions.einsum(subscripts, *operands, out=out)
+    if dtype is None and not isinstance(out, np.ndarray):
+        return _functions.einsum(subscripts, *operands, out=out)
+    arrays = _functions.arrays_of(operands)
+    if dtype is None:
+        dtype = np.result_type(*(x.dtype for x in [*arrays, out]))
+    for number, array in enumerate(arrays):
+        if not np.can_cast(array.dtype, dtype, casting):
+            raise TypeError(
+                f"operand {number} holds {array.dtype}, which casting={casting!r} does not let "
+                f"become {np.dtype(dtype)}"
+            )
+    inputs = [wrap(_computing.converted(array, np.dtype(dtype))) for array in arrays]
+    if not isinstance(out, np.ndarray) or out.dtype == dtype:
+        return _functions.einsum(subscripts, *inputs, out=out)
+    return into(out, unwrap("result", _functions.einsum(subscripts, *inputs)), casting)
 
 
 def _take(a: Any, indices: Any, axis: int | None = None) -> Any:
+    if np.asarray(indices).dtype == bool:  # Here they are numbers, and no mask.
+        indices = np.asarray(indices, int)
     if axis is None:
         return a.reshape(-1)[indices]
     return a[*[slice(None)] * normalize_axis_index(axis, a.ndim), indices]
@@ -50,18 +69,50 @@ def _swapaxes(a: Any, axis1: int, axis2: int) -> Any:
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
-    for ufunc, bounds in ((np.maximum, (a_min, min)), (np.minimum, (a_max, max))):
-        for bound in bounds:
-            a = a if bound is None else ufunc(a, bound)
-    return a
+    low, high = a_min if min is None else min, a_max if max is None else max
+    if (dtype := a.dtype if hasattr(a, "dtype") else np.asarray(a).dtype).kind in "iu":
+        # A bound that no element can cross need not fit the type.
+        low = None if type(low) is int and low <= np.iinfo(dtype).min else low
+        high = None if type(high) is int and high >= np.iinfo(dtype).max else high
+    if low is None and high is None:
+        return np.copy(a)
+    a = a if low is None else np.maximum(a, low)
+    return a if high is None else np.minimum(a, high)
 
 
 def _round(a: Any, decimals: int = 0) -> Any:
+    if a.dtype.kind in "iu" and decimals >= 0:
+        return a.copy()
     if decimals == 0:
-        return wrap(_computing.function_call("round", a.dtype, unwrap("a", a)))
-    if a.dtype.kind != "f":
-        raise TypeError(f"a tensor of {a.dtype} can be rounded to 0 decimals only")
-    return np.rint(a * 10.0**decimals) / 10.0**decimals
+        return np.rint(a)
+    if a.dtype.kind in "bc":
+        raise TypeError(f"a tensor of {a.dtype} cannot be rounded to {decimals} decimals")
+    # NumPy's steps, so that the bits agree. A negative power of ten would not be exact.
+    scale = math.prod([10.0] * min(abs(decimals), sys.float_info.max_10_exp + 1))
+    rounded = np.rint(a * scale) / scale if decimals > 0 else np.rint(a / scale) * scale
+    return rounded.astype(a.dtype, copy=False)
+
+
+def _full_like(
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+) -> Any:
+    """Of a sparse tensor, one with that fill and no entries."""
+    sizes = a.shape if shape is None else _restructuring.as_shape(shape)
+    dtype = a.dtype if dtype is None else dtype
+    if not sizes or not _graph.has_sparse_source(a._data):
+        return np.full(sizes, fill_value, dtype)
+    format = a.format if isinstance(a, Tensor) and sizes == a.shape else None
+    nowhere, fill = np.empty((len(sizes), 0), int), np.full((), fill_value, dtype).item()
+    return _creation.from_coords(nowhere, np.empty(0, dtype), sizes, format, fill)
+
+
+def _filled_like(fill: int) -> Callable[..., Any]:
+    return lambda a, *args, **kwargs: _full_like(a, fill, *args, **kwargs)
 
 
 def _isclose(
@@ -85,18 +136,22 @@ ArrayMethods._numpy_functions |= {
     np.amin: _method("min"),
     np.array_equal: lambda a1, a2: np.shape(a1) == np.shape(a2) and bool(np.equal(a1, a2).all()),
     np.around: _round,
+    np.can_cast: lambda from_, to, casting="safe": np.can_cast(from_.dtype, to, casting),
     np.clip: _clip,
     np.concatenate: _functions.concatenate,
     np.copy: _method("copy"),
     np.count_nonzero: lambda a, axis=None, keepdims=False: (a != 0).sum(axis, keepdims=keepdims),
     np.dot: _dot,
     np.einsum: _einsum,
+    np.empty_like: _filled_like(0),
     np.expand_dims: lambda a, axis: wrap(_restructuring.expand_dims(unwrap("a", a), axis)),
+    np.full_like: _full_like,
     np.hstack: lambda tup: _functions.concatenate(tup, min(np.ndim(tup[0]) - 1, 1)),
     np.imag: lambda val: val.imag,
     np.isclose: _isclose,
     np.moveaxis: _moveaxis,
     np.ndim: lambda a: a.ndim,
+    np.ones_like: _filled_like(1),
     np.outer: lambda a, b: _functions.tensordot(np.ravel(a), np.ravel(b), 0),
     np.ravel: lambda a: a.reshape(-1),
     np.real: lambda val: val.real,
@@ -114,4 +169,5 @@ ArrayMethods._numpy_functions |= {
     np.transpose: _functions.transpose,
     np.vstack: _vstack,
     np.where: _functions.where,
+    np.zeros_like: _filled_like(0),
 }

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -23,6 +24,19 @@ class Kind(NamedTuple):
     """For a plain number, its Python type."""
     literal: str | None = None
     """A number that is written into the statement."""
+
+
+class TypeRule(NamedTuple):
+    """The arguments of a ufunc that choose the types in which it works."""
+
+    signature: Any = None
+    casting: Any = "same_kind"
+
+    def loop(self, ufunc: np.ufunc, kinds: Sequence[Kind]) -> tuple[np.dtype[Any], ...]:
+        """The type of each input, and last the result's."""
+        given = (np.dtype(bool) if kind.dtype is bool else kind.dtype for kind in kinds)
+        fixed = {} if self.signature is None else {"signature": self.signature}
+        return ufunc.resolve_dtypes((*given, None), casting=self.casting, **fixed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,15 +128,39 @@ _SPELLINGS = {
 }
 
 
+# The modules whose ufuncs mean what the notation's functions of the same names do.
+_UFUNC_HOMES = ("numpy", "numpy._core.umath", "scipy.special", "scipy.special._ufuncs")
+
+REDUCTIONS: dict[np.ufunc, str] = {
+    np.add: "sum",
+    np.multiply: "prod",
+    np.minimum: "min",
+    np.maximum: "max",
+    np.logical_or: "any",
+    np.logical_and: "all",
+}
+
+
 def has_ufunc(ufunc: np.ufunc) -> bool:
-    return ufunc.__name__ in _SPELLINGS or _core.is_function(ufunc.__name__)
+    name = ufunc.__name__
+    return (name in _SPELLINGS or _core.is_function(name)) and any(
+        getattr(sys.modules.get(home), name, None) is ufunc for home in _UFUNC_HOMES
+    )
+
+
+def _loop_term(number: int, kinds: Sequence[Kind], wanted: np.dtype[Any]) -> str:
+    """A plain number is left to take the type of the array beside it, if that can happen."""
+    term, own = _term(number, kinds[number]), kinds[number].dtype
+    is_alone = all(isinstance(kind.dtype, type) for kind in kinds)
+    if isinstance(own, type) and (is_alone or np.result_type(wanted, own()) != wanted):
+        return f"{wanted.name}({term})"
+    return _cast(term, own, wanted)
 
 
 @_cached
-def ufunc_call(ufunc: np.ufunc, kinds: tuple[Kind, ...]) -> Step:
-    given = (np.dtype(bool) if kind.dtype is bool else kind.dtype for kind in kinds)
-    *loop, dtype = ufunc.resolve_dtypes((*given, None))
-    terms = [_cast(_term(n, kind), kind.dtype, loop[n]) for n, kind in enumerate(kinds)]
+def ufunc_call(ufunc: np.ufunc, kinds: tuple[Kind, ...], rule: TypeRule) -> Step:
+    *loop, dtype = rule.loop(ufunc, kinds)
+    terms = [_loop_term(number, kinds, wanted) for number, wanted in enumerate(loop)]
     if spelling := _SPELLINGS.get(ufunc.__name__):
         return _pointwise(spelling.format(*terms, type=dtype.name), dtype, kinds)
     return _pointwise(f"{ufunc.__name__}({', '.join(terms)})", dtype, kinds)
@@ -136,9 +174,10 @@ def function_call(name: str, dtype: np.dtype[Any], kinds: tuple[Kind, ...]) -> S
 
 
 @_cached
-def reduction(name: str, kind: Kind, axes: tuple[int, ...], dtype: np.dtype[Any] | None) -> Step:
-    options = {} if dtype is None else {"dtype": dtype}
-    result = getattr(np, name)(np.zeros(1, kind.dtype), **options).dtype
+def reduction(
+    ufunc: np.ufunc, kind: Kind, axes: tuple[int, ...], dtype: np.dtype[Any] | None
+) -> Step:
+    name, result = REDUCTIONS[ufunc], ufunc.reduce(np.zeros(1, kind.dtype), dtype=dtype).dtype
     indices = _indices(kind.shape)
     right = _cast("{0}", kind.dtype, result) if dtype is not None or not axes else "{0}"
     if axes:

@@ -73,6 +73,8 @@ class Tensor(ArrayMethods):
     def to_scipy(self, copy: bool = False) -> Any:
         """A SciPy sparse array. CSR, CSC, BSR and COO are shared; others become CSR or COO.
 
+        A vector becomes a one-dimensional COO array.
+
         Other tensors may share the index arrays, so they are read-only. Ask for a copy to use
         methods that change the pattern, such as `eliminate_zeros`.
         """
@@ -161,7 +163,11 @@ class Tensor(ArrayMethods):
     def __dask_tokenize__(self) -> Any:
         from dask.tokenize import normalize_token
 
-        return "tenuis.Tensor", normalize_token(self.__reduce__()[1])
+        # Dask hashes memory as it lies, so only the strides tell a transposed view apart.
+        data = self._data
+        arrays = data.arrays()
+        facts = data.shape, data.exact_format, arrays[-1].strides, data.fill
+        return "tenuis.Tensor", normalize_token((arrays, facts))
 
     def __repr__(self) -> str:
         return (

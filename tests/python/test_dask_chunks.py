@@ -2,16 +2,19 @@
 
 import pickle
 
+import cloudpickle
 import dask
 import dask.array as da
 import numpy as np
 import pytest
+import scipy.sparse as sp
 from dask.sizeof import sizeof
 from dask.tokenize import tokenize
 from distributed.protocol import deserialize, serialize
 
 import tenuis as tn
 import tenuis.dask as td
+from tenuis.dask._tasks import within_share
 
 DENSE = tn.random((12, 10), density=0.3, seed=1).to_numpy()
 X = np.arange(10.0)
@@ -80,6 +83,52 @@ def test_dask_knows_a_chunks_size_and_token():
     assert len(set(map(tokenize, others))) == len(others)
 
 
+@pytest.mark.parametrize("shape", [(3, 3), (3, 3, 3)])
+def test_a_transposed_dense_tensor_has_its_own_token(shape):
+    array = np.arange(np.prod(shape)).reshape(shape)
+    D, copy = tn.asarray(array), dask.delayed(tn.Tensor.to_numpy, pure=True)
+    np.testing.assert_array_equal(dask.compute(copy(D), copy(D.T)), [array, array.T])
+
+
+def test_a_jit_function_travels_after_it_was_called():
+    product = tn.jit(lambda A, x: 2 * A @ x)
+    A, token = tn.asarray(DENSE, "csr"), tokenize(product)
+    product(A, X)
+    assert tokenize(product) == token
+    np.testing.assert_allclose(pickle.loads(cloudpickle.dumps(product))(A, X), 2 * DENSE @ X)
+
+
+@pytest.mark.parametrize(
+    ("operation", "expected"),
+    [
+        (lambda a: a.map_blocks(lambda block: block * 2), DENSE * 2),
+        (lambda a: da.map_blocks(tn.jit(lambda x, y: x * y > 0.5), a, a), DENSE * DENSE > 0.5),
+        (lambda a: a.map_overlap(np.negative, depth=1, boundary="none"), -DENSE),
+        (lambda a: da.negative(a, dtype=np.float32), -DENSE.astype(np.float32)),
+    ],
+)
+def test_dask_finds_the_type_of_a_function_of_blocks(operation, expected):
+    lazy = operation(td.from_tensor(tn.asarray(DENSE, "csr"), chunks=6))
+    assert lazy.dtype == expected.dtype
+    np.testing.assert_array_equal(lazy.compute().to_numpy(), expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    "spread",
+    [
+        td.from_tensor,
+        lambda S: td.einsum("ij->ij", S),
+        lambda S: td.einsum("ij->ij", da.from_delayed(dask.delayed(S), S.shape, meta=S)).persist(),
+    ],
+)
+def test_an_array_does_not_move_with_its_scipy_source(spread):
+    matrix = sp.csr_array(DENSE)
+    lazy = spread(matrix)
+    matrix.data[0] = 0
+    matrix.eliminate_zeros()
+    np.testing.assert_array_equal(lazy.compute().to_numpy(), DENSE)
+
+
 def test_a_chunk_is_sent_without_copies():
     A = tn.random((1000, 1000), density=0.05, seed=1)
     received = deserialize(*serialize(A))
@@ -98,6 +147,25 @@ def test_auto_chunks_balance_the_entries(format, axis):
     assert max(block.nnz for block in blocks) < 1.1 * A.nnz / 5
     assert {block.format for block in blocks} == {format}
     assert np.array_equal(array.compute(), A)
+
+
+@pytest.mark.parametrize("chunks", ["100KiB", ("100KiB", -1), {1: "100KiB"}, ("100KiB", 500)])
+def test_chunks_of_so_many_bytes(chunks, tmp_path):
+    A = tn.random((1000, 1000), density=0.05, seed=1)
+    tn.write(tmp_path / "A.bsp.h5", A)
+    for array in (td.from_tensor(A, chunks), td.read(tmp_path / "A.bsp.h5", chunks)):
+        for block in dask.compute(*array.to_delayed().ravel()):
+            assert 0.7 < block.nbytes / 102_400 < 1.2
+    with pytest.raises(ValueError, match="'chunks' takes"):
+        td.from_tensor(A, "large")
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+def test_a_sum_over_many_blocks_is_accurate(dtype):
+    column = np.full((1000, 1), 0.1, dtype)
+    total = td.einsum("ij->", td.from_tensor(tn.asarray(column, "csr"), 1)).compute()
+    assert total.dtype == dtype
+    np.testing.assert_allclose(total, column.sum(dtype=float), rtol=np.finfo(dtype).eps)
 
 
 @pytest.mark.parametrize(
@@ -121,3 +189,9 @@ def test_a_task_among_others_takes_one_thread(monkeypatch):
     )
     np.testing.assert_allclose(lazy.compute(scheduler="threads"), DENSE @ X)
     assert counts == {1}
+
+
+def test_a_task_in_a_process_of_its_own_takes_one_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    count = dask.delayed(within_share(lambda: tn._core.get_num_threads()))()
+    assert count.compute(scheduler="processes", num_workers=1) == 1

@@ -63,6 +63,52 @@ def test_a_view_keeps_its_owner_alive_and_read_only():
     np.testing.assert_array_equal(doubled.to_numpy(), 2 * P)
 
 
+def rearranged_by_owner(matrix):
+    matrix.data[:2] = 0
+    matrix.eliminate_zeros()
+
+
+@pytest.mark.parametrize(
+    ("operation", "expected"),
+    [
+        (lambda S: tn.evaluate("R[i,j] = 2 * S[i,j]", S=S), 2 * P),
+        (lambda S: tn.compile("R[j,i] = S[i,j]")(S=S), P.T),
+        (lambda S: tn.einsum("ij,j->ij", S, X), P * X),
+        (lambda S: tn.asarray(P) * S, P * P),
+        (lambda S: tn.where(True, S, 0), P),
+        (tn.transpose, P.T),
+        (tn.jit(lambda S: S), P),
+        (tn.jit(lambda S: 2 * S.T), 2 * P.T),
+    ],
+)
+def test_a_result_does_not_move_with_a_scipy_operand(operation, expected):
+    matrix = sp.csr_array(P)
+    result = operation(matrix)
+    rearranged_by_owner(matrix)
+    np.testing.assert_array_equal(result.to_numpy(), expected)
+
+
+def test_a_trace_does_not_move_with_a_scipy_matrix_that_it_read():
+    matrix = sp.csr_array(P)
+    product = tn.jit(lambda x: tn.einsum("ij,j", matrix, x))
+    product(X)
+    rearranged_by_owner(matrix)
+    np.testing.assert_array_equal(product(X), P @ X)
+
+
+def test_a_result_shares_the_pattern_of_a_tensor():
+    matrix = sp.csr_array(P)
+    assert np.shares_memory((2 * tn.asarray(matrix)).to_scipy().indices, matrix.indices)
+
+
+@pytest.mark.parametrize("format", ["csf", "dense", "(i) -> (i : loose_compressed)"])
+@pytest.mark.parametrize("vector", [X, X[:0]])
+def test_a_vector_goes_to_scipy(vector, format):
+    array = tn.asarray(vector, format).to_scipy()
+    assert sp.issparse(array)
+    np.testing.assert_array_equal(array.toarray(), vector, strict=True)
+
+
 class Exported:
     """Offers nothing but DLPack, as a PyTorch tensor might."""
 

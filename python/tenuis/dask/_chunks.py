@@ -16,7 +16,7 @@ from dask.utils import parse_bytes
 from numpy.lib.array_utils import normalize_axis_index
 
 import tenuis as tn
-from tenuis._foreign import Array, Shape
+from tenuis._foreign import Array, Shape, is_scipy
 from tenuis.dask._tasks import Block, Chunks, array_of
 
 SAMPLES = 1 << 18
@@ -78,19 +78,30 @@ def _by_axis(chunks: Any, rank: int) -> tuple[Any, ...]:
     return tuple(chunks) if isinstance(chunks, tuple | list) else (chunks,) * rank
 
 
+def _chunk_count(nbytes: int, stated: set[str]) -> int:
+    if not stated:
+        return max(-(-nbytes // chunk_bytes()), min(CPU_COUNT, nbytes // _LEAST_BYTES), 1)
+    try:
+        (limit,) = set(map(parse_bytes, stated))
+    except ValueError:
+        limit = 0
+    if limit <= 0:
+        raise ValueError(
+            f"'chunks' takes sizes, -1, 'auto' and one amount such as '1MiB', not {sorted(stated)}"
+        )
+    return max(-(-nbytes // int(limit)), 1)
+
+
 def choose_chunks(chunks: Any, shape: Shape, nbytes: int, format: str, sample: Sample) -> Chunks:
-    """Dask's spellings, where "auto" alone splits the dimension that the format stores first."""
-    if isinstance(chunks, str) and chunks == "auto":
-        first = int(format in ("csc", "dcsc"))
-        chunks = {first: "auto"}
+    """Dask's spellings. A string alone splits the dimension that the format stores first."""
+    if isinstance(chunks, str):
+        chunks = {int(format in ("csc", "dcsc")): chunks}
     chunks = _by_axis(chunks, len(shape))
-    if any(isinstance(given, str) and given != "auto" for given in chunks):
-        raise ValueError(f"'chunks' takes sizes, -1 and \"auto\", not {chunks!r}")
     free = [axis for axis, given in enumerate(chunks) if isinstance(given, str)]
     fixed = tuple(-1 if axis in free else given for axis, given in enumerate(chunks))
     chosen = list(da.core.normalize_chunks(fixed, shape))
 
-    wanted = max(-(-nbytes // chunk_bytes()), min(CPU_COUNT, nbytes // _LEAST_BYTES), 1)
+    wanted = _chunk_count(nbytes, {chunks[axis] for axis in free} - {"auto"})
     for axis in free:
         others = math.prod(len(sizes) for own, sizes in enumerate(chosen) if own not in free)
         count = math.ceil((wanted / others) ** (1 / len(free)))
@@ -122,9 +133,11 @@ def from_tensor(tensor: Any, chunks: Any = "auto") -> da.Array:
     """Cuts a `Tensor`, a SciPy matrix or a dense array that this process holds into a Dask array.
 
     `chunks` is as in Dask, but `"auto"`, for the whole or for an axis, balances the stored entries.
-    It gives a chunk for each core, or more if they would exceed Dask's `array.chunk-size`.
+    It gives a chunk for each core, or more if they would exceed Dask's `array.chunk-size`. An
+    amount such as `"1MiB"` balances them too, in chunks of about that size.
     """
-    whole = tn.asarray(tensor)
+    # The graph outlasts this call, so it takes a copy of what only a Tensor promises not to change.
+    whole = tn.asarray(tensor, copy=is_scipy(tensor) or None)
     if whole._data.is_dense:
         return da.from_array(whole.to_numpy(), _by_axis(chunks, whole.ndim))
 

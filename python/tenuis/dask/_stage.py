@@ -107,9 +107,11 @@ def _run(text: str, options: dict[str, Any], names: list[str], *blocks: Any) -> 
 def _combine(function: str, *parts: Any) -> Any:
     subscripts = f"[{','.join(f'i{axis}' for axis in range(parts[0].ndim))}]" * bool(parts[0].ndim)
     named = {f"p{number}": part for number, part in enumerate(parts)}
-    elements = (name + subscripts for name in named)
+    # As in NumPy, half precision is added up in single.
+    inner, outer = ("float32", "float16") if parts[0].dtype == np.float16 else ("", "")
+    elements = (f"{inner}({name}{subscripts})" for name in named)
     text = functools.reduce(lambda left, right: f"{function}({left}, {right})", elements)
-    return tn.evaluate(f"result{subscripts} = {text}", **named)
+    return tn.evaluate(f"result{subscripts} = {outer}({text})", **named)
 
 
 def _tree(key: tuple[Any, ...], calls: list[tuple[Any, ...]], function: str) -> list[Task]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import multiprocessing
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -26,8 +27,9 @@ def _respect_memory_limit() -> None:
 
 
 def _within_share(function: Callable[..., Any], *arguments: Any) -> Any:
-    # Dask keeps a thread busy for each of its cores, unless it runs tasks in the main one.
-    if threading.current_thread() is threading.main_thread():
+    # Dask keeps a thread or a child process busy for each core, unless it runs tasks in the caller.
+    is_child = multiprocessing.parent_process() is not None
+    if threading.current_thread() is threading.main_thread() and not is_child:
         return function(*arguments)
     _respect_memory_limit()
     before = _core.set_threads_here(1)
