@@ -3,6 +3,7 @@
 #   make          build the tools, the runtime and .venv
 #   make demo     square a bundled sparse matrix
 #   make test     run every test
+#   make soak     run random programs at true sizes against an oracle; ARGS=--help lists the options
 #   make asan     run them with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
 #   make tsan     run them with ThreadSanitizer
 #   make fuzz     fuzz the parsers; ARGS=--help lists the options
@@ -25,7 +26,7 @@ CMAKE_OPTIONS = $(strip $(if $(MLIR_DIR),-DMLIR_DIR="$(MLIR_DIR)") $(CMAKE_ARGS)
 CXX_FILES = $(shell find $(wildcard bench examples include python src tests tools) \
                          -name '*.cpp' -o -name '*.h')
 
-.PHONY: all demo test asan tsan fuzz lint format bench wheel clean packages build bench-libraries reconfigure
+.PHONY: all demo test soak asan tsan fuzz lint format bench wheel clean packages build bench-libraries reconfigure
 # Ninja runs the jobs, and two of it must not share a build folder.
 .NOTPARALLEL:
 
@@ -38,6 +39,9 @@ demo: build
 
 test: all
 	ctest --preset default
+
+soak: all
+	PYTHONPATH=tests:tests/python OPENBLAS_NUM_THREADS=1 .venv/bin/python -m differential.soak $(ARGS)
 
 asan tsan: %: build-%/build.ninja
 	cmake --build --preset $@

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tenuis import _computing, _kernel, _restructuring, _steps
+from tenuis import _computing, _graph, _kernel, _restructuring, _steps
 from tenuis._array import unwrap_all, wrap
 from tenuis._foreign import NUMBERS
 
@@ -14,16 +14,27 @@ def arrays_of(operands: Iterable[Any]) -> list[Any]:
     return [np.asarray(x) if type(x) in NUMBERS else x for x in unwrap_all(operands)]
 
 
-def einsum(subscripts: str, /, *operands: Any, format: str | None = None, out: Any = None) -> Any:
+def einsum(
+    subscripts: str,
+    /,
+    *operands: Any,
+    format: str | None = None,
+    out: Any = None,
+    distribute: bool = True,
+) -> Any:
     """NumPy's `einsum`, as in `einsum("ijk,jr,kr->ir", X, U, V)`, in the cheapest order found.
 
-    `format` and `out` are as for `evaluate`.
+    `format`, `out` and `distribute` are as for `evaluate`. Only under `jit` can an operand be a sum
+    that the product is distributed over.
     """
     if not isinstance(subscripts, str) or not isinstance(format, str | None):
         raise TypeError("einsum's subscripts and format must be strings")
     step, inputs = _computing.einsum_step(subscripts, unwrap_all(operands))
     if format is None and out is None:
-        return wrap(_computing.apply(step, inputs))
+        if distribute:
+            return wrap(_computing.apply(step, inputs))
+        with _graph.distributing(False):
+            return wrap(_computing.apply(step, inputs))
     if _computing.is_traced(inputs):
         raise TypeError("einsum takes neither format nor out under jit")
     kernel = _steps.kernel_for(step.text, format) if format else step.kernel

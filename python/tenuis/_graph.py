@@ -1,12 +1,26 @@
 """Operations that are recorded while a function is traced, and the programs that they make."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 from tenuis import _steps
 from tenuis._core import Handle
 from tenuis._foreign import Shape, dense_array, detached
+
+_may_distribute = ContextVar("may_distribute", default=True)
+
+
+@contextlib.contextmanager
+def distributing(is_allowed: bool) -> Iterator[None]:
+    """Unless it is allowed, no program with an operation that is recorded here distributes."""
+    token = _may_distribute.set(is_allowed and _may_distribute.get())
+    try:
+        yield
+    finally:
+        _may_distribute.reset(token)
 
 
 @dataclass(eq=False)
@@ -26,6 +40,7 @@ class Node:
 @dataclass(eq=False)
 class Computed(Node):
     step: _steps.Step
+    may_distribute: bool = field(default_factory=_may_distribute.get)
 
 
 @dataclass(eq=False)
@@ -67,8 +82,11 @@ class _Program:
         self._names: dict[int, str] = {}
         self._statements: list[str] = []
         self.operands: dict[str, Any] = {}
+        self._may_distribute = True
         self._name_of(root)
-        self.kernel = _steps.kernel_for("\n".join(self._statements))
+        self.kernel = _steps.kernel_for(
+            "\n".join(self._statements), distribute=self._may_distribute
+        )
 
     def _element(self, source: Any, subscripts: Sequence[str]) -> str:
         if isinstance(source, Rearranged):
@@ -84,6 +102,7 @@ class _Program:
             name = f"a{len(self.operands)}"
             self.operands[name] = source
         else:
+            self._may_distribute &= source.may_distribute
             elements = [""] * len(source.inputs)
             for n in source.step.names.values():
                 elements[n] = self._element(source.inputs[n], source.step.subscripts[n])

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Hashable
-from typing import Any, NoReturn, ParamSpec, TypeVar
+from typing import Any, NoReturn, ParamSpec, TypeVar, overload
 
 from tenuis import _foreign, _graph, _restructuring
 from tenuis._array import ArrayMethods, unwrap, wrap
@@ -98,14 +98,22 @@ class _Traces(dict[Hashable, _Trace]):
         return _Traces, ()
 
 
-def jit(function: Callable[P, R]) -> Callable[P, R]:
+@overload
+def jit(function: Callable[P, R], *, distribute: bool = True) -> Callable[P, R]: ...
+@overload
+def jit(*, distribute: bool = True) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> Any:
     """Makes a function's array operations one program, which the compiler fuses and reorders.
 
     The function is traced once for each combination of its arguments' shapes and types, and
     compiled for each of their formats. Arrays and floats may change from call to call, and may be
     inside lists, tuples and dictionaries. Every other argument, integers too, is part of the trace,
     and so is whatever the function reads from outside.
+
+    `@jit(distribute=False)` forbids distributing a product over a sum, as for `compile`.
     """
+    if function is None:
+        return functools.partial(jit, distribute=distribute)
     traces = _Traces()
 
     @functools.wraps(function)
@@ -116,10 +124,12 @@ def jit(function: Callable[P, R]) -> Callable[P, R]:
             *[(name, _describe(name, x, operands)) for name, x in kwargs.items()],
         )
         if any(isinstance(operand, Node) for operand in operands):
-            return function(*args, **kwargs)
+            with _graph.distributing(distribute):
+                return function(*args, **kwargs)
         trace = traces.get(key)
         if trace is None:
-            trace = _Trace(function, args, kwargs, operands)
+            with _graph.distributing(distribute):
+                trace = _Trace(function, args, kwargs, operands)
             if len(traces) >= _MOST_TRACES:
                 traces.clear()
             traces[key] = trace

@@ -79,8 +79,8 @@ def _indices(shape: Shape) -> Subscripts:
     return tuple(_index(number, size) for number, size in enumerate(shape))
 
 
-def kernel_for(text: str, format: str = "") -> _core.Kernel:
-    return _core.compile(text, format, dict.fromkeys(re.findall(r"\bu\d+\b", text), 1), True)
+def kernel_for(text: str, format: str = "", distribute: bool = True) -> _core.Kernel:
+    return _core.compile(text, format, dict.fromkeys(re.findall(r"\bu\d+\b", text), 1), distribute)
 
 
 def _cast(text: str, own: Any, wanted: np.dtype[Any]) -> str:

@@ -9,6 +9,7 @@
 
 namespace tenuis {
 class Join;
+class ScatteredSums;
 class Storage;
 struct Column;
 
@@ -50,6 +51,15 @@ void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, 
 /// Each `kind` is a run's tag, doubled, plus one if its coordinates have 64 bits. On x86 alone.
 int64_t tenuis_rt_unite(const void *left, int64_t leftCount, int64_t leftKind, const void *right,
                         int64_t rightCount, int64_t rightKind, uint32_t *keys, int64_t vectorBits);
+
+// Sums in memory, as `runtime/ScatteredSums.h` describes. `*sums` is null until the first sample.
+/// Starts a sample, and returns the number of steps until the next.
+int64_t tenuis_try_sample_sums(tenuis::ScatteredSums **sums, int64_t size, int64_t stride,
+                               int64_t parts, int64_t partBytes, int64_t interval);
+void tenuis_rt_show_sums(tenuis::ScatteredSums **sums, void *buffer, int64_t position,
+                         int64_t count);
+void tenuis_try_put_sums_back(tenuis::ScatteredSums **sums, void *buffer);
+void tenuis_rt_release_sums(tenuis::ScatteredSums **sums);
 
 // Threads.
 int64_t tenuis_rt_workers(int64_t units, double costPerUnit, int64_t costPerWorker);

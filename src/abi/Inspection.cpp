@@ -93,12 +93,16 @@ void tenuis_try_print(const Storage *tensor) {
 void tenuis_try_extract(const Storage *tensor, const int64_t *point, void *sum) {
   guarded([&](Call &) {
     withElementType(tensor->type(), [&]<typename T>(T) {
-      T &total = *static_cast<T *>(sum);
-      forEachValueAt(*tensor, {point, tensor->rank()}, [&](const std::byte *bytes) {
-        T value = *reinterpret_cast<const T *>(bytes);
-        // Adding to zero would lose the sign of a stored -0.
-        total = total == T() ? value : addValues(total, value);
+      Buffer found(sizeof(T));
+      forEachValueAt(*tensor, {point, tensor->rank()}, [&](const std::byte *value) {
+        found.resize(found.size() + 1);
+        std::memcpy(found.data(found.size() - 1), value, sizeof(T));
       });
+      if (found.size() == 0)
+        return;
+      T &total = *static_cast<T *>(sum), value = sumOfValues(found.as<T>().data(), found.size());
+      // Adding to zero would lose the sign of a stored -0.
+      total = total == T() ? value : addValues(total, value);
     });
   });
 }

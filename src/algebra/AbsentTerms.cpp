@@ -143,7 +143,7 @@ bool countAbsentTerms(ir::KernelOp kernel) {
   reduceLike(values, kernel);
   ir::KernelOp counts =
       reducePresent("_count", b.index(0), [&](Draft &, Source &) { return b.index(1); });
-  setCombine(b, counts, [&](Value sum, Value one) { return addNumbers(b, sum, one); });
+  addUpTerms(b, counts);
 
   // The last kernel loops over the result's indices alone.
   Source source = Source::of(kernel);

@@ -6,6 +6,7 @@
 #include "runtime/Paths.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -120,6 +121,21 @@ void freeTemporaries(Block &block) {
   }
 }
 
+bool leavesInputsIntact(Operation &op) {
+  if (auto kernel = dyn_cast<ir::KernelOp>(op))
+    return !(kernel.getDestination() && sparse::encodingOf(kernel.getType())) &&
+           !hasSideEffects(kernel);
+  if (isa<scf::IfOp>(op))
+    return llvm::all_of(op.getRegions(), [](Region &branch) {
+      return llvm::all_of(branch.getOps(), leavesInputsIntact);
+    });
+  // A temporary is freed anew after its last reader, wherever that ends up.
+  auto freed = isa<DeallocTensorOp>(op) ? op.getOperand(0).getDefiningOp<ir::KernelOp>() : nullptr;
+  return isa<ir::WritableOp, bufferization::ToBufferOp>(op) || (freed && readersOf(freed)) ||
+         hasSingleEffect<MemoryEffects::Read>(&op) ||
+         (isMemoryEffectFree(&op) && !isa<tensor::InsertOp>(op));
+}
+
 } // namespace
 
 bool isPlain(ir::KernelOp kernel) {
@@ -145,22 +161,7 @@ std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer) {
 }
 
 bool canDelay(ir::KernelOp producer, Operation *later) {
-  auto isEncoded = [](Type type) { return sparse::encodingOf(type) != nullptr; };
-  for (Operation *op = producer->getNextNode(); op != later; op = op->getNextNode()) {
-    auto kernel = dyn_cast<ir::KernelOp>(op);
-    // A temporary is freed anew after its last reader, wherever that ends up.
-    auto freed =
-        isa<DeallocTensorOp>(op) ? op->getOperand(0).getDefiningOp<ir::KernelOp>() : nullptr;
-    bool isHarmless =
-        kernel
-            ? !(kernel.getDestination() && isEncoded(kernel.getType())) && !hasSideEffects(kernel)
-            : isa<ir::WritableOp, bufferization::ToBufferOp>(op) || (freed && readersOf(freed)) ||
-                  hasSingleEffect<MemoryEffects::Read>(op) ||
-                  (isMemoryEffectFree(op) && !isa<tensor::InsertOp>(op));
-    if (!isHarmless)
-      return false;
-  }
-  return true;
+  return std::all_of(std::next(producer->getIterator()), later->getIterator(), leavesInputsIntact);
 }
 
 bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer) {

@@ -14,6 +14,9 @@ struct AlgebraOptions {
 /// Rewrites the kernels of one block, and frees each temporary after its last use.
 void simplifyKernels(mlir::Block &block, const AlgebraOptions &options);
 
+/// Takes sums of 16-bit floats in single precision. This is for accuracy, and is not optional.
+void widenHalfSums(mlir::Block &block);
+
 // The rules, each of which says whether it replaced the kernel.
 
 /// Computes an elementwise producer inside the one kernel that reads it.

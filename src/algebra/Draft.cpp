@@ -1,6 +1,7 @@
 #include "algebra/Draft.h"
 
 #include "dialect/SparseTensor.h"
+#include "emit/Numbers.h"
 #include "emit/Point.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
@@ -105,6 +106,11 @@ void reduceLike(ir::KernelOp kernel, ir::KernelOp other) {
   IRMapping copies;
   other.getCombine().cloneInto(&kernel.getCombine(), copies);
   kernel.setReassociate(other.getReassociate());
+}
+
+void addUpTerms(Builder &b, ir::KernelOp kernel) {
+  setCombine(b, kernel, [&](Value sum, Value term) { return addNumbers(b, sum, term); });
+  kernel.setReassociate(true);
 }
 
 void chooseTemporaryFormat(ir::KernelOp kernel, bool isExact) {

@@ -53,6 +53,8 @@ private:
 
 /// Gives the kernel the other's `combine` region and its freedom to regroup.
 void reduceLike(ir::KernelOp kernel, ir::KernelOp other);
+/// Makes the kernel add its terms, in any order.
+void addUpTerms(Builder &b, ir::KernelOp kernel);
 /// Gives a temporary its format. If `isExact`, it stores no element that no term reaches.
 void chooseTemporaryFormat(ir::KernelOp kernel, bool isExact);
 /// Also tells the readers the new fill.

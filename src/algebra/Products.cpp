@@ -1,11 +1,13 @@
 #include "algebra/Products.h"
 
 #include "algebra/Estimates.h"
+#include "dialect/ElementTypes.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 #include <map>
 
@@ -29,6 +31,51 @@ bool formsSemiring(Operation *plus, Operation *times) {
          (isa<arith::AndIOp>(plus) && isa<arith::OrIOp>(times));
 }
 
+bool isNonzeroConstant(Value value) {
+  return constantOf(value) && !isZeroAttribute(constantOf(value));
+}
+
+/// 1 or -1 if a real value is a square times constants, and otherwise 0.
+int signOf(Value value) {
+  if (auto literal = dyn_cast_or_null<FloatAttr>(constantOf(value)))
+    return literal.getValue().isNegative() ? -1 : 1;
+  Operation *op = value.getDefiningOp();
+  if (isa_and_nonnull<arith::NegFOp>(op))
+    return -signOf(op->getOperand(0));
+  if (isa_and_nonnull<arith::MulFOp>(op) && op->getOperand(0) == op->getOperand(1))
+    return 1;
+  if (!isa_and_nonnull<arith::MulFOp, arith::DivFOp>(op))
+    return 0;
+  int left = signOf(op->getOperand(0));
+  return left ? left * signOf(op->getOperand(1)) : 0;
+}
+
+/// Whether the value, in a body or outside one, may be infinite or NaN though no operand is.
+bool mayBeInfinite(Value value) {
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value source = sources[next];
+    Operation *op = source.getDefiningOp();
+    if (auto kernel = dyn_cast_or_null<ir::KernelOp>(op)) {
+      sources.insert(kernel.getTermValue());
+    } else if (op) {
+      bool divides = isa<arith::DivFOp, arith::RemFOp, complex::DivOp>(op);
+      if (divides && !isNonzeroConstant(op->getOperand(1)))
+        return true;
+      if (isa<complex::LogOp, complex::Log1pOp, complex::PowOp, complex::ExpOp>(op) ||
+          (isa<math::MathDialect>(op->getDialect()) && !isa<math::AbsFOp, math::AbsIOp>(op)))
+        return true;
+      sources.insert_range(op->getOperands());
+    } else if (auto reader = dyn_cast<ir::KernelOp>(source.getParentBlock()->getParentOp())) {
+      if (unsigned input = cast<BlockArgument>(source).getArgNumber();
+          input < reader.getInputCount())
+        sources.insert(reader.getInputs()[input]);
+    }
+  }
+  return false;
+}
+
 class Expander {
 public:
   using Sum = std::vector<Product>;
@@ -39,6 +86,9 @@ public:
   std::optional<Expansion> run() {
     addIndices(root, 0);
     result.products = expand(Source::of(root), root.getTermValue());
+    for (const Product &product : result.products)
+      result.degree = std::max(result.degree, product.degree);
+    result.sign = signOf(root.getTermValue());
     return isTooLarge ? std::nullopt : std::optional(std::move(result));
   }
 
@@ -87,6 +137,7 @@ private:
                   source.indices,
                   value,
                   {0, annihilates ? known.estimates.density(presence.where) : 1, annihilates}};
+    factor.mayBeInfinite = !value.getType().isIntOrIndex() && mayBeInfinite(value);
     uint64_t own = indicesOf(source.kernel, value);
     for (auto [index, expr] : llvm::enumerate(source.indices))
       if (own >> index & 1)
@@ -94,7 +145,7 @@ private:
     return factor;
   }
 
-  Sum multiply(const Sum &left, const Sum &right) {
+  Sum multiply(const Sum &left, const Sum &right, bool isSquare = false) {
     Sum products;
     isTooLarge |= left.size() * right.size() > mostProducts;
     for (const Product &first : left) {
@@ -106,6 +157,9 @@ private:
         llvm::append_range(product.factors, second.factors);
         product.summed |= second.summed;
         product.isNegated ^= second.isNegated;
+        product.degree += second.degree;
+        product.isMixed |=
+            second.isMixed || (isSquare && &first - left.data() != &second - right.data());
       }
     }
     return products;
@@ -114,6 +168,12 @@ private:
   static Sum negated(Sum sum) {
     for (Product &product : sum)
       product.isNegated = !product.isNegated;
+    return sum;
+  }
+
+  static Sum opened(Sum sum) {
+    for (Product &product : sum)
+      product.degree = std::max(product.degree, 1U);
     return sum;
   }
 
@@ -141,7 +201,7 @@ private:
     Sum sum = expand(seenThrough(producer, map.getResults(), first), producer.getTermValue());
     for (Product &product : sum)
       product.summed |= summed;
-    return sum;
+    return summed ? opened(sum) : sum;
   }
 
   Sum expand(const Source &source, Value value) {
@@ -160,7 +220,7 @@ private:
         (!result.times || result.times->getName() == op->getName())) {
       result.times = op;
       Sum left = operand(0);
-      return multiply(left, operand(1));
+      return multiply(left, operand(1), op->getOperand(0) == op->getOperand(1));
     }
     if (!isAddition(plus) || !mayRegroup(op))
       return {{{whole(source, value)}}};
@@ -170,6 +230,7 @@ private:
       Factor divisor = whole(source, op->getOperand(1));
       Presence presence = factsOf(kernel).presence.of(divisor.value);
       divisor.divides = true;
+      divisor.mayBeInfinite = !isNonzeroConstant(divisor.value);
       if (presence.fill == Presence::Fill::None || presence.where.isNowhere())
         return multiply(operand(0), {{{divisor}}});
     }
@@ -181,7 +242,7 @@ private:
     Sum sum = operand(0);
     llvm::append_range(sum, subtracts ? negated(operand(1)) : operand(1));
     isTooLarge |= sum.size() > mostProducts;
-    return sum;
+    return opened(sum);
   }
 
   ir::KernelOp root;

@@ -16,6 +16,12 @@ struct Factor {
   mlir::Value value;
   FactorShape shape;
   bool divides = false;
+  /// It can make an infinity or NaN out of finite operands, as a division by zero does.
+  bool mayBeInfinite = false;
+  /// For a temporary that may meet such a factor, how many terms reach each element, which depends
+  /// on these of its indices.
+  ir::KernelOp termCounts;
+  uint64_t countedIndices = 0;
 };
 
 struct Product {
@@ -23,6 +29,10 @@ struct Product {
   /// Beside those of the kernel that was expanded.
   uint64_t summed = 0;
   bool isNegated = false;
+  /// How many of its brackets or inner sums were opened.
+  unsigned degree = 0;
+  /// It takes different addends from the two sides of a square.
+  bool isMixed = false;
 };
 
 struct Expansion {
@@ -32,6 +42,13 @@ struct Expansion {
   std::vector<Product> products;
   /// An op that multiplies in the semiring; null if the term has none.
   mlir::Operation *times = nullptr;
+  /// The greatest of the products'.
+  unsigned degree = 0;
+  /// 1 if the term is never negative, -1 if it is never positive, and otherwise 0.
+  int sign = 0;
+
+  /// Whether the products can be far greater than the written terms, and cancel each other.
+  [[nodiscard]] bool isDistributed() const { return products.size() > 1 || degree > 1; }
 };
 
 enum class Depth : uint8_t {

@@ -13,6 +13,8 @@ namespace tenuis::cli {
 namespace {
 
 constexpr int badInput = 1, badUsage = 2;
+constexpr const char *noDistributeHelp =
+    "Never distribute a product over a sum, which changes rounding";
 
 void addOperandOptions(CLI::App &command, OperandOptions &options) {
   auto repeated = [&](const char *flag, std::vector<std::string> &items, const char *form,
@@ -26,8 +28,7 @@ void addOperandOptions(CLI::App &command, OperandOptions &options) {
   repeated("--size", options.sizes, "INDEX=N", "The size of an index that no operand gives");
   command.add_option("--dtype", options.type, "The operands' element type, such as f32 or int64")
       ->type_name("TYPE");
-  command.add_flag("--no-distribute", options.noDistribute,
-                   "Never distribute a product over a sum, which changes rounding");
+  command.add_flag("--no-distribute", options.noDistribute, noDistributeHelp);
 }
 
 void addThreads(CLI::App &command) {
@@ -57,6 +58,8 @@ void addRun(CLI::App &app, std::string &path, RunOptions &options) {
   command.add_option("-e,--entry", options.entry, "The function to call; main by default");
   command.add_flag("--enable-runtime-library", options.useRuntimeLibrary,
                    "Keep sparse tensors behind the runtime's handles, not in plain buffers");
+  command.add_flag_callback(
+      "--no-distribute", [&] { options.distribute = false; }, noDistributeHelp);
   command.add_option("--shared-libs", options.sharedLibraries, "Libraries that the program calls")
       ->type_name("A,B")
       ->delimiter(',')

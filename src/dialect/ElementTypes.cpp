@@ -42,6 +42,11 @@ std::optional<ElementType> elementTypeOf(Type type) {
   return std::nullopt;
 }
 
+Type realPartOf(Type type) {
+  auto complex = dyn_cast<ComplexType>(type);
+  return complex ? complex.getElementType() : type;
+}
+
 Attribute attributeOf(MLIRContext *context, const Scalar &scalar) {
   auto part = [&](Type type, size_t offset, size_t bytes) -> Attribute {
     uint64_t word = 0;

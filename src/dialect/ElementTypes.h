@@ -12,6 +12,8 @@ namespace tenuis {
 mlir::Type mlirTypeOf(mlir::MLIRContext *context, ElementType type);
 /// The runtime's type of the same layout, if there is one. Integers are taken as signed.
 std::optional<ElementType> elementTypeOf(mlir::Type type);
+/// The type of a complex number's parts; any other type is its own.
+mlir::Type realPartOf(mlir::Type type);
 /// The attribute of the scalar's constant op.
 mlir::Attribute attributeOf(mlir::MLIRContext *context, const Scalar &scalar);
 /// The attribute for zero of a scalar, complex or vector type.

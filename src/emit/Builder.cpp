@@ -19,7 +19,7 @@ using Predicate = arith::CmpIPredicate;
 
 int64_t elementsPerLine(Value buffer) {
   Type element = getElementTypeOrSelf(buffer.getType());
-  return 64 / static_cast<int64_t>(element.isIndex() ? 8 : byteSize(*elementTypeOf(element)));
+  return 64 / static_cast<int64_t>(DataLayout().getTypeSize(element).getFixedValue());
 }
 
 int64_t laneCount(Value value) {
@@ -132,6 +132,11 @@ Val Builder::firstLanes(Val count, int64_t lanes) {
 Val Builder::bitsOf(Val mask) {
   auto whole = VectorType::get(1, getIntegerType(laneCount(mask)));
   return fold<vector::ExtractOp>(Value(make<vector::BitCastOp>(whole, mask)), int64_t{0});
+}
+
+Val Builder::rarely(Val condition) {
+  return condition.constant() ? condition
+                              : Val(*this, make<LLVM::ExpectOp>(condition, boolean(false)));
 }
 
 Val Builder::isNonzero(Value number) {

@@ -111,6 +111,8 @@ public:
   Val firstLanes(Val count, int64_t lanes);
   /// An integer with a bit for each lane of a mask.
   Val bitsOf(Val mask);
+  /// The condition, with a hint that it seldom holds.
+  Val rarely(Val condition);
   /// Whether a number of any element type differs from zero.
   Val isNonzero(mlir::Value number);
 

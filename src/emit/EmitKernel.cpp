@@ -90,19 +90,27 @@ private:
                   subBuffer(b, places, chunk.number, b.index(1)), neutralOf(b, kernel)};
       return inPlaceWriter(b, plan, target, plan.storesOnce ? start : nullptr, carry);
     });
+    // A row may span many chunks, so what rounding leaves out of one carry joins the next.
+    Variable rest(b, neutralOf(b, kernel)), last(b, b.index(-1));
     b.forRange(b.index(0), partition.chunks(), [&](Val chunk) {
       Val position = b.load(places, chunk) - 1;
       b.ifThen(position >= 0, [&] {
-        b.store(emitCombine(b, kernel, b.load(target.buffer, position), b.load(elements, chunk)),
-                target.buffer, position);
+        Value element = b.load(target.buffer, position), carry = b.load(elements, chunk);
+        if (!plan.model->roundedSumBits)
+          return b.store(emitCombine(b, kernel, element, carry), target.buffer, position);
+        carry = b.select(position.equals(*last), emitCombine(b, kernel, carry, *rest), carry);
+        SplitSum split = addWithRest(b, element, carry);
+        b.store(split.sum, target.buffer, position);
+        rest.set(split.rest);
+        last.set(position);
       });
     });
     freeBuffer(b, elements);
     freeBuffer(b, places);
   }
 
-  /// The first chunk writes the result itself. The copies are combined in the order of their
-  /// chunks, so the bits do not depend on which thread ran which.
+  /// The first chunk writes the result itself. The copies are combined pairwise by the numbers of
+  /// their chunks, so the bits do not depend on which thread ran which.
   void writePrivately(const DenseView &target) {
     Val size = b.sizeOf(target.buffer);
     Partition partition(b, plan, operands, type.getRank() == 0 ? Val() : size);
@@ -122,13 +130,17 @@ private:
     });
 
     auto combineCopies = [&](Span elements) {
-      b.forRange(b.index(1), partition.chunks(), [&](Val chunk) {
-        Value copy = copyOf(chunk);
-        b.forRange(elements.begin, elements.end, [&](Val position) {
-          b.store(emitCombine(b, kernel, b.load(target.buffer, position), b.load(copy, position)),
-                  target.buffer, position);
-        });
-      });
+      Variable gap(b, b.index(1));
+      b.whileLoop([&] { return *gap < partition.chunks(); },
+                  [&] {
+                    Val pairs = (partition.chunks() + *gap - 1) / (*gap * 2);
+                    b.forRange(b.index(0), pairs, [&](Val pair) {
+                      Val chunk = pair * *gap * 2;
+                      Value own = b.select(chunk > 0, copyOf(chunk), target.buffer);
+                      combineInto(own, copyOf(chunk + *gap), elements);
+                    });
+                    gap.set(*gap * 2);
+                  });
     };
     if (type.getRank() == 0) {
       combineCopies({b.index(0), size});
@@ -139,6 +151,13 @@ private:
       });
     }
     freeBuffer(b, copies);
+  }
+
+  void combineInto(Value buffer, Value other, Span elements) {
+    b.forRange(elements.begin, elements.end, [&](Val position) {
+      b.store(emitCombine(b, kernel, b.load(buffer, position), b.load(other, position)), buffer,
+              position);
+    });
   }
 
   Value refilled() {
@@ -215,15 +234,15 @@ private:
                              sorted.coordinateAt(level, *next).equals(point[map[level].dimension]);
                     return same;
                   };
-                  Variable element(b, b.load(sorted.values(), *next));
+                  Accumulator element(b, kernel, b.load(sorted.values(), *next),
+                                      plan.model->roundedSumBits > 0);
                   next.set(*next + 1);
                   b.whileLoop([&] { return b.guarded(*next < count, isAtPoint, b.boolean(false)); },
                               [&] {
-                                element.set(emitCombine(b, kernel, *element,
-                                                        b.load(sorted.values(), *next)));
+                                element.combine(b.load(sorted.values(), *next));
                                 next.set(*next + 1);
                               });
-                  tensor.set(b.make<tensor::InsertOp>(*element, *tensor, point));
+                  tensor.set(b.make<tensor::InsertOp>(element.result(), *tensor, point));
                 });
     b.make<bufferization::DeallocTensorOp>(list);
     return b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);

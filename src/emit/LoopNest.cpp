@@ -12,6 +12,8 @@ LoopNest::LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Oper
   for (auto [depth, loop] : llvm::enumerate(plan.loops))
     if (loop.unitingBits)
       allocateKeys(depth);
+  if (plan.sampling)
+    scatteredSums = onStack(b, b.index(0));
 }
 
 void LoopNest::release() {
@@ -20,6 +22,8 @@ void LoopNest::release() {
   for (auto [depth, buffers] : keys)
     for (Value buffer : buffers)
       freeBuffer(b, buffer);
+  if (scatteredSums)
+    callRuntime(b, "tenuis_rt_release_sums", scatteredSums);
 }
 
 void LoopNest::emit(ResultWriter &resultWriter, const Chunk &part) {
@@ -59,33 +63,37 @@ void LoopNest::enter(int depth, Point point) {
         cursor.isAlive = b.boolean(true);
     operands.arrive(point, depth, tables);
     auto inner = static_cast<unsigned>(depth + 1);
-    if (inner == plan.accumulateFrom)
-      accumulate(inner, point);
-    else
-      loopOrBody(inner, point);
+    auto innerLoops = [&] {
+      if (inner != plan.accumulateFrom)
+        return loopOrBody(inner, point);
+      return sampler.isShowing ? show(point) : accumulate(inner, point);
+    };
+    innerLoops();
+    if (plan.sampling && inner == plan.sampling->innermost + 1)
+      sampleNowAndThen(innerLoops);
   });
 }
 
 void LoopNest::accumulate(unsigned depth, const Point &point) {
-  Variable value(b, writer->initial(point)), reached(b, b.boolean(false));
+  Accumulator value(b, kernel, writer->initial(point), plan.compensates);
+  Variable reached(b, b.boolean(false));
   element = &value;
   isReached = &reached;
   loopOrBody(depth, point);
-  writer->store(point, *value, *reached);
+  writer->store(point, value.result(), *reached);
 }
 
 void LoopNest::body(const Point &point) {
   Term term = emitTerm(b, kernel, plan, point, **element);
   if (!kernel.combines() && !term.counts.constant()) {
-    element->set(b.select(term.counts, term.value, **element));
+    element->replace(b.select(term.counts, term.value, **element));
     isReached->set(**isReached | term.counts);
     return;
   }
   b.ifThen(term.counts, [&] {
-    Value next = emitCombine(b, kernel, **element, term.value);
     // Lanes past the end are never stored, but those of a reduction are combined.
     bool combinesLanes = point.lanes.mask && plan.model->variables[point.lanes.variable].reduces;
-    element->set(combinesLanes ? b.select(point.lanes.mask, next, **element) : next);
+    element->combine(term.value, combinesLanes ? point.lanes.mask : nullptr);
     isReached->set(b.boolean(true));
   });
 }
@@ -97,7 +105,7 @@ void LoopNest::loopOrBody(unsigned depth, const Point &point) {
                    ? *chunk.coordinates
                    : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
   Walks walks = startWalks(depth, point, range);
-  auto loop = [&] {
+  auto plainLoop = [&] {
     if (walks.empty())
       return count(depth, point, range);
     Driver first = walks.front().driver;
@@ -107,6 +115,10 @@ void LoopNest::loopOrBody(unsigned depth, const Point &point) {
     if (plan.loops[depth].unitingBits)
       return unite(depth, point, walks);
     merge(depth, point, range, walks);
+  };
+  auto loop = [&] {
+    return plan.sampling && depth == plan.sampling->outermost ? whileSampling(plainLoop)
+                                                              : plainLoop();
   };
   if (depth != plan.rowFrom)
     return loop();
@@ -159,14 +171,14 @@ void LoopNest::repeat(unsigned depth, Span span, int64_t step, function_ref<void
 }
 
 /// Runs `steps` with an accumulator in each lane, if the loop at `depth` is a reduction.
-void LoopNest::inLanes(unsigned depth, int64_t lanes, Builder::Body steps) {
+void LoopNest::inLanes(unsigned depth, int64_t lanes, bool compensates, Builder::Body steps) {
   if (depth < plan.accumulateFrom)
     return steps();
-  Variable partial(b, b.broadcast(neutralOf(b, kernel), lanes));
-  Variable *total = std::exchange(element, &partial);
+  Accumulator partial(b, kernel, b.broadcast(neutralOf(b, kernel), lanes), compensates);
+  Accumulator *total = std::exchange(element, &partial);
   steps();
   element = total;
-  total->set(emitCombine(b, kernel, **total, combineLanes(b, kernel, *partial, 1)));
+  total->combine(combineLanes(b, kernel, partial.result(), 1));
 }
 
 void LoopNest::count(unsigned depth, const Point &point, Span range) {
@@ -183,7 +195,7 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
     });
   };
   if (loop.lanes == 1 && loop.foldsApart && point.lanes.count == 1)
-    return inLanes(depth, 1, [&] { steps(range, 1, false); });
+    return inLanes(depth, 1, /*compensates=*/false, [&] { steps(range, 1, false); });
   if (loop.lanes == 1)
     return steps(range, 1, false);
 
@@ -194,9 +206,10 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
                           ? static_cast<int64_t>(llvm::alignTo(*rest, loop.tailLanes))
                           : loop.tailLanes;
   if (!full.length().isFalse())
-    inLanes(depth, loop.lanes, [&] { steps(full, loop.lanes, false); });
+    inLanes(depth, loop.lanes, loop.compensatesLanes, [&] { steps(full, loop.lanes, false); });
   b.ifThen(tail.length() > 0, [&] {
-    inLanes(depth, tailLanes, [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
+    inLanes(depth, tailLanes, /*compensates=*/false,
+            [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
   });
 }
 

@@ -1,6 +1,7 @@
 // A plan's loops, for one thread.
 #pragma once
 
+#include "emit/Accumulator.h"
 #include "emit/Partition.h"
 #include "emit/ResultWriter.h"
 
@@ -45,10 +46,15 @@ private:
   void allocateKeys(unsigned depth);
   void unite(unsigned depth, const Point &point, const Walks &walks);
 
+  // Sampling.cpp: long sums in memory.
+  void whileSampling(Builder::Body loop);
+  void sampleNowAndThen(Builder::Body innerLoops);
+  void show(const Point &point);
+
   /// A loop over `span` that ends early if it is a reduction whose value is decided.
   void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);
   Val isUndecided(unsigned depth);
-  void inLanes(unsigned depth, int64_t lanes, Builder::Body steps);
+  void inLanes(unsigned depth, int64_t lanes, bool compensates, Builder::Body steps);
 
   /// The plan's formula, with `ofDriver` in place of the drivers' flags.
   Val isPresent(const Point &point, const Walks &walks = {},
@@ -65,7 +71,16 @@ private:
   ResultWriter *writer = nullptr;
   Chunk chunk;
   /// The result's element, and whether a term has reached it, in the loops that accumulate.
-  Variable *element = nullptr, *isReached = nullptr;
+  Accumulator *element = nullptr;
+  Variable *isReached = nullptr;
+
+  /// The place for the thread's `ScatteredSums`, if the plan samples.
+  mlir::Value scatteredSums;
+  struct {
+    Variable *wait = nullptr, *hasSampled = nullptr;
+    /// Whether the loops being emitted show their elements rather than add to them.
+    bool isShowing = false;
+  } sampler;
 };
 
 } // namespace tenuis

@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 namespace tenuis {
 
@@ -90,6 +91,12 @@ Value negateNumber(Builder &b, Value number) {
   if (isa<FloatType>(number.getType()))
     return b.make<arith::NegFOp>(number);
   return subtractNumbers(b, b.zero(number.getType()), number);
+}
+
+Value magnitudeOf(Builder &b, Value number) {
+  if (isa<ComplexType>(number.getType()))
+    return b.make<complex::AbsOp>(number);
+  return b.make<math::AbsFOp>(number);
 }
 
 } // namespace tenuis

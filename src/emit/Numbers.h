@@ -14,5 +14,7 @@ mlir::Value addNumbers(Builder &b, mlir::Value first, mlir::Value second);
 mlir::Value multiplyNumbers(Builder &b, mlir::Value first, mlir::Value second);
 mlir::Value subtractNumbers(Builder &b, mlir::Value first, mlir::Value second);
 mlir::Value negateNumber(Builder &b, mlir::Value number);
+/// Of a real or complex floating-point number.
+mlir::Value magnitudeOf(Builder &b, mlir::Value number);
 
 } // namespace tenuis

@@ -30,6 +30,7 @@ public:
   }
 
   Value buffer() override { return target.buffer; }
+  void withSum(const Point &point, function_ref<void(Val)> use) override { use(position(point)); }
   void prefetch(const Point &point) override { b.prefetch(target.buffer, position(point)); }
 
 protected:
@@ -185,6 +186,11 @@ public:
     count.set(zero);
   }
 
+  Value sums() override { return workspace.values; }
+  void withSum(const Point &point, function_ref<void(Val)> use) override {
+    use(coordinate(point, result.encoding.lastLevel()));
+  }
+
   Value initial(const Point &point) override {
     Val slot = coordinate(point, result.encoding.lastLevel());
     Value element = b.load(workspace.values, slot);
@@ -226,10 +232,13 @@ public:
     loop();
   }
 
+  void withSum(const Point &point, function_ref<void(Val)> use) override {
+    find(point);
+    b.ifThen(isInside, [&] { use(end - 1); });
+  }
+
   Value initial(const Point &point) override {
-    // A slot that another row left holds a position outside this one.
-    end = b.loadIndex(table, coordinate(point, Level(1)));
-    isInside = (end > stored.begin) & (end <= stored.end);
+    find(point);
     return b.guarded(isInside, [&] { return b.load(matrix.values(), end - 1); }, start);
   }
 
@@ -242,6 +251,12 @@ public:
   }
 
 private:
+  void find(const Point &point) {
+    // A slot that another row left holds a position outside this one.
+    end = b.loadIndex(table, coordinate(point, Level(1)));
+    isInside = (end > stored.begin) & (end <= stored.end);
+  }
+
   const LevelReader &matrix;
   Value table;
   Span stored;

@@ -17,6 +17,10 @@ public:
   virtual void store(const Point &point, mlir::Value element, Val isReached) = 0;
   /// The buffer that is written in place, if there is one.
   virtual mlir::Value buffer() { return nullptr; }
+  /// The buffer in which an element waits between its terms, if any does.
+  virtual mlir::Value sums() { return buffer(); }
+  /// Emits `use` with the element's position in that buffer, where it has one.
+  virtual void withSum(const Point &point, llvm::function_ref<void(Val)> use) {}
   /// Hints that the element will be needed soon.
   virtual void prefetch(const Point &point) {}
   /// Wraps the loop that the plan's `rowFrom` names, which runs at most `bound` times.

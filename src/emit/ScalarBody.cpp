@@ -47,6 +47,16 @@ Term emitTerm(Builder &b, ir::KernelOp kernel, const Plan &plan, const Point &po
       copies.map(index.getResult(), point.evaluateInLanes(b, plan.model->indices[index.getLoop()]));
     else
       copyOp(b, op, copies);
+    auto absent = plan.model->annihilated.find(&op);
+    if (absent == plan.model->annihilated.end())
+      continue;
+    Value result = op.getResult(0);
+    Val isPresent =
+        absent->second.where.evaluate(b.boolean(false), b.boolean(true), [&](unsigned operand) {
+          return point.cursors[operand].isAlive;
+        });
+    copies.map(result, b.select(isPresent, copies.lookup(result),
+                                b.constant(absent->second.constant, result.getType())));
   }
   return {copies.lookupOrDefault(kernel.getTermValue()),
           plan.model->filters ? b(copies.lookupOrDefault(kernel.getCondition())) : b.boolean(true)};

@@ -36,8 +36,9 @@ void addStarter(ModuleOp module, const std::string &path, StringRef name) {
 void runProgram(const std::string &path, const RunOptions &options) {
   Target target;
   target.requireRunnable();
-  Compilation compilation(
-      target, {.plan = target.planOptions(), .useRuntimeLibrary = options.useRuntimeLibrary});
+  Compilation compilation(target, {.plan = target.planOptions(),
+                                   .distribute = options.distribute,
+                                   .useRuntimeLibrary = options.useRuntimeLibrary});
   compilation.parse(path);
   addStarter(compilation.module(), path, options.entry);
   compilation.sparsify();

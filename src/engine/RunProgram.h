@@ -8,6 +8,7 @@ namespace tenuis {
 struct RunOptions {
   std::string entry = "main";
   bool useRuntimeLibrary = false;
+  bool distribute = true;
   std::vector<std::string> sharedLibraries;
 };
 

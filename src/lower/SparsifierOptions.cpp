@@ -22,6 +22,9 @@ struct SparsifierOptions : PassPipelineOptions<SparsifierOptions> {
   Option<int> lanes{*this, "vl", desc("Vector lanes; 0 for scalar loops"), init(0)};
   Option<bool> reassociate{*this, "reassociate-fp-reductions",
                            desc("Let floating-point reductions be regrouped")};
+  Option<bool> distribute{
+      *this, "distribute",
+      desc("Let a product be distributed over a sum, where it may be regrouped"), init(true)};
   Option<bool> narrowIndices{*this, "enable-index-optimizations",
                              desc("Accepted; indices keep the widths of their encodings")};
   Option<bool> narrowLanes{*this, "enable-simd-index32",
@@ -81,6 +84,7 @@ LogicalResult parseSparsifierOptions(StringRef text, CompileOptions &options,
   options.plan.vectorBits = parsed.lanes > 1 ? 128 : 0;
   // MLIR regroups a reduction whenever it vectorizes it or runs it on threads.
   options.reassociate = parsed.reassociate || parsed.lanes > 1 || threads.ends_with("any-loop");
+  options.distribute = parsed.distribute;
   options.useRuntimeLibrary = parsed.runtimeLibrary;
   options.initializeBuffers = parsed.initializeBuffers;
   options.freeSparseTensors = parsed.freeTensors;

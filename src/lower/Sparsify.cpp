@@ -115,7 +115,9 @@ LogicalResult simplifyEachBlock(ModuleOp module, const CompileOptions &options) 
   module.walk([&](ir::KernelOp kernel) { blocks.insert(kernel->getBlock()); });
   for (Block *block : blocks) {
     try {
-      simplifyKernels(*block, {options.reassociate, options.distribute});
+      widenHalfSums(*block);
+      if (options.plan.search)
+        simplifyKernels(*block, {options.reassociate, options.distribute});
     } catch (const Error &error) {
       return block->getParentOp()->emitError(error.what());
     }
@@ -144,7 +146,7 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
   if (failed(rewriteEach(module, isSparseLinalg, toKernel)))
     return failure();
   copyBeforeUpdates(module);
-  if (options.plan.search && failed(simplifyEachBlock(module, options)))
+  if (failed(simplifyEachBlock(module, options)))
     return failure();
   return rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops);
 }

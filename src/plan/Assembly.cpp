@@ -105,20 +105,22 @@ double storesOfBlocks(const Plan &plan, uint64_t subscripting) {
 }
 
 /// Splits by the entries of the operands whose first level is the outermost loop.
-double chooseSplit(Plan &plan) {
-  double units = 0;
-  for (auto [index, operand] : llvm::enumerate(plan.operands)) {
-    if (operand.levels.empty() || !operand.use.levelSubscripts[0].is(plan.loops[0].variable))
-      continue;
-    plan.splitOperands.push_back(index);
-    units += operand.use.entries;
-  }
+void chooseSplit(Plan &plan) {
+  for (auto [index, operand] : llvm::enumerate(plan.operands))
+    if (!operand.levels.empty() && operand.use.levelSubscripts[0].is(plan.loops[0].variable))
+      plan.splitOperands.push_back(index);
   plan.weighsCoordinates =
       plan.splitOperands.empty() || plan.model->visited.holds([&](unsigned operand) {
         return llvm::none_of(plan.loops[0].drivers,
                              [&](Driver driver) { return driver.operand == operand; });
       });
-  return units + (plan.weighsCoordinates ? plan.variableAt(0).estimate : 0);
+}
+
+double unitsOfWork(const Plan &plan) {
+  double units = plan.weighsCoordinates ? plan.variableAt(0).estimate : 0;
+  for (unsigned operand : plan.splitOperands)
+    units += plan.operands[operand].use.entries;
+  return std::max(1.0, units);
 }
 
 Threading threadingFor(const Plan &plan) {
@@ -219,9 +221,7 @@ void chooseThreading(Plan &plan, const PlanOptions &options) {
   const KernelModel &model = *plan.model;
   if (plan.loops.empty())
     return;
-  double units = std::max(1.0, chooseSplit(plan));
-  plan.costPerUnit = plan.cost / units;
-  plan.resultEntriesPerUnit = plan.resultEntries / units;
+  chooseSplit(plan);
   if (!options.useThreads || model.hasSideEffects)
     return;
 
@@ -232,6 +232,9 @@ void chooseThreading(Plan &plan, const PlanOptions &options) {
     return;
   plan.threading = threadingFor(plan);
   plan.splitsRows = options.hasLongRows && canSplitRows(plan);
+  plan.weighsCoordinates |= plan.splitsRows;
+  plan.costPerUnit = plan.cost / unitsOfWork(plan);
+  plan.resultEntriesPerUnit = plan.resultEntries / unitsOfWork(plan);
   plan.workPerThread = options.forceThreads ? 0 : thresholds.workPerThread;
   if (plan.threading == Threading::None || plan.variableAt(0).isUnrolled() ||
       (plan.threading == Threading::Private && !model.result.subscripts.empty()))

@@ -19,6 +19,7 @@ void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
   notePath(Path::FoldingApart, loop.foldsApart);
   notePath(Path::Union, loop.unitingBits && !hasLanes);
   notePath(Path::UnionInLanes, loop.unitingBits && hasLanes);
+  notePath(Path::CompensatedLanes, loop.compensatesLanes);
   notePath(Path::Sifting, loop.siftingLanes > 0);
   notePath(Path::PrefetchedOperand, !loop.prefetched.empty());
   notePath(Path::PrefetchedResult, loop.prefetchesResult);
@@ -72,6 +73,9 @@ void noteFeatures(const Plan &plan) {
   for (const LoopPlan &loop : plan.loops)
     noteLoop(plan, loop, &loop == &plan.loops.back());
   notePath(Path::EarlyExit, plan.model->decidedBy && plan.accumulateFrom < plan.loops.size());
+  notePath(Path::CompensatedElement, plan.compensates);
+  notePath(Path::SampledSums, plan.sampling.has_value());
+  notePath(Path::AnnihilatedOperation, !plan.model->annihilated.empty());
   notePath(pathOfAssembly(plan));
   noteThreading(plan);
 }

@@ -38,6 +38,8 @@ public:
   [[nodiscard]] bool holds(llvm::function_ref<bool(unsigned)> isStored) const;
   /// Whether it is false wherever the operand is absent.
   [[nodiscard]] bool needs(unsigned operand) const;
+  /// Sound but not complete.
+  [[nodiscard]] bool implies(const Formula &other) const;
   /// How likely it is to hold, if the operands are independent.
   [[nodiscard]] double probability(llvm::function_ref<double(unsigned)> ofOperand) const;
   [[nodiscard]] std::string str(llvm::function_ref<std::string(unsigned)> nameOf) const;
@@ -47,8 +49,6 @@ public:
 private:
   explicit Formula(Kind kind, unsigned operand = 0) : kind_(kind), operand_(operand) {}
   [[nodiscard]] Formula combine(Kind kind, const Formula &other) const;
-  /// Sound but not complete.
-  [[nodiscard]] bool implies(const Formula &other) const;
 
   Kind kind_;
   unsigned operand_;

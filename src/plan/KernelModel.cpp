@@ -4,7 +4,6 @@
 #include "dialect/SparseTensor.h"
 #include "format/Fail.h"
 #include "plan/Folding.h"
-#include "plan/Presence.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -197,7 +196,7 @@ unsigned laneBitsOf(ir::KernelOp kernel) {
       }
     }
   }
-  return std::bit_ceil(bits);
+  return bits > 64 ? 0 : std::bit_ceil(bits);
 }
 
 } // namespace
@@ -232,6 +231,9 @@ KernelModel::KernelModel(ir::KernelOp kernel) {
 
   PresenceAnalysis presence(kernel);
   visited = hasNoPoints(kernel) ? Formula::nowhere() : presence.visited();
+  for (Operation &op : kernel.getBody())
+    if (auto found = presence.annihilationOf(&op); found && !visited.implies(found->where))
+      annihilated[&op] = *found;
   filters = presence.filters();
   hasSideEffects = tenuis::hasSideEffects(kernel);
 
@@ -240,6 +242,8 @@ KernelModel::KernelModel(ir::KernelOp kernel) {
   isOrdered = !combining;
   canRegroup = combining && (kernel.getReassociate() || element.isIntOrIndex());
   adds = combining && (element.isInteger(1) ? isa<arith::OrIOp>(combining) : isAddition(combining));
+  if (Type part = realPartOf(element); adds && canRegroup && isa<FloatType>(part))
+    roundedSumBits = part.getIntOrFloatBitWidth();
   canCollect = !hasReduction(kernel) || (combining && isSameConstant(constantOf(kernel.getStart()),
                                                                      neutralElement(combining)));
   if (element.isInteger(1) && isa_and_nonnull<arith::OrIOp, arith::AndIOp>(combining) &&

@@ -3,7 +3,7 @@
 
 #include "dialect/Tenuis.h"
 #include "format/Encoding.h"
-#include "plan/Formula.h"
+#include "plan/Presence.h"
 #include "runtime/Thresholds.h"
 
 namespace tenuis {
@@ -77,6 +77,8 @@ struct KernelModel {
   std::string note;
 
   Formula visited = Formula::everywhere();
+  /// The ops of the body that must give their fill at visited points where they are absent.
+  llvm::DenseMap<mlir::Operation *, Presence> annihilated;
   /// The body's condition may reject a visited point.
   bool filters;
   bool hasSideEffects;
@@ -86,6 +88,8 @@ struct KernelModel {
   bool canRegroup;
   /// Terms can be collected as they come and combined afterwards; the runtime does it if they add.
   bool canCollect, adds;
+  /// If the terms are floating-point numbers that add in any order, the bits of a real part.
+  unsigned roundedSumBits = 0;
   /// The value after which no term changes an element, for `any` and `all`.
   std::optional<bool> decidedBy;
   /// The operand whose pattern is the result's, if there is one.

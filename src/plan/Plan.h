@@ -77,6 +77,8 @@ struct LoopPlan {
   /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
   /// of operations that each wait for the last.
   bool foldsApart = false;
+  /// The sum in each lane may be long, and is compensated for rounding.
+  bool compensatesLanes = false;
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
   /// The same for its steps, some of which find nothing to visit.
@@ -102,6 +104,14 @@ enum class Threading : uint8_t {
   Pieces,   ///< Each chunk builds a piece of the result, and the pieces are joined.
 };
 
+/// Long sums in memory are found by sampling the steps of the loops that reduce into them.
+struct Sampling {
+  /// The first and the last such loop.
+  unsigned outermost, innermost;
+  /// The mean number of steps from one sample to the next.
+  int64_t interval;
+};
+
 struct Plan {
   std::shared_ptr<const KernelModel> model;
   std::vector<LoopPlan> loops;
@@ -121,13 +131,17 @@ struct Plan {
   bool storesOnce = false;
   /// Every element is stored, so the result need not be filled first.
   bool storesAll = false;
+  /// The sum in the register may be long, and is compensated for rounding.
+  bool compensates = false;
+  std::optional<Sampling> sampling;
 
   Threading threading = Threading::None;
   /// The operands by whose entries the outermost loop is split. Each entry is a unit of work, and
   /// with `weighsCoordinates` so is each coordinate.
   std::vector<unsigned> splitOperands;
   bool weighsCoordinates = true;
-  /// Chunks may also end inside the second loop, which walks the one operand's rows.
+  /// Chunks may also end inside the second loop, which walks the one operand's rows. That weighs
+  /// coordinates, so that each unit of work is either the start of a row or an entry.
   bool splitsRows = false;
   double costPerUnit = 1, resultEntriesPerUnit = 1;
   /// The least cost for which a thread is started.

@@ -159,6 +159,7 @@ Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
     chooseRefill(plan);
   chooseLoopShapes(plan, options);
   choosePrefetches(plan);
+  chooseSums(plan, options);
   noteFeatures(plan);
   return plan;
 }

@@ -160,6 +160,18 @@ Presence PresenceAnalysis::derive(Operation *op) {
   return byUnion(op, operands);
 }
 
+std::optional<Presence> PresenceAnalysis::annihilationOf(Operation *op) {
+  auto isHarmless = [](Value operand) {
+    auto literal = dyn_cast_or_null<FloatAttr>(constantOf(operand));
+    return literal && literal.getValue().isFiniteNonZero();
+  };
+  if (op->getNumOperands() != 2 || op->getNumResults() != 1 || op->getNumRegions() != 0 ||
+      !isa<FloatType, ComplexType>(op->getResult(0).getType()) ||
+      op->getOperand(0) == op->getOperand(1) || llvm::any_of(op->getOperands(), isHarmless))
+    return std::nullopt;
+  return byAnnihilation(op, {of(op->getOperand(0)), of(op->getOperand(1))});
+}
+
 Formula PresenceAnalysis::visited() {
   // A sparse destination has no room for more entries than it has.
   if (Value destination = kernel_.getDestination(); destination && isSparse(destination.getType()))

@@ -27,6 +27,10 @@ public:
 
   Presence of(mlir::Value value);
 
+  /// If the op is absent wherever one of its operands is, but computing it there on that operand's
+  /// fill could give another value, as 0 * inf does: where it is present, and its value elsewhere.
+  std::optional<Presence> annihilationOf(mlir::Operation *op);
+
   /// The points that must be visited: elsewhere a term leaves the result as it is.
   Formula visited();
   /// Whether the body's condition can be false at a visited point.

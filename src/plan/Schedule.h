@@ -32,6 +32,7 @@ void chooseThreading(Plan &plan, const PlanOptions &options);
 /// The steps that change no price, and so are taken for the chosen plan alone.
 void chooseLoopShapes(Plan &plan, const PlanOptions &options);
 void choosePrefetches(Plan &plan);
+void chooseSums(Plan &plan, const PlanOptions &options);
 void chooseRefill(Plan &plan);
 
 void noteFeatures(const Plan &plan);

@@ -56,12 +56,11 @@ void addValuesUp(const Buffer &values, ElementType type, const uint8_t *depths, 
                  int64_t end) {
   withElementType(type, [=, &values]<typename T>(T) {
     T *data = values.as<T>().data();
-#pragma clang loop unroll(disable)
-    for (int64_t entry = first, last = first - 1; entry < end; ++entry) {
-      if (depths[entry] == duplicate)
-        data[last] = addValues(data[last], data[entry]);
-      else
-        data[++last] = data[entry];
+    for (int64_t entry = first, kept = first; entry < end;) {
+      int64_t run = entry++;
+      while (entry < end && depths[entry] == duplicate)
+        ++entry;
+      data[kept++] = entry - run == 1 ? data[run] : sumOfValues(data + run, entry - run);
     }
   });
 }

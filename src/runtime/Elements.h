@@ -3,6 +3,8 @@
 
 #include "runtime/Scalar.h"
 
+#include <numeric>
+
 namespace tenuis {
 
 /// Casts as NumPy's `astype` does. The two arrays must not overlap.
@@ -41,6 +43,16 @@ T addValues(T first, T second) {
     return static_cast<T>(static_cast<uint64_t>(first) + static_cast<uint64_t>(second));
   else
     return first + second;
+}
+
+/// The sum of one or more adjacent duplicates, added pairwise so that many of them lose no digits.
+template <typename T>
+T sumOfValues(const T *values, int64_t count) {
+  constexpr int64_t addedInTurn = 8;
+  if (count > addedInTurn)
+    return addValues(sumOfValues(values, count / 2),
+                     sumOfValues(values + count / 2, count - count / 2));
+  return std::accumulate(values + 1, values + count, values[0], addValues<T>);
 }
 
 } // namespace tenuis

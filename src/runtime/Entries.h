@@ -34,7 +34,7 @@ Entries listElements(const Storage &dense, std::span<const unsigned> order,
 /// A dense tensor's values in the order that `listElements` gives.
 Buffer copyElements(const Storage &dense, std::span<const unsigned> order);
 
-/// Adds up each run of equal coordinates in sorted entries, from left to right. Returns a byte for
+/// Adds up each run of equal coordinates in sorted entries, pairwise. Returns a byte for
 /// each entry that remains, its *split depth*: the fewest leading coordinates that tell it from the
 /// one before, and 0 for the first. An entry starts a new node at depth `d` if that is at most `d`.
 Buffer addDuplicates(Entries &entries, ElementType type);

@@ -11,13 +11,13 @@ namespace tenuis {
 #define TENUIS_FOR_EACH_PATH(X)                                                                    \
   /* Specialising and rewriting. */                                                                \
   X(ExactSize) X(Sharing) X(Fusion) X(Masking) X(CountingAbsentTerms) X(ContractionOrder)          \
-  X(Distribution)                                                                                  \
+  X(TrackedPresence) X(Distribution) X(WiderFallback) X(WrittenFallback) X(WidenedHalfSum)         \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
   /* Loops. */                                                                                     \
   X(CountingLanes) X(RegisterTile) X(WalkingLanes) X(MaskedWalk) X(CopiedBody) X(FoldingApart)     \
   X(Union) X(UnionInLanes) X(Sifting) X(PrefetchedOperand) X(PrefetchedResult) X(PrefetchedStream) \
-  X(EarlyExit)                                                                                     \
+  X(EarlyExit) X(CompensatedElement) X(CompensatedLanes) X(SampledSums) X(AnnihilatedOperation)    \
   /* Results. */                                                                                   \
   X(InPlace) X(OnPattern) X(AppendedElements) X(AppendedRows) X(Workspace) X(Refill) X(Counting)   \
   X(Collecting) X(CombinedPieces) X(CombinedWhole)                                                 \
@@ -27,7 +27,8 @@ namespace tenuis {
   /* The runtime. */                                                                               \
   X(SeveralWorkers) X(SeveralChunksPerWorker) X(ThreadedFill) X(ThreadedConversion)                \
   X(JoinedPieces) X(SortInBuckets) X(SortByDigits) X(SortByComparing) X(CountedIntoRows)           \
-  X(Duplicates) X(SlotsByNetwork) X(SlotsByFlags) X(SlotsByBitmap) X(SlotsByComparing)
+  X(Duplicates) X(SlotsByNetwork) X(SlotsByFlags) X(SlotsByBitmap) X(SlotsByComparing)             \
+  X(SumSetAside)
 // clang-format on
 
 enum class Path : uint8_t {

@@ -24,6 +24,10 @@ namespace tenuis {
   /* The estimates are rough, so a rewrite must be this many times cheaper. */                     \
   X(double, marginToReorder, 1.5)                                                                  \
   X(double, marginToDistribute, 4)                                                                 \
+  /* A distributed sum is computed again if its terms are this many times greater than it is, */   \
+  X(double, mostCancellation, 256)                                                                 \
+  /* as it was written, or else in quadruple precision, which is this many times slower. */        \
+  X(double, quadrupleSlowdown, 40)                                                                 \
   /* Above this share of present terms, visiting every point is as cheap as counting them. */      \
   X(double, densestWorthCounting, 0.3)                                                             \
   /* A denser mask does not repay a sparse temporary. */                                           \
@@ -48,6 +52,12 @@ namespace tenuis {
   /* A matrix with more entries, or an array with more elements, is fetched ahead. */              \
   X(double, prefetchedEntries, 1 << 21)                                                            \
   X(double, prefetchedElements, 1 << 20)                                                           \
+                                                                                                   \
+  /* Sums. One in a register is compensated after each block of this many terms. */                \
+  X(int64_t, termsAddedPlainly, 32)                                                                \
+  /* Those in memory are looked at once in about this many steps. */                               \
+  X(int64_t, stepsPerSampleOfSingles, 24)                                                          \
+  X(int64_t, stepsPerSampleOfDoubles, 96)                                                          \
                                                                                                    \
   /* Threads. Less work than this is not worth one. */                                             \
   X(int64_t, workPerThread, 4000)                                                                  \

@@ -1,9 +1,17 @@
 """The kernel cache on disk. A miss replaces the file, so its inode tells hits from misses."""
 
+import re
 import stat
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import probe
 import pytest
+import scipy.sparse as sp
+from conftest import BUILD
+
+import tenuis as tn
 
 
 @pytest.fixture
@@ -78,3 +86,29 @@ def test_the_number_of_files_is_bounded(double, folder):
     for number in range(2100):
         (folder / f"llvmcache-{number}").write_text("old")
     assert len(double()) == 2048
+
+
+def test_another_build_of_the_runtime_is_in_the_key(double, tmp_path):
+    runtime = BUILD / "lib" / "libtenuis_runtime.so"
+    notes = subprocess.check_output(["readelf", "-n", runtime], text=True)
+    build_id = bytes.fromhex(re.search(r"Build ID: (\w+)", notes)[1])
+    (tmp_path / runtime.name).write_bytes(runtime.read_bytes().replace(build_id, build_id[::-1]))
+    assert [len(double()), len(double(LD_LIBRARY_PATH=str(tmp_path)))] == [1, 2]
+
+
+def test_a_recent_call_is_not_mistaken_for_one_with_a_long_row():
+    n, rng = 100_000, np.random.default_rng(0)
+    even = sp.csr_array((np.ones(n), rng.permutation(n), np.arange(n + 1)), (n, n))
+    skewed = sp.csr_array((np.ones(n), np.arange(n), np.minimum(np.arange(n + 1), 1) * n), (n, n))
+    kernel = tn.compile("y[i] = A[i,j] * x[j]")
+    plans = [kernel.explain(A=A, x=np.ones(n)) for A in (even, skewed, even)]
+    assert ["within rows" in plan for plan in plans] == [False, True, False]
+
+
+def test_the_thresholds_are_in_the_keys(folder, monkeypatch):
+    monkeypatch.setenv("TENUIS_CACHE_DIR", str(folder))
+    kernel = tn.compile("z[i] = A[i,j] * x[j]")
+    operands = {"A": sp.eye_array(4, format="csr"), "x": np.ones(4)}
+    assert "prefetching" not in kernel.explain(**operands)
+    with probe.overridden(prefetchedElements=0):
+        assert "prefetching" in kernel.explain(**operands)

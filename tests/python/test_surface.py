@@ -3,6 +3,7 @@
 `TENUIS_RECORD=1 pytest tests/python/test_surface.py` adds the new ones.
 """
 
+import ast
 import inspect
 import os
 import re
@@ -69,6 +70,34 @@ def cli():
     yield from (f"tenuis-opt {name}" for name in passes)
 
 
+def extends(line, pinned):
+    """Whether a Python function takes every call that a pinned one did, with the same defaults."""
+    (name, _, signature), (old_name, _, old_signature) = line.partition("("), pinned.partition("(")
+    if name != old_name or not re.match(r"[\w.]+$", name) or "." not in name:
+        return False
+    new, old = (ast.parse(f"def f({x}: ...").body[0].args for x in (signature, old_signature))
+    count = len(old.kwonlyargs)
+    if None in new.kw_defaults[count:]:
+        return False
+    del new.kwonlyargs[count:], new.kw_defaults[count:]
+    del new.defaults[: max(0, len(new.defaults) - len(old.defaults))]
+    return ast.dump(new) == ast.dump(old)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_compatible"),
+    [
+        ("m.f(a=0, b=1, *, c=2, d=3)", True),
+        ("m.f(a, b=1, *, c=2, d)", False),
+        ("m.f(a, b=2, *, c=2)", False),
+        ("m.f(a, b, *, c=2)", False),
+        ("m.f(a, b=1)", False),
+    ],
+)
+def test_a_function_may_gain_only_optional_keywords(line, is_compatible):
+    assert extends(line, "m.f(a, b=1, *, c=2)") == is_compatible
+
+
 @pytest.mark.parametrize("surface", [c, cpp, python, cli])
 def test_the_surface_is_as_pinned(surface):
     file = ROOT / "tests" / "surface" / f"{surface.__name__}.txt"
@@ -76,5 +105,6 @@ def test_the_surface_is_as_pinned(surface):
     if "TENUIS_RECORD" in os.environ:
         pinned |= current
         file.write_text("\n".join(sorted(pinned)) + "\n")
-    assert not pinned - current, "programs that use these would break"
+    lost = {old for old in pinned - current if not any(extends(new, old) for new in current)}
+    assert not lost, "programs that use these would break"
     assert not current - pinned, "these would be public for good"

@@ -99,6 +99,8 @@ TEST(ConvertProperty, LargeListsGiveTheSameBitsOnAnyNumberOfThreads) {
   Shape shape{300, 40, 60};
   std::vector<Indices> columns(3);
   Doubles values(70000), expected(elementCount(shape));
+  int64_t repeated = rowMajorIndex({20, 20, 20}, shape);
+  long double longRun = 0;
   for (double &value : values) {
     Shape point;
     bool isRepeat = random() % 3 == 0; // One long run of duplicates spans the threads' parts.
@@ -106,6 +108,7 @@ TEST(ConvertProperty, LargeListsGiveTheSameBitsOnAnyNumberOfThreads) {
       point.push_back(columns[axis].emplace_back(isRepeat ? 20 : random() % shape[axis]));
     value = 1.0 / (1 + random() % 1000);
     expected[rowMajorIndex(point, shape)] += value;
+    longRun += point == Shape{20, 20, 20} ? value : 0;
   }
   Storage list = listOf(shape, columns, values);
   for (const char *format :
@@ -119,7 +122,10 @@ TEST(ConvertProperty, LargeListsGiveTheSameBitsOnAnyNumberOfThreads) {
     }
     serial.verify();
     Storage dense = as(serial, "dense");
-    EXPECT_TRUE(valuesOf(dense) == expected) << format;
+    // A few duplicates add up in turn, and many to within a rounding or two of their exact sum.
+    Doubles found = valuesOf(dense);
+    EXPECT_DOUBLE_EQ(std::exchange(found[repeated], expected[repeated]), longRun) << format;
+    EXPECT_TRUE(found == expected) << format;
     EXPECT_TRUE(haveSameBits(as(dense, format), serial)) << format;
   }
 }

@@ -137,9 +137,11 @@ def evaluate(
         raise
 
 
-def einsum(subscripts: str, /, *operands: Any, format: str | None = None) -> da.Array:
+def einsum(
+    subscripts: str, /, *operands: Any, format: str | None = None, distribute: bool = True
+) -> da.Array:
     """`tenuis.einsum`, lazily, over operands that may be Dask arrays."""
     adapted = [_operand(f"operand {number}", given) for number, given in enumerate(operands)]
     strong = [np.asarray(x) if type(x) in NUMBERS else x for x in adapted]
     step = _steps.einsum(subscripts, tuple(_steps.Kind(x.shape, x.dtype) for x in strong))
-    return evaluate(step.text, format=format, **named(step, strong))
+    return evaluate(step.text, format=format, distribute=distribute, **named(step, strong))

@@ -393,7 +393,61 @@ class Statement(Node):
         """The points of the result that may differ from its fill."""
         return space.complete(self.narrow(space, ORIGIN) if self.fill else ORIGIN, self.left)
 
+    def assignment(self):
+        return f"{self.text()} = {self.parts[0].text()}"
+
     def program(self):
         nodes = reversed(list(self.walk()))
         statements = {x.name: x for x in nodes if isinstance(x, Statement)}
-        return "; ".join(f"{x.text()} = {x.parts[0].text()}" for x in statements.values())
+        return "; ".join(statement.assignment() for statement in statements.values())
+
+
+@node
+class Scatter(Node):
+    """The right side of an update, where the left side's subscripts put it; elsewhere absent.
+
+    Its own indices are the upper-case ones in `dimensions`.
+    """
+
+    dimensions: str
+    subscripts: tuple
+    parts: tuple = field()
+    # The type that the update promotes it to.
+    dtype: np.dtype = field()
+
+    @property
+    def free(self):
+        return frozenset(self.dimensions)
+
+    @property
+    def fill(self):
+        return Values.exact(np.zeros(1, self.dtype), present=False)
+
+    def _terms(self, space):
+        terms = space.complete(ORIGIN, "".join(x.indices for x in self.subscripts))
+        places = zip(self.dimensions, self.subscripts, strict=True)
+        return terms, Points({name: subscript.at(terms) for name, subscript in places}, terms.count)
+
+    def narrow(self, space, points):
+        return space.join(points, space.project(self._terms(space)[1], self.free)[0])
+
+    def at(self, space, points):
+        (terms, places), term = self._terms(space), self.parts[0]
+        keys = np.concatenate([space.keys(x, self.free) for x in (places, points)])
+        distinct, groups = np.unique(keys, return_inverse=True)
+        added = values.converted(term.at(space, terms), term.dtype, self.dtype)
+        own, wanted = groups[: places.count], groups[places.count :]
+        volume = places.count + 1
+        return values.reduce("", self.dtype, added, own, len(distinct), volume, self.fill).take(
+            wanted
+        )
+
+
+@node
+class Update(Statement):
+    """Its value adds a `Scatter` to the whole of an operand, or subtracts it."""
+
+    def assignment(self):
+        scatter = self.parts[0].parts[1]
+        left = ",".join(subscript.text() for subscript in scatter.subscripts)
+        return f"{self.name}[{left}] {SYMBOLS[self.parts[0].name]}= {scatter.parts[0].text()}"

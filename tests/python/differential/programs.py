@@ -9,12 +9,24 @@ import probe
 
 from differential import tensors
 from differential.cases import Case
-from differential.nodes import Access, Call, Index, Number, Reduction, Statement, Subscript
+from differential.nodes import (
+    Access,
+    Call,
+    Index,
+    Number,
+    Reduction,
+    Scatter,
+    Statement,
+    Subscript,
+    Update,
+)
 from differential.relations import TooLargeError
 
 INDICES = "ijkl"
 TYPES = (
-    ["float64"] * 9 + ["float32"] * 5 + ["complex128", "int64", "int32", "int8", "uint8", "bool"]
+    ["float64"] * 9
+    + ["float32"] * 5
+    + ["complex128", "int64", "int32", "int8", "uint8", "bool", "float16"]
 )
 MANNERS = ["normal", "normal", "positive", "equal", "offset", "offset", "spread", "whole"]
 SMOOTH = ["exp", "tanh", "sin", "cos", "expm1", "sqrt", "log", "log1p", "arctan"]
@@ -23,6 +35,8 @@ UNARY_STEPS = ["sign", "floor", "logical_not", "isinf", "isnan"]
 BINARY_STEPS = ["less", "greater_equal", "equal", "not_equal", "minimum", "maximum"]
 INTEGER_STEPS = ["bitwise_and", "bitwise_or", "floor_divide", "remainder"]
 ARITHMETIC = ["add", "add", "subtract", "subtract", "multiply", "multiply", "multiply", "divide"]
+# How often each way of drawing a program is taken.
+STYLES = {"any": 6, "contraction": 7, "elementwise": 3, "differences": 2, "product": 2, "walk": 1}
 
 # For each threshold, values at which small cases meet it. A case moves most of them.
 SMALL_THRESHOLDS = {
@@ -34,6 +48,8 @@ SMALL_THRESHOLDS = {
     "kernelCost": [0],
     "marginToReorder": [0.05, 1],
     "marginToDistribute": [0.05, 1],
+    "mostCancellation": [0, 16, 16],
+    "quadrupleSlowdown": [0],
     "densestWorthCounting": [1],
     "densestMask": [1],
     "largestFusedBody": [8, 100],
@@ -47,6 +63,9 @@ SMALL_THRESHOLDS = {
     "cachedElements": [16],
     "prefetchedEntries": [0],
     "prefetchedElements": [0],
+    "termsAddedPlainly": [1, 3],
+    "stepsPerSampleOfSingles": [1, 2],
+    "stepsPerSampleOfDoubles": [1, 2],
     "workPerThread": [1],
     "workPerChunk": [1, 20, 300],
     "workPerLonePiece": [50],
@@ -116,6 +135,7 @@ class Drawer:
         self.specials = self.pick([[], [], [0], [0], [0], [0, np.inf, -np.inf, np.nan]])
         # Most programs keep to one format, as users' do; the fast paths need that.
         self.format = self.pick([None, None, "csr", "csr", "csr", "csr", "csc", "bsr(2,2)"])
+        self.reuses_result = self.chance(0.15)
         self.accesses, self.statements, self.numbers = [], [], 0
 
     def chance(self, probability):
@@ -194,7 +214,7 @@ class Drawer:
             if isinstance(node, Access) and node.is_sparse and node.free <= set(scope)
             for dimension, subscript in enumerate(node.subscripts)
         ]
-        if not choices or self.chance(0.3):
+        if not choices or self.chance(0.15):
             return self.access(self.some(scope, 1), scope, is_dense=True)
         tensor, dimension, subscript = self.pick(choices)
         counts = np.bincount(tensor.points[:, dimension], minlength=tensor.shape[dimension])
@@ -243,7 +263,8 @@ class Drawer:
                 dtype = node.dtype
         except (TypeError, OverflowError) as error:
             raise RedrawError from error
-        if dtype == np.float16 or (name in INTEGER_STEPS and dtype.kind == "f"):
+        is_promoted_to_half = dtype == np.float16 and all(x.dtype != dtype for x in parts)
+        if is_promoted_to_half or (name in INTEGER_STEPS and dtype.kind == "f"):
             raise RedrawError
         return node
 
@@ -316,6 +337,26 @@ class Drawer:
         summed = "".join(index for index in chain if index not in left)
         return left, self.reduction(plus, summed, term) if summed else term
 
+    def product(self):
+        """Two sparse matrices, each of which may be transposed."""
+        plus, times, fill = self.pick([("sum", "multiply", 0), ("min", "add", np.inf)])
+        links = self.pick([("ik", "kj"), ("ik", "kj"), ("ki", "kj"), ("ki", "kj"), ("ik", "jk")])
+        factors = (self.access(link, link, is_dense=False, fill=fill) for link in links)
+        self.reuses_result |= self.chance(0.5)
+        return "ij", self.reduction(plus, "k", self.call(times, *factors))
+
+    def walk(self):
+        """Two steps on a graph, divided by the number of ways on from the middle."""
+        first = self.access("ij", "ij", is_dense=False, fill=0)
+        shape = self.sizes["j"], self.sizes["k"]
+        few = tensors.draw_sparse(self.rng, shape, self.type, self.manner, [], shape[0], 0)
+        second = self.named(map(Subscript, "jk"), few)
+        ways = np.bincount(few.points[:, 0], minlength=shape[0]).astype(self.type)
+        term = self.call("multiply", self.call("multiply", first, second), self.leaf("k"))
+        term = self.call("divide", term, self.named([Subscript("j")], ways))
+        left = self.pick(["i", "i", ""])
+        return left, self.reduction("sum", "ijk"[len(left) :], term)
+
     def differences(self):
         """A sum of products of brackets, which it may pay to multiply out."""
 
@@ -347,11 +388,30 @@ class Drawer:
             raise RedrawError
         return Statement(name, left, (value,))
 
+    def update(self):
+        scope = self.some(INDICES, self.pick([1, 1, 2]))
+        first = Subscript(scope[0])
+        choices = [
+            (first, first),
+            (Subscript("", 1, 1), first),
+            *[self.subscripts(scope, scope)] * 2,
+        ]
+        subscripts = self.pick([*choices, (Subscript(scope),), (first, Subscript(scope[-1], 2, 1))])
+        scope = "".join(sorted({index for x in subscripts for index in x.indices}))
+        dimensions = "PQR"[: len(subscripts)]
+        self.sizes |= {d: x.size(self.sizes) for d, x in zip(dimensions, subscripts, strict=True)}
+        term = self.expression(scope, self.pick([0, 1, 2]))
+        shape = tuple(self.sizes[dimension] for dimension in dimensions)
+        whole = self.named(map(Subscript, dimensions), self.tensor(shape, None, None))
+        name = self.pick(["add", "subtract"])
+        scatter = Scatter(dimensions, subscripts, (term,), self.call(name, whole, term).dtype)
+        return Update(whole.name, dimensions, (self.call(name, whole, scatter),))
+
     def result(self):
+        if self.chance(0.05):
+            return self.update()
         left = self.some(INDICES, self.pick([0, 1, 1, 2, 2, 2, 3]))
-        style = self.pick(
-            ["any"] * 6 + ["contraction"] * 8 + ["elementwise"] * 3 + ["differences"] * 3
-        )
+        style = self.pick([style for style, share in STYLES.items() for _ in range(share)])
         if style == "any":
             value = self.expression(left, self.pick([1, 2, 2, 3]))
         elif style == "elementwise":
@@ -376,7 +436,7 @@ class Drawer:
             "threads": self.pick(self.scale.threads),
             "distribute": self.chance(0.95),
             "runtime_library": self.chance(0.05),
-            "reuses_result": self.chance(0.25),
+            "reuses_result": self.reuses_result,
         }
         thresholds = {}
         if self.scale.moves_thresholds:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from probe import Sparse
 
-from differential.nodes import Access, Reduction, Statement
+from differential.nodes import Access, Reduction, Statement, Update
 
 PLAIN_SETTINGS = {
     **{"format": "", "threads": 1, "distribute": True, "search": True},
@@ -58,15 +58,17 @@ def _is_consistent(case):
     for node in case.result.walk():
         if isinstance(node, Access | Statement):
             meaning = node.tensor.shape if isinstance(node, Access) else node.program()
-            if meanings.setdefault(node.name, meaning) != meaning:
+            if meanings.setdefault((type(node), node.name), meaning) != meaning:
                 return False
     return True
 
 
 def _simpler_cases(case):
-    for tree in _simpler_trees(case.result):
+    # An update's form and sizes hang together, so only its data and settings shrink.
+    is_update = isinstance(case.result, Update)
+    for tree in () if is_update else _simpler_trees(case.result):
         yield replace(case, result=tree)
-    for size in set(case.sizes.values()) - {0, 1}:
+    for size in () if is_update else set(case.sizes.values()) - {0, 1}:
         equal = [index for index in case.sizes if case.sizes[index] == size]
         for indices in [equal, *equal]:
             sizes = case.sizes | dict.fromkeys(indices, (size + 2) // 4 * 2 if size > 2 else 1)

@@ -1,0 +1,52 @@
+#include "emit/Accumulator.h"
+
+#include "emit/ScalarBody.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+SplitSum addWithRest(Builder &b, Value total, Value term) {
+  if (Type type = total.getType(); isa<ComplexType>(type)) {
+    SplitSum real = addWithRest(b, b.make<complex::ReOp>(total), b.make<complex::ReOp>(term));
+    SplitSum imaginary = addWithRest(b, b.make<complex::ImOp>(total), b.make<complex::ImOp>(term));
+    return {b.make<complex::CreateOp>(type, real.sum, imaginary.sum),
+            b.make<complex::CreateOp>(type, real.rest, imaginary.rest)};
+  }
+  Value sum = b.make<arith::AddFOp>(total, term);
+  Value rest = b.make<arith::SubFOp>(term, b.make<arith::SubFOp>(sum, total));
+  Value zeroIfFinite = b.make<arith::SubFOp>(sum, sum);
+  Value isFinite = b.make<arith::CmpFOp>(arith::CmpFPredicate::ORD, zeroIfFinite, zeroIfFinite);
+  return {sum, b.select(isFinite, rest, b.zero(rest.getType()))};
+}
+
+Accumulator::Accumulator(Builder &b, ir::KernelOp kernel, Value initial, bool compensates)
+    : b(b), kernel(kernel), block(b, initial) {
+  if (!compensates)
+    return;
+  total.emplace(b, b.broadcast(neutralOf(b, kernel), laneCount(initial)));
+  termsLeft.emplace(b, b.index(thresholds.termsAddedPlainly));
+}
+
+void Accumulator::combine(Value term, Value mask) {
+  Value next = emitCombine(b, kernel, *block, term);
+  block.set(mask ? b.select(mask, next, *block) : next);
+  if (!total)
+    return;
+  termsLeft->set(**termsLeft - 1);
+  b.ifThen(b.rarely((**termsLeft).equals(0)), [&] {
+    auto [sum, rest] = addWithRest(b, **total, *block);
+    total->set(sum);
+    block.set(rest);
+    termsLeft->set(b.index(thresholds.termsAddedPlainly));
+  });
+}
+
+Value Accumulator::result() const {
+  return total ? emitCombine(b, kernel, **total, *block) : Value(*block);
+}
+
+} // namespace tenuis
