@@ -60,10 +60,13 @@ std::string buildNotes(const void *address) {
 std::string cacheFolder() {
   if (const char *chosen = std::getenv("TENUIS_CACHE_DIR"))
     return chosen;
-  llvm::SmallString<128> folder;
-  if (llvm::sys::path::cache_directory(folder))
-    llvm::sys::path::append(folder, "tenuis");
-  return std::string(folder);
+  // As the XDG specification says, a path that is not absolute counts as unset.
+  if (const char *caches = std::getenv("XDG_CACHE_HOME"); caches && *caches == '/')
+    return caches + std::string("/tenuis");
+  llvm::SmallString<128> home;
+  if (llvm::sys::path::home_directory(home) && home.starts_with("/"))
+    return std::string(home) + "/.cache/tenuis";
+  return {};
 }
 
 } // namespace

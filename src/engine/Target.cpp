@@ -43,7 +43,9 @@ std::string chosenCpu() {
   return chosen && *chosen ? chosen : "native";
 }
 
-Target::Target(std::string cpu) : cpu_(cpu.empty() ? chosenCpu() : std::move(cpu)) {
+Target::Target(std::string cpu)
+    : origin_(cpu.empty() ? " in TENUIS_CPU" : ""),
+      cpu_(cpu.empty() ? chosenCpu() : std::move(cpu)) {
   const Host &host = Host::get();
   bool isHost = cpu_ == "native";
   if (isHost) {
@@ -53,7 +55,7 @@ Target::Target(std::string cpu) : cpu_(cpu.empty() ? chosenCpu() : std::move(cpu
   }
   using Info = std::unique_ptr<llvm::MCSubtargetInfo>;
   if (!Info(host.backend->createMCSubtargetInfo(host.triple, "", ""))->isCPUStringValid(cpu_))
-    refuse("unknown CPU '", cpu_, "'; use one of LLVM's names, such as x86-64-v3");
+    refuse("unknown CPU '", cpu_, "'", origin_, "; use one of LLVM's names, such as x86-64-v3");
 
   Info info(host.backend->createMCSubtargetInfo(host.triple, cpu_, features_));
   std::vector<llvm::SubtargetFeatureKV> enabled = info->getEnabledProcessorFeatures();
@@ -61,7 +63,7 @@ Target::Target(std::string cpu) : cpu_(cpu.empty() ? chosenCpu() : std::move(cpu
     return llvm::any_of(enabled, [&](const auto &feature) { return name == feature.Key; });
   };
   if (host.triple.isX86() && !has("64bit"))
-    refuse("the CPU '", cpu_, "' cannot run 64-bit code");
+    refuse("the CPU '", cpu_, "'", origin_, " cannot run 64-bit code");
   for (const auto &[name, isPresent] : host.features)
     if (!isHost && !isPresent && has(name))
       missing_ = name;
@@ -85,7 +87,8 @@ std::unique_ptr<llvm::TargetMachine> Target::createMachine() const {
 
 void Target::requireRunnable() const {
   if (!missing_.empty())
-    refuse("code for the CPU '", cpu_, "' cannot run on this machine, which lacks ", missing_);
+    refuse("code for the CPU '", cpu_, "'", origin_, " cannot run on this machine, which lacks ",
+           missing_);
 }
 
 } // namespace tenuis

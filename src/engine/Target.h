@@ -29,6 +29,8 @@ public:
   void requireRunnable() const;
 
 private:
+  /// For messages: where the name came from, if not from the caller.
+  const char *origin_;
   std::string cpu_, features_;
   unsigned vectorBits_ = 128, vectorRegisters_ = 16;
   /// An instruction set of the target that the host lacks.
