@@ -17,6 +17,8 @@ foreach(library tenuis_runtime tenuis_runtime_static)
   target_link_libraries(${library} PUBLIC tenuis_headers
                         PRIVATE ZLIB::ZLIB PkgConfig::ZIP Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
+# Another thread may still be at work when the process exits.
+target_compile_options(tenuis_runtime PRIVATE -fc++-static-destructors=thread-local)
 target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_source_files_properties(io/Hdf5File.cpp PROPERTIES COMPILE_OPTIONS "${HDF5_FLAGS};${LZF_FLAGS}")
 
@@ -31,6 +33,8 @@ target_compile_options(tenuis_compiler PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(tenuis_compiler PUBLIC TENUIS_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(tenuis_compiler PRIVATE Precompiled.h)
 target_link_libraries(tenuis_compiler PUBLIC tenuis_runtime tenuis_mlir)
+# See engine/Exhaustion.cpp.
+target_link_options(tenuis_compiler INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 
 # The C++ API. It exports what its header declares, and hides the compiler, MLIR and LLVM.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
@@ -38,6 +42,8 @@ add_library(tenuis_api_objects OBJECT ${sources})
 set_target_properties(tenuis_api_objects PROPERTIES CXX_VISIBILITY_PRESET hidden
                       VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(tenuis_api_objects PUBLIC tenuis_compiler)
+# See api/Exit.cpp.
+target_link_options(tenuis_api_objects INTERFACE LINKER:--wrap=__cxa_atexit)
 add_library(tenuis_api SHARED)
 set_target_properties(tenuis_api PROPERTIES OUTPUT_NAME tenuis)
 target_include_directories(tenuis_api INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -22,6 +22,7 @@ nb::tuple readPart(const Path &path, nb::handle dtype, int64_t begin, int64_t en
   if (!dtype.is_none())
     options.type = detail::elementTypeOf(dtypeFrom(dtype));
   Tensor tensor = unlocked([&] {
+    warnings.clear();
     Storage list = readFile(path, options);
     ElementType type = list.type() == ElementType::BF16 ? ElementType::F32 : list.type();
     return Access::wrap(castValues(std::move(list), type));

@@ -37,7 +37,12 @@ struct Argument {
       : object(nb::borrow(given)) {
     if (take())
       return;
-    object = adapt(name, given);
+    PyObject *adapted = nullptr;
+    sleepingIfPythonExits(
+        [&] { adapted = PyObject_CallFunction(adapt.ptr(), "sO", name.c_str(), given.ptr()); });
+    if (!adapted)
+      throw nb::python_error();
+    object = nb::steal(adapted);
     if (!take())
       fail(Error::Kind::Internal, "'", name, "' was not adapted");
   }

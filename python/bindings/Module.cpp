@@ -7,8 +7,6 @@
 
 #include <nanobind/stl/vector.h>
 
-#include <pthread.h>
-
 namespace tenuis::python {
 namespace {
 
@@ -61,11 +59,6 @@ int runCommand(const std::vector<nb::bytes> &words) {
 
 } // namespace
 
-std::shared_mutex &forkLock() {
-  static std::shared_mutex lock;
-  return lock;
-}
-
 } // namespace tenuis::python
 
 NB_MODULE(_core, module) {
@@ -75,8 +68,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   // Binding to OpenMP now also makes a forked child stay off its parent's threads.
   tenuis::threadCount();
-  pthread_atfork([] { forkLock().lock(); }, [] { forkLock().unlock(); },
-                 [] { std::construct_at(&forkLock()); });
+  prepareForThreads();
 
   bindTensors(module);
   bindKernels(module);

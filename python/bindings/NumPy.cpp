@@ -37,7 +37,7 @@ PyArrayObject *asArray(nb::handle object) {
 std::shared_ptr<const void> keeperOf(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject *owner) {
             nb::gil_scoped_acquire acquire;
-            Py_DECREF(owner);
+            sleepingIfPythonExits([&] { Py_DECREF(owner); });
           }};
 }
 

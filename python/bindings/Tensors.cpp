@@ -114,11 +114,16 @@ nb::tuple readWithWarnings(const std::filesystem::path &path, const std::string 
                            nb::handle dtype) {
   std::optional<DType> type = dtype.is_none() ? std::nullopt : std::optional(dtypeFrom(dtype));
   std::vector<std::string> warnings;
-  Tensor tensor = unlocked([&] {
+  auto readWhole = [&] {
+    warnings.clear();
     Tensor found =
         read(path, format, type, [&](const std::string &text) { warnings.push_back(text); });
     return found.dtype() == DType::BFloat16 ? found.astype(DType::Float32) : found;
-  });
+  };
+  std::error_code ignored;
+  Tensor tensor =
+      unlocked(readWhole, std::filesystem::is_other(path, ignored) ? AfterInterrupt::Fail
+                                                                   : AfterInterrupt::Repeat);
   return nb::make_tuple(tensor, warnings);
 }
 

@@ -137,7 +137,7 @@ def read(path: Path, format: str | None = None, dtype: DTypeLike | None = None) 
     """Reads a `.mtx`, `.tns`, `.bsp.h5`, `.npz` or `.npy` file; the text ones may be gzipped."""
     os.stat(path)  # It raises the usual subclass of OSError.
     wanted = None if dtype is None else np.dtype(dtype)
-    handle, oddities = _core.read(path, _format_text(format), wanted)
+    handle, oddities = _core.read(os.fspath(path), _format_text(format), wanted)
     for oddity in oddities:
         warnings.warn(oddity, stacklevel=2)
     return tensor_of(handle)
@@ -145,4 +145,4 @@ def read(path: Path, format: str | None = None, dtype: DTypeLike | None = None) 
 
 def write(path: Path, tensor: Any) -> None:
     """Writes a tensor, SciPy matrix or dense array. The file appears whole or not at all."""
-    _core.write(path, _handle_of(tensor))
+    _core.write(os.fspath(path), _handle_of(tensor))

@@ -144,7 +144,9 @@ void tenuis_try_fill(void *data, int64_t count, const void *value, int64_t eleme
     notePath(Path::ThreadedFill, parts > 1);
     runTasks(parts, [&](int64_t part) {
       int64_t first = count / parts * part, end = part + 1 == parts ? count : first + count / parts;
-      fill(static_cast<std::byte *>(data) + first * elementBytes, end - first, value, elementBytes);
+      forEachStep(first, end, [&](int64_t from, int64_t to) {
+        fill(static_cast<std::byte *>(data) + from * elementBytes, to - from, value, elementBytes);
+      });
     });
   });
 }
@@ -184,10 +186,10 @@ int64_t tenuis_rt_chunks(int64_t units, double costPerUnit, int64_t costPerChunk
 }
 
 void tenuis_try_parallel(int64_t workers, void (*worker)(int64_t, void *), void *environment) {
-  if (workers == 1)
-    return enter(worker, 0, environment);
-  notePath(Path::SeveralWorkers);
   guarded([&](Call &call) {
+    if (workers == 1)
+      return enter(worker, 0, environment);
+    notePath(Path::SeveralWorkers);
     runTasks(workers, [&](int64_t number) {
       Call::Visit visit(call);
       enter(worker, number, environment);

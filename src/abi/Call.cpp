@@ -1,5 +1,7 @@
 #include "abi/Call.h"
 
+#include "runtime/Interrupt.h"
+
 #include <algorithm>
 #include <cstdio>
 #include <tuple>
@@ -106,8 +108,10 @@ void Call::fail() noexcept {
 }
 
 void Call::throwIfFailed() const {
-  if (failure_)
-    std::rethrow_exception(failure_);
+  if (!failure_)
+    return;
+  stopIfInterrupted();
+  std::rethrow_exception(failure_);
 }
 
 void Call::forgetReportedFailure() {

@@ -1,6 +1,5 @@
 #include "cli/FileAccess.h"
 
-#include "cli/Interrupt.h"
 #include "format/Fail.h"
 
 #include <atomic>
@@ -64,7 +63,6 @@ Storage readShowingProgress(const std::string &path, std::optional<ElementType> 
 }
 
 void writeShowingProgress(const std::string &path, const Storage &tensor) {
-  CleanUpOnInterrupt cleanUp(path);
   writeFile(path, tensor, ProgressLine("writing", path).receiver());
 }
 

@@ -1,9 +1,10 @@
 #include "cli/Interrupt.h"
 
-#include "io/OutputFile.h"
+#include "io/DraftFile.h"
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <semaphore.h>
 
 namespace tenuis::cli {
@@ -26,20 +27,26 @@ void replaceHandlers(sighandler_t from, sighandler_t to) {
       (void)std::signal(number, to);
 }
 
+void awaitSignal() {
+  while (sem_wait(&wakeUp) != 0) {
+  }
+  if (caughtSignal == 0)
+    return;
+  DraftFile::removeAll();
+  replaceHandlers(onSignal, SIG_DFL);
+  (void)std::raise(caughtSignal);
+  std::_Exit(128 + caughtSignal); // A container's first process does not die of its own signal.
+}
+
 } // namespace
 
-CleanUpOnInterrupt::CleanUpOnInterrupt(const std::filesystem::path &path) {
+CleanUpOnInterrupt::CleanUpOnInterrupt() {
   sem_init(&wakeUp, 0, 0);
-  cleaner_ = std::jthread([path] {
-    while (sem_wait(&wakeUp) != 0) {
-    }
-    if (caughtSignal == 0)
-      return;
-    OutputFile::removeUnfinishedBeside(path);
-    replaceHandlers(onSignal, SIG_DFL);
-    (void)std::raise(caughtSignal);
-  });
-  replaceHandlers(SIG_DFL, onSignal);
+  try {
+    cleaner_ = std::jthread(awaitSignal);
+    replaceHandlers(SIG_DFL, onSignal);
+  } catch (const std::system_error &) { // Ignored: the command works without it.
+  }
 }
 
 CleanUpOnInterrupt::~CleanUpOnInterrupt() {

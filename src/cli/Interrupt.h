@@ -1,14 +1,13 @@
 #pragma once
 
-#include <filesystem>
 #include <thread>
 
 namespace tenuis::cli {
 
-/// While it lives, a signal that ends the process first removes the unfinished files beside `path`.
+/// While it lives, a signal that ends the process first removes the unfinished files.
 class CleanUpOnInterrupt {
 public:
-  explicit CleanUpOnInterrupt(const std::filesystem::path &path);
+  CleanUpOnInterrupt();
   CleanUpOnInterrupt(const CleanUpOnInterrupt &) = delete;
   CleanUpOnInterrupt &operator=(const CleanUpOnInterrupt &) = delete;
   ~CleanUpOnInterrupt();

@@ -2,6 +2,8 @@
 
 #include "abi/Call.h"
 #include "cli/Commands.h"
+#include "cli/Interrupt.h"
+#include "engine/Exhaustion.h"
 #include "engine/RunProgram.h"
 #include "format/Limits.h"
 #include "runtime/Threads.h"
@@ -82,7 +84,7 @@ void addCompile(CLI::App &app, CompileCommand &options) {
   command.add_option("--cpu", options.cpu,
                      "The target, such as x86-64-v3; this machine by default");
   command.add_option("-o,--output", options.output, "Write to a file")->type_name("FILE");
-  command.callback([&] { compile(options); });
+  command.callback([&] { withinMemory([&] { compile(options); }); });
 }
 
 void addConvert(CLI::App &app, ConvertOptions &options) {
@@ -132,6 +134,7 @@ int main(int argc, const char *const *argv) {
     return status;
   };
   try {
+    CleanUpOnInterrupt cleanUp;
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? 0 : badUsage;

@@ -1,6 +1,7 @@
 #include "engine/Backend.h"
 
 #include "format/Fail.h"
+#include "runtime/Interrupt.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -16,6 +17,7 @@ namespace tenuis {
 namespace {
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::PassInstrumentationCallbacks callbacks;
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
@@ -23,7 +25,9 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   // The plan has chosen its own lanes and unrolling, and repeating that costs compile time.
   llvm::PipelineTuningOptions tuning;
   tuning.LoopUnrolling = tuning.LoopInterleaving = tuning.SLPVectorization = false;
-  llvm::PassBuilder builder(&machine, tuning);
+  callbacks.registerShouldRunOptionalPassCallback(
+      [](llvm::StringRef, const llvm::Any &) { return !isInterrupted(); });
+  llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   // Short loops of a known length, as over a block, are still unrolled.
   builder.registerLoopOptimizerEndEPCallback(
       [](llvm::LoopPassManager &passes, llvm::OptimizationLevel) {
@@ -65,6 +69,7 @@ std::string generateCode(mlir::ModuleOp source, const Target &target, CodeForm f
     function.addFnAttr("prefer-vector-width", concat(target.planOptions().vectorBits));
   }
   optimize(*module, *machine);
+  stopIfInterrupted();
 
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);

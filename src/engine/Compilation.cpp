@@ -3,13 +3,13 @@
 #include "dialect/Registry.h"
 #include "dialect/SparseTensor.h"
 #include "dialect/Tenuis.h"
+#include "engine/Nesting.h"
 #include "format/Fail.h"
+#include "runtime/Interrupt.h"
 #include "runtime/Thresholds.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
-
-#include <sys/mman.h>
 
 namespace tenuis {
 
@@ -23,45 +23,10 @@ bool verifiesEachPass() {
   return isSet;
 }
 
-/// LLVM ends the process when an allocation fails, so it is not started at the edge of a limit.
-Target withRoomToCompile(Target target) {
-  constexpr size_t room = size_t{64} << 20;
-  void *probe = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (probe == MAP_FAILED)
-    fail(Error::Kind::Memory, "out of memory: compiling needs ", room >> 20, " MiB");
-  munmap(probe, room);
-  return target;
-}
-
-/// MLIR's parser recurses at each bracket, and would overrun the stack.
-void refuseDeepNesting(StringRef text, const std::string &path) {
-  constexpr size_t deepest = 1000;
-  std::string open;
-  for (size_t at = 0; at < text.size(); ++at) {
-    StringRef rest = text.substr(at);
-    if (rest.starts_with("//")) {
-      at += rest.take_until([](char c) { return c == '\n' || c == '\r'; }).size();
-    } else if (rest.starts_with("\"")) {
-      for (++at; at < text.size() && text[at] != '"'; ++at)
-        at += text[at] == '\\';
-    } else if (rest.starts_with("->") || rest.starts_with("<=")) {
-      ++at;
-    } else if (StringRef("([{<").contains(text[at])) {
-      open.push_back(text[at]);
-    } else if (!open.empty() && StringRef(open.back() == '<' ? ")]}>" : ")]}").contains(text[at])) {
-      open.pop_back();
-    }
-    if (open.size() > deepest)
-      refuse(path, ":", text.take_front(at).count('\n') + 1,
-             ": too many brackets inside each other; the limit is ", deepest);
-  }
-}
-
 } // namespace
 
 Compilation::Compilation(Target target, CompileOptions options)
-    : target_(withRoomToCompile(std::move(target))), options_(options),
-      context_(MLIRContext::Threading::DISABLED) {
+    : target_(std::move(target)), options_(options), context_(MLIRContext::Threading::DISABLED) {
   DialectRegistry registry;
   registerDialects(registry);
   registerTranslations(registry);
@@ -131,6 +96,7 @@ std::string Compilation::generate(CodeForm form, Amendment amend) {
 }
 
 void Compilation::throwDiagnostics() const {
+  stopIfInterrupted();
   StringRef text = StringRef(diagnostics_).rtrim();
   text.consume_front("<unknown>:0: error: ");
   refuse(text.str());

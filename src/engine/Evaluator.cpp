@@ -1,6 +1,7 @@
 #include "engine/Evaluator.h"
 
 #include "engine/Compilation.h"
+#include "engine/Exhaustion.h"
 #include "engine/Jit.h"
 #include "engine/KernelCache.h"
 #include "format/Fail.h"
@@ -103,7 +104,7 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request 
   if (found != compiled_.rend()) {
     std::rotate(found.base() - 1, found.base(), compiled_.end());
   } else {
-    compiled_.push_back(compile(std::move(signature)));
+    withinMemory([&] { compiled_.push_back(compile(std::move(signature))); });
     if (compiled_.size() > mostVariantsKept)
       compiled_.erase(compiled_.begin());
   }

@@ -3,6 +3,7 @@
 #include "abi/Call.h"
 #include "abi/Enter.h"
 #include "engine/Compilation.h"
+#include "engine/Exhaustion.h"
 #include "engine/Jit.h"
 #include "format/Fail.h"
 
@@ -31,9 +32,7 @@ void addStarter(ModuleOp module, const std::string &path, StringRef name) {
   func::ReturnOp::create(b);
 }
 
-} // namespace
-
-void runProgram(const std::string &path, const RunOptions &options) {
+std::string objectFor(const std::string &path, const RunOptions &options) {
   Target target;
   target.requireRunnable();
   Compilation compilation(target, {.plan = target.planOptions(),
@@ -42,8 +41,19 @@ void runProgram(const std::string &path, const RunOptions &options) {
   compilation.parse(path);
   addStarter(compilation.module(), path, options.entry);
   compilation.sparsify();
-  LoadedCode code(compilation.generate(CodeForm::Object), options.sharedLibraries);
-  auto start = code.function<void (*)()>(starter);
+  return compilation.generate(CodeForm::Object);
+}
+
+} // namespace
+
+void runProgram(const std::string &path, const RunOptions &options) {
+  std::unique_ptr<LoadedCode> code;
+  void (*start)() = nullptr;
+  withinMemory([&] {
+    auto loaded = std::make_unique<LoadedCode>(objectFor(path, options), options.sharedLibraries);
+    start = loaded->function<void (*)()>(starter);
+    code = std::move(loaded);
+  });
   Call call(Call::Scope::Program);
   enter(start);
   call.throwIfFailed();

@@ -4,6 +4,7 @@
 #include "io/DraftFile.h"
 
 #include "format/Fail.h"
+#include "runtime/Interrupt.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>
@@ -24,6 +25,10 @@ namespace {
 
 /// Held while a target is half overwritten.
 std::mutex copyInProgress;
+
+/// The folder of each draft that exists.
+std::multiset<fs::path> draftFolders;
+std::mutex draftFoldersMutex;
 
 /// Tells this process's files from those of others, on other machines too.
 const std::string &draftPrefix() {
@@ -79,15 +84,21 @@ DraftFile::DraftFile(fs::path target) : name_(std::move(target)), target_(follow
 DraftFile::~DraftFile() {
   if (!path_.empty())
     unlink(path_.c_str());
+  std::scoped_lock lock(draftFoldersMutex);
+  draftFolders.erase(folder_);
 }
 
 bool DraftFile::createIn(const fs::path &folder) {
   fs::path path = folder / concat(draftPrefix(), std::random_device()(), ".part");
   // The old file may be private.
   mode_t mode = old_ >= 0 ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+  std::scoped_lock lock(draftFoldersMutex);
+  folder_ = draftFolders.insert(folder);
   Descriptor created(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (created >= 0)
     path_ = std::move(path);
+  else
+    draftFolders.erase(folder_);
   return created >= 0;
 }
 
@@ -110,6 +121,13 @@ bool DraftFile::renameOntoTarget() {
   require(draft >= 0);
   if (old_ >= 0 && !passesForTarget(draft))
     return false;
+  // Most of the waiting happens in steps, since `fsync` cannot be interrupted.
+  constexpr off_t stepBytes = 32 << 20;
+  for (off_t at = 0, end = lseek(draft, 0, SEEK_END); at + stepBytes < end; at += stepBytes) {
+    stopIfInterrupted();
+    require(sync_file_range(draft, at, stepBytes, SYNC_FILE_RANGE_WRITE_AND_WAIT) == 0 ||
+            errno == ENOSYS);
+  }
   require(fsync(draft) == 0);
   if (rename(path_.c_str(), target_.c_str()) != 0) {
     require(old_ >= 0 && errno == EBUSY); // The file itself is mounted, as into a container.
@@ -137,10 +155,11 @@ void DraftFile::copyIntoTarget() {
   require(ftruncate(old_, status.st_size) == 0 && fsync(old_) == 0);
 }
 
-void DraftFile::removeAllFor(const fs::path &target) {
-  std::scoped_lock lock(copyInProgress);
+void DraftFile::removeAll() {
+  // Never unlocked, so that no other thread begins a draft or a copy before the end.
+  std::lock(copyInProgress, draftFoldersMutex);
   std::error_code error;
-  for (const fs::path &folder : {followLinks(target).parent_path(), fs::temp_directory_path(error)})
+  for (const fs::path &folder : draftFolders)
     for (fs::directory_iterator at(folder, error), end; at != end; at.increment(error))
       if (at->path().filename().native().starts_with(draftPrefix()))
         fs::remove(at->path(), error);

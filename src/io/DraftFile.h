@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 namespace tenuis {
 
@@ -24,8 +25,8 @@ public:
   /// Without a cause, that in `errno`.
   [[noreturn]] void failToWrite(std::string cause = {}) const;
 
-  /// For a process that is about to end: removes the drafts that it has begun for `target`.
-  static void removeAllFor(const std::filesystem::path &target);
+  /// For a process that is about to end: removes the drafts that it has begun.
+  static void removeAll();
 
 private:
   class Descriptor {
@@ -48,6 +49,8 @@ private:
   void copyIntoTarget();
 
   std::filesystem::path name_, target_, path_;
+  /// Its entry in the list that `removeAll` goes through.
+  std::multiset<std::filesystem::path>::iterator folder_;
   /// Open for writing, if the target exists.
   Descriptor old_;
 };

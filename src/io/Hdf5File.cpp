@@ -3,6 +3,7 @@
 #include "format/Fail.h"
 #include "io/Arrays.h"
 #include "io/TextInput.h"
+#include "runtime/Interrupt.h"
 
 #include <dlfcn.h>
 #include <hdf5.h>
@@ -101,11 +102,33 @@ hid_t openDataset(hid_t file, const std::string &name) {
 
 hid_t lineOf(hsize_t count) { return TENUIS_HDF5(H5Screate_simple)(1, &count, nullptr); }
 
-void selectStretch(hid_t space, hsize_t first, hsize_t count) {
-  if (TENUIS_HDF5(H5Sget_simple_extent_ndims)(space) != 1)
+/// Calls `transfer(done, count)` with part after part of a stretch selected in `space`, so that it
+/// can be interrupted. A part has whole rows, and whole chunks, which HDF5 would else decode twice.
+void forEachPart(hid_t dataset, hid_t space, hsize_t first, hsize_t count,
+                 const std::function<void(hsize_t, hsize_t)> &transfer) {
+  constexpr hsize_t elementsInPart = 1 << 21;
+  std::array<hsize_t, H5S_MAX_RANK> start{}, sizes{}, chunk{1};
+  int rank = checked(TENUIS_HDF5(H5Sget_simple_extent_dims)(space, sizes.data(), nullptr));
+  auto total = static_cast<hsize_t>(TENUIS_HDF5(H5Sget_simple_extent_npoints)(space));
+  if (rank != 1 && count != total)
     refuse("only an array of one dimension can be read in parts");
-  checked(
-      TENUIS_HDF5(H5Sselect_hyperslab)(space, H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+  if (count == 0)
+    return;
+  if (rank == 0)
+    return transfer(0, count);
+  Handle properties(TENUIS_HDF5(H5Dget_create_plist)(dataset));
+  if (TENUIS_HDF5(H5Pget_layout)(properties) == H5D_CHUNKED)
+    checked(TENUIS_HDF5(H5Pget_chunk)(properties, H5S_MAX_RANK, chunk.data()));
+  hsize_t inRow = total / sizes[0], rowsInChunk = std::max<hsize_t>(chunk[0], 1);
+  hsize_t rowsInPart = (elementsInPart / inRow / rowsInChunk + 1) * rowsInChunk;
+  for (hsize_t done = 0; done < count; done += sizes[0] * inRow) {
+    stopIfInterrupted();
+    start[0] = (first + done) / inRow;
+    sizes[0] = std::min(rowsInPart - start[0] % rowsInChunk, (count - done) / inRow);
+    checked(TENUIS_HDF5(H5Sselect_hyperslab)(space, H5S_SELECT_SET, start.data(), nullptr,
+                                             sizes.data(), nullptr));
+    transfer(done, sizes[0] * inRow);
+  }
 }
 
 /// h5py's LZF filter, for reading. What it calls is found beforehand, since it must not throw.
@@ -259,12 +282,12 @@ Storage Hdf5File::read(const std::string &name, std::optional<Stretch> stretch) 
   if (stretch &&
       (stretch->first < 0 || stretch->count < 0 || stretch->count > count - stretch->first))
     refuse("the array '", name, "' is too short");
-  if (stretch && stretch->count != count)
-    selectStretch(space, stretch->first, count = stretch->count);
-  Buffer elements(byteSize(*type), count);
-  if (count > 0)
-    checked(TENUIS_HDF5(H5Dread)(dataset, native, Handle(lineOf(count)), space, H5P_DEFAULT,
-                                 elements.data()));
+  Stretch wanted = stretch.value_or(Stretch{0, count});
+  Buffer elements(byteSize(*type), wanted.count);
+  forEachPart(dataset, space, wanted.first, wanted.count, [&](hsize_t done, hsize_t length) {
+    checked(TENUIS_HDF5(H5Dread)(dataset, native, Handle(lineOf(length)), space, H5P_DEFAULT,
+                                 elements.data(done)));
+  });
   bytesRead_ += bytes;
   return vectorOf(*type, std::move(elements));
 }
@@ -290,11 +313,10 @@ void Hdf5File::write(const std::string &name, ElementType type, const Buffer &el
   Handle dataset(first > 0 ? openDataset(file_, name)
                            : TENUIS_HDF5(H5Dcreate2)(file_, name.c_str(), nativeType(type), space,
                                                      H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
-  if (count > 0) {
-    selectStretch(space, first, count);
-    checked(TENUIS_HDF5(H5Dwrite)(dataset, nativeType(type), Handle(lineOf(count)), space,
-                                  H5P_DEFAULT, elements.data()));
-  }
+  forEachPart(dataset, space, first, count, [&](hsize_t done, hsize_t length) {
+    checked(TENUIS_HDF5(H5Dwrite)(dataset, nativeType(type), Handle(lineOf(length)), space,
+                                  H5P_DEFAULT, elements.data() + done * byteSize(type)));
+  });
   // A small array is still in a buffer, and closing it would hide a failure to write that.
   checked(TENUIS_HDF5(H5Dflush)(dataset));
 }

@@ -1,5 +1,7 @@
 #include "io/InputFile.h"
 
+#include "runtime/Interrupt.h"
+
 #include <zlib.h>
 
 namespace tenuis {
@@ -20,6 +22,7 @@ InputFile::InputFile(const std::filesystem::path &path, Progress progress)
 }
 
 size_t InputFile::read(void *target, size_t count) {
+  stopIfInterrupted();
   size_t got = gzfread(target, 1, count, file_.get());
   int status = Z_OK;
   const char *message = gzerror(file_.get(), &status); // It begins with the file's name.

@@ -3,6 +3,7 @@
 #include "io/InputFile.h"
 #include "io/Npy.h"
 #include "io/OutputFile.h"
+#include "runtime/Interrupt.h"
 
 #include <algorithm>
 #include <zip.h>
@@ -51,6 +52,7 @@ Storage NpzReader::read(const std::string &name, bool isString) {
     if (!member)
       refuse("the archive cannot be read (", zip_strerror(archive_.get()), ")");
     auto readBytes = [&](void *target, size_t count) {
+      stopIfInterrupted();
       zip_int64_t got = zip_fread(member.get(), target, count);
       if (got < 0)
         refuse("the archive is damaged (", zip_file_strerror(member.get()), ")");
@@ -99,6 +101,8 @@ void NpzWriter::close() {
     static_cast<OutputFile *>(file)->report(static_cast<size_t>(done * steps), steps);
   };
   zip_register_progress_callback_with_state(archive_.get(), 1.0 / steps, report, nullptr, &file_);
+  auto cancel = [](zip_t *, void *) -> int { return isInterrupted(); };
+  zip_register_cancel_callback_with_state(archive_.get(), cancel, nullptr, nullptr);
   require(zip_close(archive_.get()) == 0);
   std::ignore = archive_.release();
 }

@@ -1,6 +1,7 @@
 #include "io/OutputFile.h"
 
 #include "format/Fail.h"
+#include "runtime/Interrupt.h"
 
 #include <utility>
 #include <zlib.h>
@@ -47,6 +48,7 @@ void OutputFile::encode(Buffer &bytes) const {
 }
 
 void OutputFile::writeEncoded(const Buffer &bytes) {
+  stopIfInterrupted();
   if (std::fwrite(bytes.data(), 1, bytes.bytes(), file_) != bytes.bytes())
     failToWrite();
 }

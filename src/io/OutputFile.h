@@ -34,11 +34,6 @@ public:
   }
   void commit();
 
-  /// For a process that is about to end: removes what it has begun to write for `path`.
-  static void removeUnfinishedBeside(const std::filesystem::path &path) {
-    DraftFile::removeAllFor(path);
-  }
-
 private:
   std::filesystem::path name_;
   DraftFile draft_;

@@ -3,6 +3,7 @@
 #include "dialect/Registry.h"
 #include "lower/SparsifierOptions.h"
 #include "lower/Stages.h"
+#include "runtime/Interrupt.h"
 
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -92,7 +93,7 @@ public:
   }
 
   void runOnOperation() override {
-    if ((runsAlone && failed(checkSupport(getOperation(), options))) ||
+    if (isInterrupted() || (runsAlone && failed(checkSupport(getOperation(), options))) ||
         failed(stage.run(getOperation(), options)))
       signalPassFailure();
   }

@@ -112,7 +112,9 @@ private:
       // A parent without children keeps this mark until `finishPositions`.
       Buffer &positions = fields_[layout_.positions(plan.level)];
       positions = Buffer(encoding_.positionBytes(), std::min(plan.parents, INT64_MAX - 1) + 1);
-      std::memset(positions.data(), 0xff, positions.bytes());
+      forEachStep(0, positions.size(), [&](int64_t first, int64_t end) {
+        std::fill(positions.data(first), positions.data(end), std::byte{0xff});
+      });
     }
     plan.place = layout_.coordinates(plan.level);
     plan.keepsColumn = plan.nodes == entries_.count() && plan.place.stride == 1 &&
@@ -282,6 +284,7 @@ std::vector<Buffer> assembleFields(Entries entries, const Buffer &splitDepths,
   Buffer trial(bytesPerBatch, batchCount);
   std::vector<std::vector<Buffer>> batches;
   for (int64_t batch = 0, end = 0; batch < batchCount; ++batch) {
+    stopIfInterrupted();
     int64_t first = end;
     while (end < entries.count() && (end > first ? depths[end] > batchRank : batchOf(end) == batch))
       ++end;

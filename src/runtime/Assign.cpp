@@ -34,6 +34,7 @@ bool haveSamePattern(const Storage &first, const Storage &second) {
 
 void assignDense(const Storage &target, const Storage &source) {
   Storage dense = convert(source, Encoding::dense(source.rank()));
+  Interruptible untilWhole(false); // The target may be an operand too.
   forEachEntry(target, [&](std::span<const int64_t> point, const std::byte *value) {
     int64_t position = 0;
     for (size_t dimension = 0; dimension < point.size(); ++dimension)

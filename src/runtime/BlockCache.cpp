@@ -42,7 +42,7 @@ void *remove(size_t number) {
   return block.address;
 }
 
-const struct Lifetime {
+struct Lifetime {
   Lifetime() noexcept {
     capacityBytes = isEnabled ? std::min(mostBytes, totalMemory() / 16) : 0;
     pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
@@ -55,7 +55,8 @@ const struct Lifetime {
     while (count > 0)
       std::free(remove(0));
   }
-} lifetime;
+};
+[[clang::always_destroy]] const Lifetime lifetime;
 
 } // namespace
 

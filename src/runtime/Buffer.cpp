@@ -1,5 +1,6 @@
 #include "runtime/Buffer.h"
 
+#include "runtime/Interrupt.h"
 #include "runtime/Memory.h"
 
 #include <algorithm>
@@ -82,8 +83,9 @@ void Buffer::shrinkToFit() {
 
 Buffer Buffer::copy() const {
   Buffer result(elementBytes_, size_);
-  if (size_ > 0)
-    std::memcpy(result.data_, data_, bytes());
+  forEachStep(0, size_, [&](int64_t first, int64_t end) {
+    std::copy(data(first), data(end), result.data(first));
+  });
   return result;
 }
 

@@ -1,6 +1,7 @@
 // Splitting a range of work among threads, and a thread's part into pieces that stay in cache.
 #pragma once
 
+#include "runtime/Interrupt.h"
 #include "runtime/Paths.h"
 #include "runtime/Threads.h"
 #include "runtime/Thresholds.h"
@@ -29,6 +30,11 @@ public:
     runTasks(count_, [&](int64_t chunk) { task(chunk, first(chunk), first(chunk + 1)); });
   }
 
+  /// Runs `step(first, end)` on each part a stretch at a time, so that it can be interrupted.
+  void runInSteps(const std::function<void(int64_t, int64_t)> &step) const {
+    run([&](int64_t, int64_t first, int64_t end) { forEachStep(first, end, step); });
+  }
+
 private:
   int64_t total_, count_;
 };
@@ -40,8 +46,10 @@ inline constexpr int64_t stripLength = 1024;
 /// Calls `visit(first, length)` for each strip of `[first, end)`.
 template <typename Visit>
 void forEachStrip(int64_t first, int64_t end, Visit visit) {
-  for (; first < end; first += stripLength)
+  for (; first < end; first += stripLength) {
+    stopIfInterrupted();
     visit(first, std::min(stripLength, end - first));
+  }
 }
 
 } // namespace tenuis

@@ -34,10 +34,12 @@ uint64_t largestIndex(const Buffer &column) {
   Chunks chunks(column.size());
   std::vector<uint64_t> largest(chunks.count());
   chunks.run([&](int64_t chunk, int64_t first, int64_t end) {
-    withIndexType(column.elementBytes(), [&]<typename Index>(Index most) {
-      for (Index index : column.as<Index>().subspan(first, end - first))
-        most = std::max(most, index);
-      largest[chunk] = most;
+    forEachStep(first, end, [&](int64_t from, int64_t to) {
+      withIndexType(column.elementBytes(), [&]<typename Index>(Index most) {
+        for (Index index : column.as<Index>().subspan(from, to - from))
+          most = std::max(most, index);
+        largest[chunk] = std::max<uint64_t>(largest[chunk], most);
+      });
     });
   });
   return std::ranges::max(largest);
@@ -49,7 +51,7 @@ Buffer owned(Buffer column) {
     return column;
   }
   Buffer copy(column.elementBytes(), column.size());
-  Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+  Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
     std::copy(column.data(first), column.data(end), copy.data(first));
   });
   return copy;
@@ -59,7 +61,7 @@ Buffer ownedIndices(Buffer column, size_t bytes) {
   if (column.elementBytes() == bytes)
     return owned(std::move(column));
   Buffer result(bytes, column.size());
-  Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+  Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
     uint64_t indices[stripLength];
     forEachStrip(first, end, [&](int64_t at, int64_t length) {
       loadIndices(column, at, length, indices);
@@ -74,7 +76,7 @@ Buffer filled(const Scalar &value, int64_t count) {
   if (std::memcmp(value.data(), Scalar(value.type()).data(), bytes) == 0)
     return Buffer::zeroed(bytes, count);
   Buffer column(bytes, count);
-  Chunks(count).run([&](int64_t, int64_t first, int64_t end) {
+  Chunks(count).runInSteps([&](int64_t first, int64_t end) {
     withWordType(bytes, [&]<typename Word>(Word) {
       std::fill_n(column.as<Word>().data() + first, end - first, value.as<Word>());
     });

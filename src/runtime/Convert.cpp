@@ -35,7 +35,7 @@ void mapToLevels(Entries &entries, const Shape &shape, const Encoding &target) {
       byLevel.push_back(std::move(column));
     } else {
       const Buffer &part = byLevel.emplace_back(column.elementBytes(), column.size());
-      Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+      Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
         for (int64_t entry = first; entry < end; ++entry)
           storeIndex(part, entry, target.map.levelCoordinate(level, loadIndex(column, entry)));
       });
@@ -111,9 +111,11 @@ bool hasMostRowsEmpty(const Storage &matrix) {
     return true;
   Entries entries = listEntries(matrix);
   std::vector<uint8_t> isUsed(rows);
-  for (int64_t entry = 0; entry < entries.count(); ++entry)
-    if (uint64_t row = loadIndex(entries.coordinates[0], entry); row < isUsed.size())
-      isUsed[row] = 1;
+  forEachStep(0, entries.count(), [&](int64_t first, int64_t end) {
+    for (int64_t entry = first; entry < end; ++entry)
+      if (uint64_t row = loadIndex(entries.coordinates[0], entry); row < isUsed.size())
+        isUsed[row] = 1;
+  });
   return 2 * std::ranges::count(isUsed, 1) < rows;
 }
 
@@ -167,7 +169,7 @@ Storage castValues(Storage source, ElementType type) {
 
   const Buffer &values = source.values();
   Buffer cast(byteSize(type), source.entryCount());
-  Chunks(cast.size()).run([&](int64_t, int64_t first, int64_t end) {
+  Chunks(cast.size()).runInSteps([&](int64_t first, int64_t end) {
     castElements(source.type(), values.data(first), type, cast.data(first), end - first);
   });
   std::vector<Buffer> fields;

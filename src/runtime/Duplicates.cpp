@@ -43,11 +43,13 @@ int64_t dropDuplicates(const Buffer &column, const uint8_t *depths, int64_t firs
   return withIndexType(column.elementBytes(), [=, &column]<typename Index>(Index) {
     Index *data = column.as<Index>().data();
     int64_t kept = first;
-    for (int64_t entry = first; entry < end; ++entry) {
-      bool isNew = depths[entry] != duplicate;
-      data[kept] = data[entry];
-      kept += isNew;
-    }
+    forEachStep(first, end, [=, &kept](int64_t from, int64_t to) {
+      for (int64_t entry = from; entry < to; ++entry) {
+        bool isNew = depths[entry] != duplicate;
+        data[kept] = data[entry];
+        kept += isNew;
+      }
+    });
     return kept - first;
   });
 }
@@ -102,8 +104,10 @@ Buffer addDuplicates(Entries &entries, ElementType type) {
     for (Buffer *column : std::span(columns).subspan(first, end - first)) {
       int64_t size = kept[0];
       for (int64_t chunk = 1; chunk < chunks.count(); size += kept[chunk++])
-        std::memmove(column->data(size), column->data(bounds[chunk]),
-                     kept[chunk] * column->elementBytes());
+        forEachStep(0, kept[chunk], [&](int64_t from, int64_t to) {
+          std::memmove(column->data(size + from), column->data(bounds[chunk] + from),
+                       (to - from) * column->elementBytes());
+        });
       column->resize(size);
     }
   });

@@ -34,6 +34,7 @@ void forEachRun(const Storage &dense, std::span<const unsigned> order, int64_t f
   unsigned fastest = order.back();
   auto elementBytes = static_cast<int64_t>(byteSize(dense.type()));
   while (first < end) {
+    stopIfInterrupted();
     int64_t length = std::min({shape[fastest] - point[fastest], end - first, stripLength});
     int64_t offset = std::inner_product(point.begin(), point.end(), strides.begin(), int64_t{0});
     visit({point, dense.values().data() + offset * elementBytes, length,

@@ -40,6 +40,7 @@ private:
     const LevelView &view = levels_[level];
     for (int64_t node = view.firstChild(parent), end = view.endOfChildren(parent); node < end;
          ++node) {
+      stopIfInterrupted();
       byLevel_[level] = view.coordinate(node);
       descend(level + 1, node);
     }
@@ -116,10 +117,11 @@ Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t co
     return slice(view.coordinates, 0, count);
   Buffer column(indexBytesFor(view.size), count);
   int64_t nodes = firstDescendant(levels.first(level + 1), 1);
-  Chunks(nodes, count).run([&](int64_t, int64_t first, int64_t end) {
+  Chunks(nodes, count).runInSteps([&](int64_t first, int64_t end) {
     withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
       Index *coordinates = column.as<Index>().data();
       for (int64_t node = first, entry = firstDescendant(below, first); node < end; ++node) {
+        stopIfInterrupted();
         int64_t next = firstDescendant(below, node + 1);
         std::fill(coordinates + entry, coordinates + next, view.coordinate(node));
         entry = next;
@@ -131,7 +133,7 @@ Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t co
 
 Buffer joinBlocks(const Buffer &blocks, const Buffer &offsets, int64_t block, int64_t size) {
   Buffer column(indexBytesFor(size), blocks.size());
-  Chunks(column.size()).run([&](int64_t, int64_t first, int64_t end) {
+  Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
     for (int64_t entry = first; entry < end; ++entry)
       storeIndex(column, entry, loadIndex(blocks, entry) * block + loadIndex(offsets, entry));
   });

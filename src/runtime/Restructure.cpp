@@ -3,6 +3,7 @@
 #include "runtime/Convert.h"
 #include "runtime/Elements.h"
 #include "runtime/Entries.h"
+#include "runtime/Interrupt.h"
 #include "runtime/LevelView.h"
 
 #include <algorithm>
@@ -99,6 +100,7 @@ private:
     const LevelView &view = levels_[level];
     int64_t first = view.firstChild(parent), end = view.endOfChildren(parent);
     auto enter = [&](int64_t node, int64_t coordinate) {
+      stopIfInterrupted();
       byLevel_[level] = coordinate;
       descend(Level(level + 1), node);
     };
@@ -196,6 +198,7 @@ Storage pruned(const Storage &tensor) {
   int64_t kept = 0;
   withElementType(tensor.type(), [&]<typename T>(T) {
     for (int64_t entry = 0; entry < entries.count(); ++entry) {
+      stopIfInterrupted();
       T value = entries.values.as<T>()[entry];
       for (const Buffer &column : columns)
         storeIndex(column, kept, loadIndex(column, entry));

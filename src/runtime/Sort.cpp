@@ -100,7 +100,9 @@ public:
     unsigned placeBits = std::bit_width(static_cast<uint64_t>(count - 1));
     for (unsigned low = 0; low < bits_.total(); low += 64 - placeBits) {
       uint64_t *words = words_.as<uint64_t>().data();
-      bits_.extract(columns_, first, count, low, low + 64 - placeBits, words);
+      forEachStep(0, count, [&](int64_t at, int64_t end) {
+        bits_.extract(columns_, first + at, end - at, low, low + 64 - placeBits, words + at);
+      });
       if (std::is_sorted(words, words + count))
         continue;
       sortWords(count, placeBits);
@@ -132,32 +134,39 @@ private:
     int64_t sizes[1 << mostDigitBits], next[1 << mostDigitBits];
     uint64_t *from = passes % 2 ? spare : words, *to = passes % 2 ? words : spare;
     std::fill_n(sizes, mask + 1, 0);
-    for (int64_t i = 0; i < count; ++i) {
-      uint64_t word = words[i];
-      ++sizes[word & mask];
-      from[i] = word << placeBits | i;
-    }
+    forEachStep(0, count, [&](int64_t first, int64_t end) {
+      for (int64_t i = first; i < end; ++i) {
+        uint64_t word = words[i];
+        ++sizes[word & mask];
+        from[i] = word << placeBits | i;
+      }
+    });
     for (unsigned pass = 1; pass <= passes; ++pass, std::swap(from, to)) {
       std::exclusive_scan(sizes, sizes + mask + 1, next, int64_t{0});
       std::fill_n(sizes, mask + 1, 0);
       unsigned shift = placeBits + (pass - 1) * digitBits;
-      for (int64_t i = 0; i < count; ++i) {
-        uint64_t word = from[i], digits = word >> shift;
-        to[next[digits & mask]++] = word;
-        if (pass < passes)
-          ++sizes[digits >> digitBits & mask];
-      }
+      forEachStep(0, count, [&](int64_t first, int64_t end) {
+        for (int64_t i = first; i < end; ++i) {
+          uint64_t word = from[i], digits = word >> shift;
+          to[next[digits & mask]++] = word;
+          if (pass < passes)
+            ++sizes[digits >> digitBits & mask];
+        }
+      });
     }
   }
 
   void permute(const Buffer &column, int64_t first, int64_t count, uint64_t placeMask) {
     const uint64_t *words = words_.as<uint64_t>().data();
     std::byte *data = column.data(first), *copy = spare_.data();
-    std::memcpy(copy, data, count * column.elementBytes());
+    forEachStep(0, count * column.elementBytes(),
+                [=](int64_t at, int64_t end) { std::memcpy(copy + at, data + at, end - at); });
     withWordType(column.elementBytes(), [=]<typename Word>(Word) {
-      for (int64_t i = 0; i < count; ++i)
-        std::memcpy(data + i * sizeof(Word), copy + (words[i] & placeMask) * sizeof(Word),
-                    sizeof(Word));
+      forEachStep(0, count, [=](int64_t at, int64_t end) {
+        for (int64_t i = at; i < end; ++i)
+          std::memcpy(data + i * sizeof(Word), copy + (words[i] & placeMask) * sizeof(Word),
+                      sizeof(Word));
+      });
     });
   }
 
@@ -211,6 +220,13 @@ std::vector<int64_t> dealIntoBuckets(std::span<Buffer> columns, const KeyBits &b
   std::vector<Buffer> dealt;
   for (const Buffer &column : columns)
     dealt.emplace_back(column.elementBytes(), count);
+  // Or the first strip would wait for all the huge pages to be cleared, deaf to an interrupt.
+  chunks.runInSteps([&](int64_t first, int64_t end) {
+    constexpr int64_t hugePageBytes = 2 << 20;
+    for (const Buffer &column : dealt)
+      for (int64_t at = first; at < end; at += hugePageBytes / column.elementBytes())
+        *column.data(at) = {};
+  });
   chunks.run([&](int64_t chunk, int64_t first, int64_t end) {
     forEachStripOfBins(first, end, [&, places = next[chunk].data()](int64_t at, auto bins) {
       for (uint64_t &bin : bins)
@@ -225,7 +241,7 @@ std::vector<int64_t> dealIntoBuckets(std::span<Buffer> columns, const KeyBits &b
 
 void copyStrided(const std::byte *from, size_t fromStride, std::byte *to, size_t toStride,
                  size_t bytes, int64_t count) {
-  Chunks(count).run([=](int64_t, int64_t first, int64_t end) {
+  Chunks(count).runInSteps([=](int64_t first, int64_t end) {
     withWordType(bytes, [=]<typename Word>(Word) {
       for (int64_t entry = first; entry < end; ++entry)
         std::memcpy(to + entry * toStride, from + entry * fromStride, sizeof(Word));

@@ -1,5 +1,7 @@
 #include "runtime/SystemMemory.h"
 
+#include "runtime/ControlGroups.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <fstream>
@@ -22,19 +24,12 @@ std::map<std::string, size_t> readTable(const fs::path &path) {
   return table;
 }
 
-std::optional<size_t> readNumber(const fs::path &path) {
-  size_t number = 0;
-  return std::ifstream(path) >> number ? std::optional(number) : std::nullopt;
-}
-
 /// The names that a version of Linux's control groups uses.
 struct GroupFiles {
-  const char *controller, *mount, *limit, *usage, *statPrefix;
+  const char *limit, *usage, *statPrefix;
 };
-constexpr GroupFiles groupVersions[] = {
-    {"::/", "sys/fs/cgroup", "memory.max", "memory.current", ""},
-    {":memory:/", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes",
-     "total_"}};
+constexpr GroupFiles firstVersion{"memory.limit_in_bytes", "memory.usage_in_bytes", "total_"};
+constexpr GroupFiles secondVersion{"memory.max", "memory.current", ""};
 
 void applyLimit(SystemMemory &memory, const fs::path &group, const GroupFiles &files) {
   std::optional<size_t> limit = readNumber(group / files.limit);
@@ -56,18 +51,8 @@ SystemMemory systemMemory(const fs::path &root) {
   if (kibibytes.contains("MemAvailable:"))
     memory = {(kibibytes["MemTotal:"] + kibibytes["SwapTotal:"]) << 10,
               (kibibytes["MemAvailable:"] + kibibytes["SwapFree:"]) << 10};
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    for (const GroupFiles &files : groupVersions) {
-      if (line.find(files.controller) != line.find(':'))
-        continue;
-      // Every group on the way may have a limit. A container sees its own as the first.
-      fs::path group = root / files.mount;
-      applyLimit(memory, group, files);
-      for (const fs::path &name : fs::path(line.substr(line.find('/') + 1)))
-        applyLimit(memory, group /= name, files);
-    }
-  }
+  for (const auto &[folder, isFirstVersion] : controlGroups("memory", root))
+    applyLimit(memory, folder, isFirstVersion ? firstVersion : secondVersion);
   return memory;
 }
 

@@ -2,10 +2,14 @@
 
 #include "format/Fail.h"
 #include "format/Limits.h"
+#include "runtime/ControlGroups.h"
+#include "runtime/Interrupt.h"
+#include "runtime/ThreadStart.h"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <dlfcn.h>
 #include <exception>
 #include <link.h>
@@ -30,7 +34,19 @@ struct OpenMp {
   void (*setMaxThreads)(int) = nullptr;
   int (*teamSize)() = nullptr;
   int (*threadNumber)() = nullptr;
+  int (*processors)() = nullptr;
+  /// OpenMP's count where nobody has chosen one, or zero, and what the CPU quota leaves of it.
+  int unchosenCount = 0, countWithinQuota = 0;
 };
+
+/// Whether the text is a list of positive numbers, such as `8` or `4,2`.
+bool isListOfCounts(const char *text) {
+  std::istringstream words(text);
+  for (int count = 0; words >> count && count > 0;)
+    if (char separator = 0; !(words >> separator) || separator != ',')
+      return !words;
+  return false;
+}
 
 std::string loadedOpenMpPath() {
   std::string path;
@@ -48,11 +64,15 @@ std::string loadedOpenMpPath() {
   return path;
 }
 
-/// A second copy of LLVM's or Intel's library aborts the process, so a loaded one comes first.
+/// The host's library comes first, so that both use the same threads. Ours is GNU's: LLVM's and
+/// Intel's abort the process when they meet a second copy, or a malformed variable.
 OpenMp bindOpenMp() {
+  const char *variable = std::getenv("OMP_NUM_THREADS");
+  bool isChosen = variable && isListOfCounts(variable);
+  std::string loaded = variable && !isChosen ? "" : loadedOpenMpPath();
+  size_t quota = processorQuota().value_or(maxThreads);
   pthread_atfork(nullptr, nullptr, [] { isForkedChild = true; });
-  std::string loaded = loadedOpenMpPath();
-  for (const char *name : std::array{loaded.c_str(), "libomp.so.5", "libomp.so", "libgomp.so.1"}) {
+  for (const char *name : std::array{loaded.c_str(), "libgomp.so.1"}) {
     void *library = *name ? dlopen(name, RTLD_NOW) : nullptr;
     if (!library)
       continue;
@@ -63,8 +83,12 @@ OpenMp bindOpenMp() {
     };
     if (bind(api.parallel, "GOMP_parallel") && bind(api.maxThreads, "omp_get_max_threads") &&
         bind(api.setMaxThreads, "omp_set_num_threads") &&
-        bind(api.teamSize, "omp_get_num_threads") && bind(api.threadNumber, "omp_get_thread_num"))
+        bind(api.teamSize, "omp_get_num_threads") && bind(api.threadNumber, "omp_get_thread_num") &&
+        bind(api.processors, "omp_get_num_procs")) {
+      api.unchosenCount = isChosen ? 0 : api.processors();
+      api.countWithinQuota = static_cast<int>(std::min<size_t>(api.unchosenCount, quota));
       return api;
+    }
   }
   return {};
 }
@@ -74,9 +98,18 @@ const OpenMp &openMp() {
   return api;
 }
 
+/// How many threads can work for this one. OpenMP keeps those of its last team, and no more.
+int affordableTeam(int wanted) {
+  thread_local int lastTeam = 1;
+  if (wanted > lastTeam)
+    wanted = lastTeam + startableThreads(wanted - lastTeam);
+  return lastTeam = wanted;
+}
+
 struct Team {
   int64_t count;
   const std::function<void(int64_t)> &task;
+  bool isWatched = isInterruptible();
   std::mutex mutex{};
   int64_t failedTask = 0;
   std::exception_ptr failure{};
@@ -85,6 +118,7 @@ struct Team {
 
   void work() {
     std::ignore = handovers.load();
+    Interruptible likeCaller(isWatched, openMp().threadNumber());
     runOwnTasks();
     ++handovers;
   }
@@ -117,7 +151,10 @@ int threadCount() {
   thread_local int requestsSeen = 0, ownChoice = api.maxThreads();
   if (int made = requests; std::exchange(requestsSeen, made) != made)
     api.setMaxThreads(requestedThreads ? requestedThreads.load() : ownChoice);
-  return std::min(api.maxThreads(), maxThreads);
+  int count = api.maxThreads();
+  if (count == api.unchosenCount && requestedThreads == 0)
+    count = api.countWithinQuota;
+  return std::clamp(count, 1, maxThreads);
 }
 
 void setThreadCount(int count) {
@@ -136,8 +173,10 @@ int setThreadCountHere(int count) {
 }
 
 void runTasks(int64_t count, const std::function<void(int64_t)> &task) {
-  int64_t threads = count > 1 ? std::min<int64_t>(count, threadCount()) : 1;
-  if (threads == 1 || !openMp().parallel || isForkedChild) {
+  int threads = count > 1 ? static_cast<int>(std::min<int64_t>(count, threadCount())) : 1;
+  if (threads > 1)
+    threads = openMp().parallel && !isForkedChild ? affordableTeam(threads) : 1;
+  if (threads == 1) {
     for (int64_t index = 0; index < count; ++index)
       task(index);
     return;

@@ -6,7 +6,8 @@
 
 namespace tenuis {
 
-/// How many threads work may use: OpenMP's count for the calling thread.
+/// How many threads work may use: OpenMP's count for the calling thread. Where nobody has chosen
+/// one, it keeps within the CPU quota.
 int threadCount();
 /// Sets that count in every thread that calls Tenuis. Zero restores OpenMP's choice.
 void setThreadCount(int count);

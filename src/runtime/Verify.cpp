@@ -147,6 +147,7 @@ private:
   void checkChildren(Level level, int64_t parent) const {
     if (level >= sparseEnd_)
       return;
+    stopIfInterrupted();
     const LevelType &type = encoding_[level];
     int64_t fanOut = type.isFull() ? tensor_.levelShape()[level] : type.n;
     int64_t first = parent * fanOut, end = first + fanOut;

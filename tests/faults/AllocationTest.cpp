@@ -102,6 +102,30 @@ INSTANTIATE_TEST_SUITE_P(, Expression,
                                          "y[j] = A[i,j] * A[i,k]", "t = A[i,j] * A[j,k] * A[i,k]",
                                          "C[j,k,i] = A[i,j] * A[i,k]"));
 
+TEST(Compiler, SurvivesAFailedAllocation) {
+  Tensor matrix = randomMatrix(9, 20);
+  auto sumTimes = [&](int64_t factor) {
+    return evaluate("s = " + std::to_string(factor) + " * A[i,j]", {{"A", matrix}}).values()[0];
+  };
+  sumTimes(1);
+  callsUntilFailure = INT64_MAX;
+  sumTimes(2);
+  int64_t calls = INT64_MAX - callsUntilFailure.exchange(-1), failures = 0;
+  for (int64_t number = 3; number < calls; number += calls / 40) {
+    callsUntilFailure = number;
+    try {
+      sumTimes(number);
+    } catch (const Error &error) {
+      failures += error.kind() == Error::Kind::Memory;
+    } catch (const std::bad_alloc &) {
+      ++failures;
+    }
+    callsUntilFailure = -1;
+  }
+  EXPECT_GT(failures, 30);
+  EXPECT_EQ(sumTimes(3), 60);
+}
+
 TEST(Conversion, SurvivesEachFailedAllocation) {
   Tensor matrix = randomMatrix(20'000, 200'000);
   for (const char *format : {"dcsc", "bsr(2,2)"})

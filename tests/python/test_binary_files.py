@@ -269,3 +269,18 @@ def test_hdf5_is_loaded_only_for_its_files(cli):
     for name in ("b.mtx", "b.h5"):
         done = cli.attempt("convert", "a.npy", name, LD_DEBUG="files")
         assert ("libhdf5" in done.stderr) == (name == "b.h5")
+
+
+@pytest.mark.parametrize(
+    ("shape", "chunks"), [((1500 * 1500,), (700_001,)), ((1500, 1500), (64, 99))]
+)
+def test_a_long_hdf5_array_travels_in_parts(cli, tmp_path, shape, chunks):
+    values = np.random.default_rng(1).integers(100, size=(1500, 1500), dtype=np.int16)
+    np.save(tmp_path / "a.npy", values)
+    cli("convert", "a.npy", "a.h5")
+    with h5py.File(tmp_path / "a.h5", "r+") as file:
+        np.testing.assert_array_equal(file["values"], values.ravel())
+        del file["values"]
+        file.create_dataset("values", data=values.reshape(shape), chunks=chunks)
+    cli("convert", "a.h5", "b.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "b.npy"), values)

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import unsanitized
+from conftest import BUILD, tool_environment, unsanitized
 
 import tenuis as tn
 
@@ -60,6 +60,46 @@ def test_brackets_in_mlir(cli, nest):
         done = cli.attempt("run", "a.mlir")
         assert done.returncode == 1
         assert ("a.mlir:3: too many brackets" in done.stderr) == (depth > 1000)
+
+
+def aliases(sign, form, count):
+    lines = [f"{sign}a{n + 1} = " + form.format(f"{sign}a{n}") for n in range(count - 1)]
+    return "\n".join(
+        [f"{sign}a0 = i32", *lines, f"module attributes {{a.b = {sign}a{count - 1}}} {{}}"]
+    )
+
+
+def affine(expression):
+    return f"module attributes {{a.b = affine_map<(i)[n] -> (-i, {expression})>}} {{}}"
+
+
+@pytest.mark.parametrize("tool", [["tenuis", "compile", "--emit=mlir"], ["tenuis-opt"]])
+@pytest.mark.parametrize(
+    ("nest", "excess"),
+    [
+        (
+            lambda n: "module attributes {a.b = " + "[" * (n - 1) + "]" * (n - 1) + "} {}",
+            "brackets",
+        ),
+        (lambda n: aliases("#", "[{}]", n), "brackets"),
+        (lambda n: aliases("!", "tuple<{}>", n), "brackets"),
+        (lambda n: affine("- " * n + "i"), "operations"),
+        (lambda n: affine("i" + " mod n" * n), "operations"),
+    ],
+)
+def test_both_tools_refuse_mlir_that_would_overrun_the_stack(tool, nest, excess):
+    command = [BUILD / "bin" / tool[0], *tool[1:], "-"]
+    for depth in (1000, 1001):
+        done = subprocess.run(
+            command,
+            input=nest(depth),
+            capture_output=True,
+            text=True,
+            env=tool_environment(),
+            check=False,
+        )
+        assert done.returncode == (depth > 1000), done.stderr
+        assert (f"too many {excess}" in done.stderr) == (depth > 1000)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 #include "runtime/SystemMemory.h"
+#include "runtime/ControlGroups.h"
 
 #include <gtest/gtest.h>
 
@@ -10,18 +11,26 @@ namespace {
 namespace fs = std::filesystem;
 using Bytes = std::pair<size_t, size_t>;
 
-/// The total and the available memory of a machine with 100 KiB, of which 60 are free.
-Bytes memoryWith(std::map<std::string, std::string> files) {
+using Files = std::map<std::string, std::string>;
+
+/// What `ask` finds under a root that holds these files.
+auto answerWith(const Files &files, auto ask) {
   std::string root = testing::TempDir() + "tenuis-XXXXXX";
   EXPECT_NE(mkdtemp(root.data()), nullptr);
-  files["proc/meminfo"] =
-      "MemTotal: 90 kB\nMemAvailable: 55 kB\nSwapTotal: 10 kB\nSwapFree: 5 kB\n";
   for (const auto &[name, text] : files) {
     fs::create_directories((fs::path(root) / name).parent_path());
     std::ofstream(fs::path(root) / name) << text;
   }
-  SystemMemory memory = systemMemory(root);
+  auto answer = ask(root);
   fs::remove_all(root);
+  return answer;
+}
+
+/// The total and the available memory of a machine with 100 KiB, of which 60 are free.
+Bytes memoryWith(Files files) {
+  files["proc/meminfo"] =
+      "MemTotal: 90 kB\nMemAvailable: 55 kB\nSwapTotal: 10 kB\nSwapFree: 5 kB\n";
+  SystemMemory memory = answerWith(files, systemMemory);
   return {memory.total, memory.available};
 }
 
@@ -44,6 +53,35 @@ TEST(SystemMemory, HeedsAContainerOfTheFirstVersion) {
                         {"sys/fs/cgroup/memory/memory.limit_in_bytes", "9000\n"},
                         {"sys/fs/cgroup/memory/memory.usage_in_bytes", "9500\n"}}),
             Bytes(9000, 0));
+}
+
+TEST(ProcessorQuota, IsAbsentWithoutALimit) {
+  EXPECT_EQ(answerWith({}, processorQuota), std::nullopt);
+  EXPECT_EQ(answerWith({{"proc/self/cgroup", "1:cpu:/\n0::/\n"},
+                        {"sys/fs/cgroup/cpu.max", "max 100000\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}},
+                       processorQuota),
+            std::nullopt);
+}
+
+TEST(ProcessorQuota, IsTheLeastOfTheGroupsRoundedUp) {
+  EXPECT_EQ(answerWith({{"proc/self/cgroup", "0::/job/step:1\n"},
+                        {"sys/fs/cgroup/cpu.max", "800000 100000\n"},
+                        {"sys/fs/cgroup/job/cpu.max", "250000 100000\n"},
+                        {"sys/fs/cgroup/job/step:1/cpu.max", "40000 10000\n"}},
+                       processorQuota),
+            3U);
+}
+
+TEST(ProcessorQuota, HeedsAContainerOfTheFirstVersion) {
+  EXPECT_EQ(answerWith({{"proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/not/mounted\n"},
+                        {"sys/fs/cgroup/cpu/other/cpu.cfs_quota_us", "1000\n"},
+                        {"sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "100000\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}},
+                       processorQuota),
+            2U);
 }
 
 } // namespace
