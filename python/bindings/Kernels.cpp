@@ -100,6 +100,10 @@ struct Arguments {
     });
   }
 
+  [[nodiscard]] OnInterrupt onInterrupt(const Evaluator &evaluator) const {
+    return evaluator.isBrief(operands) ? OnInterrupt::Finish : OnInterrupt::Stop;
+  }
+
   std::vector<Argument> held;
   std::vector<Operand> operands;
 };
@@ -107,7 +111,8 @@ struct Arguments {
 nb::object run(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
   const Evaluator &evaluator = Access::evaluator(kernel);
   Arguments arguments(evaluator.program(), named, adapt);
-  Storage result = unlocked([&] { return evaluator.run(arguments.operands); });
+  Storage result =
+      unlocked([&] { return evaluator.run(arguments.operands); }, arguments.onInterrupt(evaluator));
   if (result.rank() == 0)
     return scalarObject({result.type(), result.values().data()});
   if (result.isDense())
@@ -122,7 +127,8 @@ void runInto(const Kernel &kernel, const nb::dict &named, nb::handle adapt, nb::
   Argument target("out", out, adapt);
   if (!target.canBeWritten())
     refuse("'out' is read-only");
-  unlocked([&] { evaluator.runInto(arguments.operands, target.storage()); });
+  unlocked([&] { evaluator.runInto(arguments.operands, target.storage()); },
+           arguments.onInterrupt(evaluator));
 }
 
 std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {

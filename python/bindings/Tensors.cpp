@@ -122,8 +122,8 @@ nb::tuple readWithWarnings(const std::filesystem::path &path, const std::string 
   };
   std::error_code ignored;
   Tensor tensor =
-      unlocked(readWhole, std::filesystem::is_other(path, ignored) ? AfterInterrupt::Fail
-                                                                   : AfterInterrupt::Repeat);
+      unlocked(readWhole, std::filesystem::is_other(path, ignored) ? OnInterrupt::StopForGood
+                                                                   : OnInterrupt::Stop);
   return nb::make_tuple(tensor, warnings);
 }
 

@@ -22,13 +22,13 @@ struct Outcome {
   bool wasSignalled = false;
 };
 
-Outcome attempt(llvm::function_ref<void()> work) {
+Outcome attempt(llvm::function_ref<void()> work, bool isWatched) {
   Outcome outcome;
   PyThreadState *thread = nullptr;
   {
     std::shared_lock lock(forkLock);
     std::optional<InterruptWatch> watch;
-    if (PyThread_get_thread_ident() == mainThread) {
+    if (isWatched && PyThread_get_thread_ident() == mainThread) {
       watch.emplace(outcome.wasSignalled);
       // Python may hold a signal that came just before the watch.
       if (PyOS_InterruptOccurred())
@@ -57,9 +57,9 @@ void prepareForThreads() {
                  });
 }
 
-void runUnlocked(llvm::function_ref<void()> work, AfterInterrupt after) {
+void runUnlocked(llvm::function_ref<void()> work, OnInterrupt onInterrupt) {
   while (true) {
-    auto [failure, wasSignalled] = attempt(work);
+    auto [failure, wasSignalled] = attempt(work, onInterrupt != OnInterrupt::Finish);
     if (!failure)
       return;
     // After the signal any failure may be its doing, since it cuts system calls short.
@@ -67,7 +67,7 @@ void runUnlocked(llvm::function_ref<void()> work, AfterInterrupt after) {
       std::rethrow_exception(failure);
     if (PyErr_CheckSignals() < 0)
       throw nb::python_error();
-    if (after == AfterInterrupt::Fail)
+    if (onInterrupt == OnInterrupt::StopForGood)
       fail(Error::Kind::File,
            "a signal interrupted the reading of a pipe, which cannot be repeated");
   }

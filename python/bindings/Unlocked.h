@@ -12,19 +12,25 @@ namespace tenuis::python {
 /// Called once, by the import.
 void prepareForThreads();
 
-/// What follows when Ctrl-C has stopped the work, but Python's handler for it raises nothing.
-enum class AfterInterrupt : bool { Repeat, Fail };
+enum class OnInterrupt : char {
+  /// The work stops. It starts again if Python's handler raises nothing.
+  Stop,
+  /// The same for work that cannot be repeated, which then fails.
+  StopForGood,
+  /// For work so brief that the two system calls of a watch would show.
+  Finish,
+};
 
-void runUnlocked(llvm::function_ref<void()> work, AfterInterrupt after);
+void runUnlocked(llvm::function_ref<void()> work, OnInterrupt onInterrupt);
 
 /// Runs `work` without the GIL. It must not drop the last reference to a Python object.
 template <typename Work>
-auto unlocked(Work work, AfterInterrupt after = AfterInterrupt::Repeat) {
+auto unlocked(Work work, OnInterrupt onInterrupt = OnInterrupt::Stop) {
   if constexpr (std::is_void_v<decltype(work())>) {
-    runUnlocked(work, after);
+    runUnlocked(work, onInterrupt);
   } else {
     std::optional<decltype(work())> result;
-    runUnlocked([&] { result.emplace(work()); }, after);
+    runUnlocked([&] { result.emplace(work()); }, onInterrupt);
     return std::move(*result);
   }
 }

@@ -115,6 +115,27 @@ std::string Evaluator::explain(std::span<const Operand> operands) const {
   return prepare(operands, false)->compiled->explanation;
 }
 
+bool Evaluator::isBrief(std::span<const Operand> operands) const {
+  // At worst every point is visited, at about a nanosecond for each character of the expression.
+  constexpr double mostWork = 1 << 26;
+  constexpr int64_t mostEntries = 1 << 20;
+  auto isLike = [](const OperandFacts &facts, const Operand &operand) {
+    return facts.shape == operand.tensor->shape() && operand.tensor->entryCount() <= mostEntries;
+  };
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock)
+    return false;
+  for (const std::shared_ptr<const Prepared> &recent : recent_) {
+    if (!recent || !std::ranges::equal(recent->request.operands, operands, isLike))
+      continue;
+    auto work = static_cast<double>(program_.text.size());
+    for (int64_t size : recent->sizes.indices)
+      work *= static_cast<double>(std::max<int64_t>(size, 1));
+    return work <= mostWork;
+  }
+  return false;
+}
+
 std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
                                          const Storage *out) const {
   llvm::SmallVector<const Storage *> tensors;

@@ -44,6 +44,8 @@ public:
 
   /// Compiles for such operands ahead of a call, and gives the plan in words.
   [[nodiscard]] std::string explain(std::span<const Operand> operands) const;
+  /// Whether a call with such shapes was made lately, and cannot take long. It never waits.
+  [[nodiscard]] bool isBrief(std::span<const Operand> operands) const;
   [[nodiscard]] Storage run(std::span<const Operand> operands) const;
   /// Writes the result into a tensor of its shape and type, which may be one of the operands. A
   /// sparse one keeps its pattern, and an entry outside it is an error.

@@ -16,7 +16,7 @@ namespace {
 
 /// Enough for all but huge programs. The reserve is held back from it, for the caller to go on
 /// with.
-constexpr size_t roomBytes = size_t{64} << 20, reserveBytes = size_t{16} << 20;
+constexpr size_t roomBytes = size_t{64} << 20, reserveBytes = size_t{4} << 20;
 
 thread_local sigjmp_buf *compileStart = nullptr;
 

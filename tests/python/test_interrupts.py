@@ -66,6 +66,19 @@ for threads in (1, 3):
     )
 
 
+def test_a_kernel_that_was_brief_stops_on_larger_operands(tmp_path):
+    run(
+        tmp_path,
+        """
+kernel = tn.compile("s = sum(i,j,k: sin(x[i] * x[j] * x[k]))")
+assert kernel(x=np.zeros(3)) == kernel(x=np.zeros(3)) == 0
+x = np.arange(1e5)
+kernel.explain(x=x)
+interrupt(lambda: kernel(x=x))
+""",
+    )
+
+
 def test_the_programs_handler_decides(tmp_path):
     run(
         tmp_path,
