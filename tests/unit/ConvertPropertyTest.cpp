@@ -99,7 +99,7 @@ TEST(ConvertProperty, LargeListsGiveTheSameBitsOnAnyNumberOfThreads) {
   Shape shape{300, 40, 60};
   std::vector<Indices> columns(3);
   Doubles values(70000), expected(elementCount(shape));
-  int64_t repeated = rowMajorIndex({20, 20, 20}, shape);
+  int64_t repeated = rowMajorIndex(Shape{20, 20, 20}, shape);
   long double longRun = 0;
   for (double &value : values) {
     Shape point;
