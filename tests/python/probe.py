@@ -116,9 +116,11 @@ def _wrap(operand):
     )
 
 
-def _read(result):
+def _read(result, most_entries):
     type_ = np.dtype(library.probe_type(result).decode())
     rank, count = library.probe_rank(result), library.probe_entries(result)
+    if count > most_entries:
+        raise RefusedError(f"no memory to read {count} entries")
     shape, points = np.empty(rank, np.int64), np.empty((count, rank), np.int64)
     values, fill = np.empty(count, type_), np.empty((), type_)
     library.probe_read(result, *map(_address, (shape, points, values, fill)))
@@ -127,7 +129,9 @@ def _read(result):
     )
 
 
-def evaluate(expression, *, format="", cpu="", sizes=None, threads=2, **operands):
+def evaluate(
+    expression, *, format="", cpu="", sizes=None, threads=2, most_entries=2**62, **operands
+):
     """Operands are arrays, `Sparse` tensors or plain numbers. Other keywords are `Settings`."""
     settings = Settings(format.encode(), cpu.encode(), threads, search=True, distribute=True)
     for name, _ in Settings._fields_:
@@ -150,7 +154,7 @@ def evaluate(expression, *, format="", cpu="", sizes=None, threads=2, **operands
                 )
             )
         )
-        return _read(handles[-1])
+        return _read(handles[-1], most_entries)
     finally:
         for handle in handles:
             library.probe_free(handle)

@@ -13,6 +13,8 @@ from differential.values import ALWAYS, IF_REGROUPED, ROUNDINGS, is_inexact, wid
 
 # A product is distributed only while that costs less than this factor in the result as a whole.
 DISTRIBUTION_LOSS = 16
+# A result that stores more is far larger than its part that differs from the fill.
+MOST_ENTRIES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,10 @@ class Case:
         text, operands = self.result.program(), self.operands()
         if self.is_jumbled:
             operands = {name: _jumbled(operand) for name, operand in operands.items()}
+        settings = self.settings | {"sizes": self._sizes_in(text), "most_entries": MOST_ENTRIES}
         probe.collect_paths()
         with probe.overridden(**self.thresholds):
-            result = probe.evaluate(text, sizes=self._sizes_in(text), **self.settings, **operands)
+            result = probe.evaluate(text, **settings, **operands)
         return result, {path for path, is_taken in probe.collect_paths().items() if is_taken}
 
 
@@ -118,8 +121,8 @@ def _compare(case, points, wanted, got, paths):
         places = np.stack([points[index] for index in left], axis=1)
         found = look_up(ordered, places.T)[0]
         # The other elements, stored or not, must be the oracle's fill.
-        is_extra = ~np.isin(space.keys(stored, left), space.keys(points, left))
-        others = got.values[is_extra]
+        keys, listed = space.keys(stored, left), np.sort(space.keys(points, left))
+        others = got.values[np.append(listed, -1)[np.searchsorted(listed, keys)] != keys]
         if points.count + len(others) < space.volume(left):
             others = np.append(others, got.fill)
     else:

@@ -233,7 +233,13 @@ class Call(Node):
         if self.name == "divide" and (self.parts[1].fill is None or self.parts[1].is_weak):
             return [(0, 0)]
         numbers = {"add": (0, 1), "subtract": (0,)}.get(self.name, ())
-        return list(itertools.product(numbers, (np.inf, -np.inf))) if self.dtype.kind == "f" else []
+        if self.dtype.kind != "f" or self._has_opposite_infinities():
+            return []
+        return list(itertools.product(numbers, (np.inf, -np.inf)))
+
+    def _has_opposite_infinities(self):
+        fills = [part.fill and part.fill.value[0] for part in self.parts if not part.is_weak]
+        return self.name == "add" and np.inf in fills and -np.inf in fills
 
     @functools.cached_property
     def _deciders(self):
@@ -298,6 +304,8 @@ class Call(Node):
             values.annihilate(result, arguments[number], fill)
         if self.name == "divide":
             result.doubt |= ALWAYS * is_open
+        if self._has_opposite_infinities():
+            result.doubt |= ALWAYS * np.isnan(result.value)
         return result
 
 

@@ -51,7 +51,8 @@ def draw_points(rng, shape, count):
     elif skew == "band":
         near = columns[0] * shape[-1] // shape[0] + rng.integers(-20, 20, count)
         columns[-1] = near % shape[-1]
-    keys = np.unique(np.ravel_multi_index(columns, shape))
+    keys = np.sort(np.ravel_multi_index(columns, shape))
+    keys = keys[np.diff(keys, prepend=-1) > 0]
     return np.stack(np.unravel_index(keys, shape), axis=1)
 
 
