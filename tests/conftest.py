@@ -1,5 +1,6 @@
 import os
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("TENUIS_BUILD_DIR", ROOT / "build"))
 
-os.environ["TENUIS_CACHE_DIR"] = ""
+# A run starts with no kernels, and its workers share those that they compile.
+if "PYTEST_XDIST_WORKER" not in os.environ:
+    KERNELS = tempfile.TemporaryDirectory(prefix="tenuis-kernels-")
+    os.environ["TENUIS_CACHE_DIR"] = KERNELS.name
 os.environ["TENUIS_VERIFY"] = "1"
 
 IS_SANITIZED = "libclang_rt" in os.environ.get("LD_PRELOAD", "")
@@ -19,8 +23,10 @@ def unsanitized(reason):
 
 
 def tool_environment():
-    """Our programs load the sanitizer themselves, and must leak nothing."""
-    return {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "LSAN_OPTIONS")}
+    """Our programs must leak nothing. They load the sanitizer, unless only the runtime has it."""
+    is_runtime_alone = "libtenuis_runtime" in os.environ.get("LD_PRELOAD", "")
+    dropped = {"LSAN_OPTIONS"} if is_runtime_alone else {"LSAN_OPTIONS", "LD_PRELOAD"}
+    return {k: v for k, v in os.environ.items() if k not in dropped}
 
 
 class Cli:
@@ -70,3 +76,9 @@ class Cli:
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture
+def no_kernel_cache(monkeypatch):
+    """For a test that needs the compiler to run, whatever other tests have compiled."""
+    monkeypatch.setenv("TENUIS_CACHE_DIR", "")

@@ -72,6 +72,7 @@ def test_a_forked_child_computes_after_its_parent_used_threads():
         ("t = {} * A[i,j] * A[j,k] * A[i,k]", lambda A: ((A @ A) * A).sum()),
     ],
 )
+@pytest.mark.usefixtures("no_kernel_cache")
 def test_eight_threads_compile_and_call_at_once_and_repeat_their_bits(expression, expected):
     A = tn.random((10_000, 10_000), density=0.001, seed=1)
 
