@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 @dataclass(frozen=True)
 class Unit:
     sources: list[Path]
+    target: str
     flags: list[str]
     inputs: list[Path]
     """Every file that the compiler read; empty when the unit has not been built."""
@@ -36,36 +38,53 @@ def inputs_by_object(build: Path) -> dict[str, list[Path]]:
     return inputs
 
 
+def sources_in(file: Path) -> list[Path]:
+    """CMake compiles a batch of sources through a file that includes them."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name).resolve() for name in re.findall(r'#include "(.*)"', file.read_text())]
+
+
+def is_ours(source: Path, build: Path) -> bool:
+    return source.is_relative_to(ROOT) and not any(
+        map(source.is_relative_to, (build, ROOT / ".venv"))
+    )
+
+
 def units_of(build: Path) -> list[Unit]:
+    """One for each source."""
     inputs = inputs_by_object(build)
-    units = []
+    units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"]).resolve()
         _, *flags, _, object_file, _, _ = shlex.split(entry["command"])
-        if source.is_relative_to(ROOT) and not source.is_relative_to(build):
-            units.append(Unit([source], flags, inputs.get(object_file, [])))
-    return [unit for unit in units if not unit.sources[0].is_relative_to(ROOT / ".venv")]
+        target = object_file.partition(".dir/")[0]
+        for source in sources_in(Path(entry["file"]).resolve()):
+            if is_ours(source, build):
+                units[source] = Unit([source], target, flags, inputs.get(object_file, []))
+    return list(units.values())
 
 
 def merged(units: list[Unit]) -> list[Unit]:
-    """Walking MLIR's headers takes ten times as long as a file of ours, so a folder shares a walk.
+    """Headers take far longer than a file of ours, so a folder's files for one target share a walk.
 
-    Its files therefore cannot define the same private name.
+    They therefore cannot define the same private name.
     """
-    groups: dict[Path, list[Unit]] = {}
+    groups: dict[tuple[Path, str], list[Unit]] = {}
     for unit in units:
-        source = unit.sources[0]
-        groups.setdefault(source.parent if "-include-pch" in unit.flags else source, []).append(
-            unit
-        )
-    return [
-        Unit(
-            sorted({unit.sources[0] for unit in group}),
-            group[0].flags,
-            sorted({file for unit in group for file in unit.inputs}),
-        )
-        for group in sorted(groups.values(), key=len, reverse=True)
-    ]
+        groups.setdefault((unit.sources[0].parent, unit.target), []).append(unit)
+    return sorted(
+        (
+            Unit(
+                sorted(unit.sources[0] for unit in group),
+                target,
+                max((unit.flags for unit in group), key=len),
+                sorted({file for unit in group for file in unit.inputs}),
+            )
+            for (_, target), group in groups.items()
+        ),
+        key=lambda unit: len(unit.inputs),
+        reverse=True,
+    )
 
 
 @functools.cache

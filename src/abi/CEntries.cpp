@@ -136,3 +136,4 @@ void tenuis_iterator_release(tenuis_iterator *iterator) { delete iterator; }
     return next(type, iterator, coordinates, value, found);                                        \
   }
 TENUIS_FOR_EACH_TYPE(TENUIS_DEFINE)
+#undef TENUIS_DEFINE

@@ -252,3 +252,4 @@ tenuis_status tenuis_coordinates(const tenuis_tensor *tensor, int level,
     return getValues(type, tensor, values, count);                                                 \
   }
 TENUIS_FOR_EACH_TYPE(TENUIS_DEFINE)
+#undef TENUIS_DEFINE

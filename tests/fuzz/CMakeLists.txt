@@ -1,4 +1,4 @@
-# Without sanitizers the fuzzers are only compiled, for the linters' sake.
+# Without sanitizers each file is only compiled, once, for the linters' sake.
 
 add_custom_target(tenuis_fuzzers)
 function(add_fuzzer name source library)
@@ -6,16 +6,22 @@ function(add_fuzzer name source library)
     add_executable(fuzz-${name} Entry.cpp ${source})
     target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   else()
-    add_library(fuzz-${name} OBJECT Entry.cpp ${source})
+    add_library(fuzz-${name} OBJECT ${source})
   endif()
   target_link_libraries(fuzz-${name} PRIVATE ${library})
   add_dependencies(tenuis_fuzzers fuzz-${name})
 endfunction()
 
+set(extensions mtx tns npy npz h5)
+if(NOT TENUIS_SANITIZE MATCHES address)
+  add_fuzzer(entry Entry.cpp tenuis_runtime)
+  set(extensions h5)
+endif()
+
 add_fuzzer(notation notation.cpp tenuis_compiler)
 add_fuzzer(encoding encoding.cpp tenuis_compiler)
 add_fuzzer(format format.cpp tenuis_runtime)
-foreach(extension mtx tns npy npz h5)
+foreach(extension IN LISTS extensions)
   add_fuzzer(${extension} file.cpp "tenuis_runtime;PkgConfig::ZIP")
   target_compile_definitions(fuzz-${extension} PRIVATE EXTENSION=".${extension}")
 endforeach()
