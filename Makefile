@@ -6,6 +6,8 @@
 #   make soak     run random programs at true sizes against an oracle; ARGS=--help lists the options
 #   make asan     run them with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
 #   make tsan     run them with ThreadSanitizer
+#   make asan-runtime
+#                 run the unit and file tests with only the runtime sanitized, which is far quicker
 #   make fuzz     fuzz the parsers; ARGS=--help lists the options
 #   make lint     check layout, likely bugs and Python's types
 #   make format   lay the sources out
@@ -44,6 +46,11 @@ soak: all
 	PYTHONPATH=tests:tests/python OPENBLAS_NUM_THREADS=1 .venv/bin/python -m differential.soak $(ARGS)
 
 asan tsan: %: build-%/build.ninja
+	cmake --build --preset $@
+	ctest --preset $@
+
+.PHONY: asan-runtime
+asan-runtime: all build-asan/build.ninja
 	cmake --build --preset $@
 	ctest --preset $@
 

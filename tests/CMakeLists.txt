@@ -56,4 +56,14 @@ if(TENUIS_BUILD_PYTHON)
   set_tests_properties(python PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 7200)
 endif()
 
+# The file tests without building the compiler again: the plain build, on this build's runtime.
+if(TENUIS_BUILD_PYTHON AND TENUIS_SANITIZE MATCHES address)
+  file(GLOB file_tests CONFIGURE_DEPENDS python/test_*_files.py python/test_fixtures.py)
+  add_test(NAME files COMMAND ${Python_EXECUTABLE} -m pytest --numprocesses auto ${file_tests}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment LD_PRELOAD=${SANITIZER_RUNTIME}:libtenuis_runtime.so LSAN_OPTIONS=detect_leaks=0
+      LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  set_tests_properties(files PROPERTIES ENVIRONMENT "${environment}")
+endif()
+
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)
