@@ -45,7 +45,7 @@ add_test(NAME lit-runtime-library COMMAND ${lit} ${CMAKE_CURRENT_SOURCE_DIR}/lit
          --param lowering=--enable-runtime-library)
 
 if(TENUIS_BUILD_PYTHON)
-  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --numprocesses auto
+  add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest --numprocesses auto --dist worksteal
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment TENUIS_BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python)
   if(TENUIS_SANITIZE)
@@ -59,8 +59,8 @@ endif()
 # The file tests without building the compiler again: the plain build, on this build's runtime.
 if(TENUIS_BUILD_PYTHON AND TENUIS_SANITIZE MATCHES address)
   file(GLOB file_tests CONFIGURE_DEPENDS python/test_*_files.py python/test_fixtures.py)
-  add_test(NAME files COMMAND ${Python_EXECUTABLE} -m pytest --numprocesses auto ${file_tests}
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME files COMMAND ${Python_EXECUTABLE} -m pytest --numprocesses auto --dist worksteal
+           ${file_tests} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(environment LD_PRELOAD=${SANITIZER_RUNTIME}:libtenuis_runtime.so LSAN_OPTIONS=detect_leaks=0
       LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   set_tests_properties(files PROPERTIES ENVIRONMENT "${environment}")
