@@ -16,3 +16,22 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
       CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
+
+set(TENUIS_BATCH_SIZE 8 CACHE STRING "How many files of a folder are compiled as one")
+
+# Headers take longer to compile than most of our files, so a few files of a folder share them.
+function(tenuis_compile_in_batches target)
+  if(TENUIS_BATCH_SIZE LESS 2)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    list(LENGTH earlier_in_${folder} place)
+    list(APPEND earlier_in_${folder} ${source})
+    math(EXPR batch "${place} / ${TENUIS_BATCH_SIZE}")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${batch})
+  endforeach()
+endfunction()

@@ -7,6 +7,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(tenuis_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tenuis ${sources})
+tenuis_compile_in_batches(tenuis_python)
+tenuis_compile_in_batches(nanobind-static)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/tenuis)
 set_target_properties(tenuis_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(tenuis_python PRIVATE tenuis_api_objects Python::NumPy)

@@ -6,10 +6,15 @@ target_include_directories(tenuis_headers INTERFACE $<BUILD_INTERFACE:${PROJECT_
 target_include_directories(tenuis_headers SYSTEM INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}>)
 
+# These hold generated code or a large library, and would slow every edit to their batch.
+set_source_files_properties(dialect/SparseOps.cpp dialect/Tenuis.cpp cli/Main.cpp
+                            io/BinsparseHeader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The layers that need no MLIR.
 file(GLOB sources CONFIGURE_DEPENDS format/*.cpp runtime/*.cpp io/*.cpp abi/*.cpp syntax/*.cpp
      invoke/*.cpp)
 add_library(tenuis_runtime SHARED ${sources})
+tenuis_compile_in_batches(tenuis_runtime)
 add_library(tenuis_runtime_static STATIC $<TARGET_OBJECTS:tenuis_runtime>)
 set_target_properties(tenuis_runtime_static PROPERTIES OUTPUT_NAME tenuis_runtime
                       LINKER_LANGUAGE CXX)
@@ -28,6 +33,7 @@ add_subdirectory(dialect)
 file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp algebra/*.cpp plan/*.cpp emit/*.cpp
      lower/*.cpp engine/*.cpp cli/*.cpp)
 add_library(tenuis_compiler STATIC ${sources})
+tenuis_compile_in_batches(tenuis_compiler)
 add_dependencies(tenuis_compiler tenuis_generated)
 target_compile_options(tenuis_compiler PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(tenuis_compiler PUBLIC TENUIS_VERSION="${PROJECT_VERSION}")
@@ -39,6 +45,7 @@ target_link_options(tenuis_compiler INTERFACE LINKER:--wrap=malloc,--wrap=calloc
 # The C++ API. It exports what its header declares, and hides the compiler, MLIR and LLVM.
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(tenuis_api_objects OBJECT ${sources})
+tenuis_compile_in_batches(tenuis_api_objects)
 set_target_properties(tenuis_api_objects PROPERTIES CXX_VISIBILITY_PRESET hidden
                       VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(tenuis_api_objects PUBLIC tenuis_compiler)
