@@ -11,10 +11,10 @@ namespace {
 namespace fs = std::filesystem;
 using Bytes = std::pair<size_t, size_t>;
 
-using Files = std::map<std::string, std::string>;
+using FileTree = std::map<std::string, std::string>;
 
 /// What `ask` finds under a root that holds these files.
-auto answerWith(const Files &files, auto ask) {
+auto answerWith(const FileTree &files, auto ask) {
   std::string root = testing::TempDir() + "tenuis-XXXXXX";
   EXPECT_NE(mkdtemp(root.data()), nullptr);
   for (const auto &[name, text] : files) {
@@ -27,7 +27,7 @@ auto answerWith(const Files &files, auto ask) {
 }
 
 /// The total and the available memory of a machine with 100 KiB, of which 60 are free.
-Bytes memoryWith(Files files) {
+Bytes memoryWith(FileTree files) {
   files["proc/meminfo"] =
       "MemTotal: 90 kB\nMemAvailable: 55 kB\nSwapTotal: 10 kB\nSwapFree: 5 kB\n";
   SystemMemory memory = answerWith(files, systemMemory);
