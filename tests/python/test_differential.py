@@ -18,7 +18,7 @@ def test_every_threshold_is_moved():
     assert programs.SMALL_THRESHOLDS.keys() == probe.thresholds().keys()
 
 
-def test_random_programs_are_right_on_every_path():
+def test_random_programs_are_right_on_every_path(no_kernel_cache):
     soak = Soak(programs.SMALL, time_limit=300)
     soak.run(range(CASES), jobs=2)
     assert not soak.wrong, "\n\n".join(f"seed {seed}: {text}" for seed, text in soak.wrong.items())

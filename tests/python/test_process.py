@@ -88,7 +88,7 @@ lingering = Lingering()
 """
 
 
-def test_daemon_threads_may_compute_and_compile_while_python_exits():
+def test_daemon_threads_may_compute_and_compile_while_python_exits(no_kernel_cache):
     done = subprocess.run(
         [sys.executable, "-c", DAEMONS], capture_output=True, text=True, timeout=120, check=False
     )
