@@ -3,11 +3,11 @@
 #   make          build the tools, the runtime and .venv
 #   make demo     square a bundled sparse matrix
 #   make test     run every test
-#   make soak     run random programs at true sizes against an oracle; ARGS=--help lists the options
 #   make asan     run them with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
 #   make tsan     run them with ThreadSanitizer
 #   make asan-runtime
 #                 run the unit and file tests with only the runtime sanitized, which is far quicker
+#   make soak     run random programs at true sizes against an oracle; ARGS=--help lists the options
 #   make fuzz     fuzz the parsers; ARGS=--help lists the options
 #   make lint     check layout, likely bugs and Python's types
 #   make format   lay the sources out

@@ -135,8 +135,7 @@ def test_an_absent_zero_annihilates_inside_a_larger_expression(text, expected):
 
 @pytest.mark.parametrize("distribute", [True, False])
 @pytest.mark.parametrize("way", ["jit", "inner jit", "einsum"])
-def test_distribution_can_be_forbidden_under_jit(way, distribute, monkeypatch):
-    monkeypatch.setenv("TENUIS_CACHE_DIR", "")
+def test_distribution_can_be_forbidden_under_jit(way, distribute, no_kernel_cache):
     # Each way has its own constant, so that none finds another's code.
     shift = len(way) + 0.5
 
