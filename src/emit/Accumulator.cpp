@@ -23,26 +23,42 @@ SplitSum addWithRest(Builder &b, Value total, Value term) {
   return {sum, b.select(isFinite, rest, b.zero(rest.getType()))};
 }
 
-Accumulator::Accumulator(Builder &b, ir::KernelOp kernel, Value initial, bool compensates)
-    : b(b), kernel(kernel), block(b, initial) {
-  if (!compensates)
+Accumulator::Accumulator(Builder &b, ir::KernelOp kernel, Value initial, int64_t plainTerms)
+    : b(b), kernel(kernel), plainTerms(plainTerms), block(b, initial) {
+  if (!plainTerms)
     return;
   total.emplace(b, b.broadcast(neutralOf(b, kernel), laneCount(initial)));
-  termsLeft.emplace(b, b.index(thresholds.termsAddedPlainly));
+  termsLeft.emplace(b, b.index(plainTerms));
 }
 
 void Accumulator::combine(Value term, Value mask) {
   Value next = emitCombine(b, kernel, *block, term);
   block.set(mask ? b.select(mask, next, *block) : next);
+}
+
+void Accumulator::endBlock(Variable &sum) {
+  SplitSum split = addWithRest(b, *sum, *block);
+  sum.set(split.sum);
+  block.set(split.rest);
+}
+
+void Accumulator::count(Val terms) {
   if (!total)
     return;
-  termsLeft->set(**termsLeft - 1);
-  b.ifThen(b.rarely((**termsLeft).equals(0)), [&] {
-    auto [sum, rest] = addWithRest(b, **total, *block);
-    total->set(sum);
-    block.set(rest);
-    termsLeft->set(b.index(thresholds.termsAddedPlainly));
+  termsLeft->set(**termsLeft - terms);
+  b.ifThen(b.rarely(**termsLeft <= 0), [&] {
+    endBlock(*total);
+    termsLeft->set(b.index(plainTerms));
   });
+}
+
+void Accumulator::inBlocks(Span span, int64_t length, function_ref<void(Span)> addTerms) {
+  Variable sum(b, b.broadcast(neutralOf(b, kernel), laneCount(*block)));
+  b.forRange(span.begin, span.end, length, [&](Val first) {
+    addTerms({first, (first + length).min(span.end)});
+    endBlock(sum);
+  });
+  block.set(emitCombine(b, kernel, *sum, *block));
 }
 
 Value Accumulator::result() const {

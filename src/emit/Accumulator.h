@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dialect/Tenuis.h"
-#include "emit/Builder.h"
+#include "emit/LevelReader.h"
 
 namespace tenuis {
 
@@ -16,22 +16,29 @@ SplitSum addWithRest(Builder &b, mlir::Value total, mlir::Value term);
 
 /// An element, or a vector of them, that a kernel's terms are folded into.
 ///
-/// One that compensates adds only a short block of terms plainly. It then moves the block's sum to
-/// a total, and starts the next block from the rounding error of doing so.
+/// A floating-point sum takes only a short block of terms plainly. The block's sum then moves to a
+/// total, and the next block starts from the rounding error of doing so.
 class Accumulator {
 public:
-  Accumulator(Builder &b, ir::KernelOp kernel, mlir::Value initial, bool compensates);
+  /// With `plainTerms`, a block ends whenever that many have been counted.
+  Accumulator(Builder &b, ir::KernelOp kernel, mlir::Value initial, int64_t plainTerms = 0);
 
-  /// Unless it compensates, the value so far.
+  /// Unless it counts, the value so far.
   Val operator*() const { return *block; }
   void replace(mlir::Value value) { block.set(value); }
   /// Lanes outside `mask`, if there is one, are left as they are.
   void combine(mlir::Value term, mlir::Value mask = {});
+  void count(Val terms);
+  /// Emits `addTerms` in a loop over the parts of `span`, each of which is a block.
+  void inBlocks(Span span, int64_t length, llvm::function_ref<void(Span)> addTerms);
   [[nodiscard]] mlir::Value result() const;
 
 private:
+  void endBlock(Variable &sum);
+
   Builder &b;
   ir::KernelOp kernel;
+  int64_t plainTerms;
   Variable block;
   std::optional<Variable> total, termsLeft;
 };

@@ -234,12 +234,12 @@ private:
                              sorted.coordinateAt(level, *next).equals(point[map[level].dimension]);
                     return same;
                   };
-                  Accumulator element(b, kernel, b.load(sorted.values(), *next),
-                                      plan.model->roundedSumBits > 0);
+                  Accumulator element(b, kernel, b.load(sorted.values(), *next), plan.plainTerms);
                   next.set(*next + 1);
                   b.whileLoop([&] { return b.guarded(*next < count, isAtPoint, b.boolean(false)); },
                               [&] {
                                 element.combine(b.load(sorted.values(), *next));
+                                element.count(b.index(1));
                                 next.set(*next + 1);
                               });
                   tensor.set(b.make<tensor::InsertOp>(element.result(), *tensor, point));

@@ -69,13 +69,13 @@ void LoopNest::enter(int depth, Point point) {
       return sampler.isShowing ? show(point) : accumulate(inner, point);
     };
     innerLoops();
-    if (plan.sampling && inner == plan.sampling->innermost + 1)
+    if (sampler.wait && inner == plan.sampling->innermost + 1)
       sampleNowAndThen(innerLoops);
   });
 }
 
 void LoopNest::accumulate(unsigned depth, const Point &point) {
-  Accumulator value(b, kernel, writer->initial(point), plan.compensates);
+  Accumulator value(b, kernel, writer->initial(point), plan.compensates ? plan.plainTerms : 0);
   Variable reached(b, b.boolean(false));
   element = &value;
   isReached = &reached;
@@ -94,6 +94,8 @@ void LoopNest::body(const Point &point) {
     // Lanes past the end are never stored, but those of a reduction are combined.
     bool combinesLanes = point.lanes.mask && plan.model->variables[point.lanes.variable].reduces;
     element->combine(term.value, combinesLanes ? point.lanes.mask : nullptr);
+    if (!plan.countsTermsBySteps())
+      element->count(b.index(1));
     isReached->set(b.boolean(true));
   });
 }
@@ -105,29 +107,37 @@ void LoopNest::loopOrBody(unsigned depth, const Point &point) {
                    ? *chunk.coordinates
                    : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
   Walks walks = startWalks(depth, point, range);
+  auto mostSteps = [&] {
+    Val stored = b.index(0);
+    for (const Walk &walked : walks)
+      stored = stored + walked.span.length();
+    Val visitsAll = walks.empty()
+                        ? b.boolean(true)
+                        : isPresent(point, walks, [&](size_t) { return b.boolean(false); });
+    return b.select(visitsAll, range.length(), stored);
+  };
   auto plainLoop = [&] {
     if (walks.empty())
       return count(depth, point, range);
-    Driver first = walks.front().driver;
-    if (walks.size() == 1 && plan.model->visited.needs(first.operand) &&
-        operands.reader(first.operand).encoding()[first.level].unique)
+    if (plan.hasKnownLength(depth))
       return walk(depth, point, walks.front());
     if (plan.loops[depth].unitingBits)
       return unite(depth, point, walks);
     merge(depth, point, range, walks);
   };
   auto loop = [&] {
-    return plan.sampling && depth == plan.sampling->outermost ? whileSampling(plainLoop)
-                                                              : plainLoop();
+    if (plan.sampling && depth == plan.sampling->outermost)
+      return whileSampling(mostSteps(), plainLoop);
+    plainLoop();
+    // Lanes reach the element as one term, beside the few that are left over after them.
+    if (int64_t lanes = plan.loops[depth].lanes;
+        plan.compensates && depth + 1 == plan.loops.size() && plan.countsTermsBySteps())
+      element->count(lanes > 1 ? mostSteps().min(lanes) : mostSteps());
   };
-  if (depth != plan.rowFrom)
-    return loop();
-  Val stored = b.index(0);
-  for (const Walk &walked : walks)
-    stored = stored + walked.span.length();
-  Val visitsAll = walks.empty() ? b.boolean(true)
-                                : isPresent(point, walks, [&](size_t) { return b.boolean(false); });
-  writer->row(point, b.select(visitsAll, range.length(), stored), loop);
+  if (depth == plan.rowFrom)
+    writer->row(point, mostSteps(), loop);
+  else
+    loop();
 }
 
 LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span range) {
@@ -160,8 +170,17 @@ Val LoopNest::isUndecided(unsigned depth) {
 }
 
 void LoopNest::repeat(unsigned depth, Span span, int64_t step, function_ref<void(Val)> body) {
+  auto plainly = [&](Span part) { b.forRange(part.begin, part.end, step, body); };
+  // What is left over after the lanes is never long.
+  if (const LoopPlan &loop = plan.loops[depth]; loop.sumsInBlocks && step == loop.lanes) {
+    // A short run keeps the plain loop, and pays for one test.
+    int64_t block = plan.plainTerms * step;
+    return b.ifThen(
+        b.rarely(span.length() > block), [&] { element->inBlocks(span, block, plainly); },
+        [&] { plainly(span); });
+  }
   if (!plan.model->decidedBy || depth < plan.accumulateFrom)
-    return b.forRange(span.begin, span.end, step, body);
+    return plainly(span);
   Variable counter(b, span.begin);
   b.whileLoop([&] { return (*counter < span.end) & isUndecided(depth); },
               [&] {
@@ -171,10 +190,10 @@ void LoopNest::repeat(unsigned depth, Span span, int64_t step, function_ref<void
 }
 
 /// Runs `steps` with an accumulator in each lane, if the loop at `depth` is a reduction.
-void LoopNest::inLanes(unsigned depth, int64_t lanes, bool compensates, Builder::Body steps) {
+void LoopNest::inLanes(unsigned depth, int64_t lanes, Builder::Body steps) {
   if (depth < plan.accumulateFrom)
     return steps();
-  Accumulator partial(b, kernel, b.broadcast(neutralOf(b, kernel), lanes), compensates);
+  Accumulator partial(b, kernel, b.broadcast(neutralOf(b, kernel), lanes));
   Accumulator *total = std::exchange(element, &partial);
   steps();
   element = total;
@@ -195,7 +214,7 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
     });
   };
   if (loop.lanes == 1 && loop.foldsApart && point.lanes.count == 1)
-    return inLanes(depth, 1, /*compensates=*/false, [&] { steps(range, 1, false); });
+    return inLanes(depth, 1, [&] { steps(range, 1, false); });
   if (loop.lanes == 1)
     return steps(range, 1, false);
 
@@ -206,10 +225,9 @@ void LoopNest::count(unsigned depth, const Point &point, Span range) {
                           ? static_cast<int64_t>(llvm::alignTo(*rest, loop.tailLanes))
                           : loop.tailLanes;
   if (!full.length().isFalse())
-    inLanes(depth, loop.lanes, loop.compensatesLanes, [&] { steps(full, loop.lanes, false); });
+    inLanes(depth, loop.lanes, [&] { steps(full, loop.lanes, false); });
   b.ifThen(tail.length() > 0, [&] {
-    inLanes(depth, tailLanes, /*compensates=*/false,
-            [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
+    inLanes(depth, tailLanes, [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
   });
 }
 

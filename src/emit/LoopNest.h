@@ -47,14 +47,14 @@ private:
   void unite(unsigned depth, const Point &point, const Walks &walks);
 
   // Sampling.cpp: long sums in memory.
-  void whileSampling(Builder::Body loop);
+  void whileSampling(Val mostSteps, Builder::Body loop);
   void sampleNowAndThen(Builder::Body innerLoops);
   void show(const Point &point);
 
   /// A loop over `span` that ends early if it is a reduction whose value is decided.
   void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);
   Val isUndecided(unsigned depth);
-  void inLanes(unsigned depth, int64_t lanes, bool compensates, Builder::Body steps);
+  void inLanes(unsigned depth, int64_t lanes, Builder::Body steps);
 
   /// The plan's formula, with `ofDriver` in place of the drivers' flags.
   Val isPresent(const Point &point, const Walks &walks = {},

@@ -10,12 +10,19 @@ namespace tenuis {
 
 using namespace mlir;
 
-void LoopNest::whileSampling(Builder::Body loop) {
-  Variable wait(b, b.index(plan.sampling->interval)), hasSampled(b, b.boolean(false));
-  sampler = {&wait, &hasSampled};
-  loop();
-  b.ifThen(b.rarely(*hasSampled),
-           [&] { callRuntime(b, "tenuis_try_put_sums_back", {scatteredSums, writer->sums()}); });
+void LoopNest::whileSampling(Val mostSteps, Builder::Body loop) {
+  auto sampled = [&] {
+    Variable wait(b, b.index(plan.sampling->interval)), hasSampled(b, b.boolean(false));
+    sampler = {&wait, &hasSampled};
+    loop();
+    sampler = {};
+    b.ifThen(b.rarely(*hasSampled),
+             [&] { callRuntime(b, "tenuis_try_put_sums_back", {scatteredSums, writer->sums()}); });
+  };
+  if (plan.sampling->hasPlainForm)
+    b.ifThen(b.rarely(mostSteps > plan.sampling->interval), sampled, loop);
+  else
+    sampled();
 }
 
 /// The inner loops run a second time without their body, which keeps the first run free of tests.

@@ -68,7 +68,7 @@ void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
     });
   };
   if (loop.lanes > 1)
-    inLanes(depth, loop.lanes, loop.compensatesLanes, steps);
+    inLanes(depth, loop.lanes, steps);
   else
     steps();
   if (step == 1 || loop.masksTail)

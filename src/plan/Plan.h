@@ -77,8 +77,9 @@ struct LoopPlan {
   /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
   /// of operations that each wait for the last.
   bool foldsApart = false;
-  /// The sum in each lane may be long, and is compensated for rounding.
-  bool compensatesLanes = false;
+  /// If it turns out long, it runs a block of steps at a time, and the blocks' sums are
+  /// compensated.
+  bool sumsInBlocks = false;
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
   /// The same for its steps, some of which find nothing to visit.
@@ -110,6 +111,8 @@ struct Sampling {
   unsigned outermost, innermost;
   /// The mean number of steps from one sample to the next.
   int64_t interval;
+  /// The loop has a second form without samples, for when it is short.
+  bool hasPlainForm = false;
 };
 
 struct Plan {
@@ -131,7 +134,9 @@ struct Plan {
   bool storesOnce = false;
   /// Every element is stored, so the result need not be filled first.
   bool storesAll = false;
-  /// The sum in the register may be long, and is compensated for rounding.
+  /// How many floating-point terms may be added with no care for rounding.
+  int64_t plainTerms = 0;
+  /// The register may get more, from many runs of the last loop or from a merge, so it counts them.
   bool compensates = false;
   std::optional<Sampling> sampling;
 
@@ -160,6 +165,17 @@ struct Plan {
     return step.reach == Reach::Scatter && step.depth == static_cast<int>(depth) &&
            operands[operand].use.levelSubscripts[level].is(loops[depth].variable) &&
            model->visited.needs(operand);
+  }
+  /// Whether the loop counts or walks one level's coordinates, and so knows its length at the
+  /// start.
+  [[nodiscard]] bool hasKnownLength(size_t depth) const {
+    const std::vector<Driver> &drivers = loops[depth].drivers;
+    return drivers.empty() || (drivers.size() == 1 && model->visited.needs(drivers[0].operand) &&
+                               operands[drivers[0].operand].use.encoding[drivers[0].level].unique);
+  }
+  /// Whether the last loop's terms can be counted by its steps.
+  [[nodiscard]] bool countsTermsBySteps() const {
+    return !loops.empty() && hasKnownLength(loops.size() - 1) && !loops.back().siftingLanes;
   }
   /// The estimated visits each time that the loop starts.
   [[nodiscard]] double lengthAt(size_t depth) const {

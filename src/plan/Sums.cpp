@@ -11,24 +11,19 @@ double mostSteps(const Plan &plan, unsigned depth, const PlanOptions &options) {
   return options.trustsBounds || variable.extent != dynamicSize ? variable.estimate : INFINITY;
 }
 
-bool isLong(double terms) { return terms > static_cast<double>(thresholds.termsAddedPlainly); }
-
 void chooseInRegisters(Plan &plan, const PlanOptions &options) {
-  double terms = 1;
-  for (unsigned depth : llvm::seq<unsigned>(plan.accumulateFrom, plan.loops.size())) {
-    LoopPlan &loop = plan.loops[depth];
-    double steps = mostSteps(plan, depth, options);
-    if (loop.lanes > 1) {
-      loop.compensatesLanes = isLong(steps / static_cast<double>(loop.lanes));
-      // The element gets the lanes' sum, and what is left over after the last whole step.
-      steps = loop.drivers.empty() || loop.masksTail ? 2 : static_cast<double>(loop.lanes);
-    }
-    terms *= steps;
-  }
-  plan.compensates = isLong(terms);
+  auto most = static_cast<double>(plan.plainTerms);
+  unsigned last = plan.loops.size() - 1;
+  double runs = 1, steps = mostSteps(plan, last, options);
+  for (unsigned depth : llvm::seq(plan.accumulateFrom, last))
+    runs *= mostSteps(plan, depth, options);
+  LoopPlan &loop = plan.loops[last];
+  loop.sumsInBlocks = plan.countsTermsBySteps() && steps > most * static_cast<double>(loop.lanes);
+  plan.compensates = runs * steps > most && (runs > 1 || !plan.countsTermsBySteps());
 }
 
 void chooseInMemory(Plan &plan, const PlanOptions &options) {
+  auto isUnrolled = [&](unsigned depth) { return plan.variableAt(depth).isUnrolled(); };
   auto reducing = llvm::filter_to_vector(llvm::seq(plan.accumulateFrom), [&](unsigned depth) {
     return plan.variableAt(depth).reduces;
   });
@@ -37,8 +32,18 @@ void chooseInMemory(Plan &plan, const PlanOptions &options) {
     terms *= mostSteps(plan, depth, options);
   int64_t interval = plan.model->roundedSumBits == 32 ? thresholds.stepsPerSampleOfSingles
                                                       : thresholds.stepsPerSampleOfDoubles;
-  if (!plan.storesOnce && terms > static_cast<double>(interval))
-    plan.sampling = {reducing.front(), reducing.back(), interval};
+  if (terms <= static_cast<double>(interval))
+    return;
+  // A test in an unrolled loop would cost as much as its body.
+  while (reducing.size() > 1 && isUnrolled(reducing.back()))
+    interval = llvm::divideCeilSigned(interval, plan.variableAt(reducing.pop_back_val()).extent);
+  // Without the samples' calls, LLVM keeps a block's few elements in registers.
+  bool hasFewElements =
+      reducing.size() == 1 &&
+      llvm::all_of(llvm::seq(reducing[0] + 1, plan.accumulateFrom), [&](unsigned depth) {
+        return isUnrolled(depth) && plan.loops[depth].drivers.empty();
+      });
+  plan.sampling = {reducing.front(), reducing.back(), interval, hasFewElements && reducing[0] > 0};
 }
 
 } // namespace
@@ -46,8 +51,14 @@ void chooseInMemory(Plan &plan, const PlanOptions &options) {
 void chooseSums(Plan &plan, const PlanOptions &options) {
   if (!plan.model->roundedSumBits)
     return;
-  chooseInRegisters(plan, options);
-  if (plan.model->roundedSumBits == 32 || plan.model->roundedSumBits == 64)
+  plan.plainTerms = plan.model->roundedSumBits <= 32 ? thresholds.singlesAddedPlainly
+                                                     : thresholds.doublesAddedPlainly;
+  // Quadruple precision is there for its last digits, and is slow anyway.
+  if (plan.model->roundedSumBits > 64)
+    plan.plainTerms = std::min<int64_t>(plan.plainTerms, 8);
+  if (plan.accumulateFrom < plan.loops.size())
+    chooseInRegisters(plan, options);
+  if (!plan.storesOnce && (plan.model->roundedSumBits == 32 || plan.model->roundedSumBits == 64))
     chooseInMemory(plan, options);
 }
 

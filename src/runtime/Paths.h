@@ -17,7 +17,7 @@ namespace tenuis {
   /* Loops. */                                                                                     \
   X(CountingLanes) X(RegisterTile) X(WalkingLanes) X(MaskedWalk) X(CopiedBody) X(FoldingApart)     \
   X(Union) X(UnionInLanes) X(Sifting) X(PrefetchedOperand) X(PrefetchedResult) X(PrefetchedStream) \
-  X(EarlyExit) X(CompensatedElement) X(CompensatedLanes) X(SampledSums) X(AnnihilatedOperation)    \
+  X(EarlyExit) X(CompensatedElement) X(SumInBlocks)      X(SampledSums) X(AnnihilatedOperation)    \
   /* Results. */                                                                                   \
   X(InPlace) X(OnPattern) X(AppendedElements) X(AppendedRows) X(Workspace) X(Refill) X(Counting)   \
   X(Collecting) X(CombinedPieces) X(CombinedWhole)                                                 \

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 
 namespace tenuis {
 
@@ -18,7 +19,8 @@ ScatteredSums::ScatteredSums(int64_t size, int64_t stride, int64_t parts, size_t
                              int64_t interval)
     : strideBits_(std::bit_width(static_cast<uint64_t>(stride)) - 1), parts_(parts),
       partBytes_(partBytes), interval_(interval),
-      slots_(Buffer::zeroed(sizeof(uint32_t), (size >> strideBits_) + 1)) {}
+      slots_(Buffer::zeroed(sizeof(uint32_t), (size >> strideBits_) + 1)),
+      mostListed_(slots_.size() / 128) {}
 
 template <typename Visit>
 void ScatteredSums::withParts(void *buffer, const Run &run, Visit visit) {
@@ -49,7 +51,7 @@ const ScatteredSums::Run &ScatteredSums::runAt(uint32_t &slot, int64_t firstPart
 void ScatteredSums::show(void *buffer, int64_t position, int64_t count) noexcept {
   try {
     uint32_t &slot = slots_.as<uint32_t>()[position >> strideBits_];
-    if (slot == 0)
+    if (usedSlots_.size() < mostListed_)
       usedSlots_.push_back(position >> strideBits_);
     if (slot + 1 < firstRun) {
       ++slot;
@@ -73,6 +75,8 @@ void ScatteredSums::putBack(void *buffer) {
     withParts(buffer, run, []<typename Part>(Part &part, double total) {
       part = static_cast<Part>(total + part);
     });
+  if (usedSlots_.size() == mostListed_)
+    std::memset(slots_.data(), 0, slots_.bytes());
   for (int64_t used : usedSlots_)
     slots_.as<uint32_t>()[used] = 0;
   usedSlots_.clear();

@@ -44,6 +44,8 @@ private:
   std::minstd_rand random_;
   /// How often the elements were shown, or from `firstRun` on, the number of a run.
   Buffer slots_;
+  /// Once this many are listed, clearing them all is about as quick.
+  size_t mostListed_;
   std::vector<int64_t> usedSlots_;
   std::vector<Run> runs_;
   std::vector<double> totals_;

@@ -54,10 +54,11 @@ namespace tenuis {
   X(double, prefetchedElements, 1 << 20)                                                           \
                                                                                                    \
   /* Sums. One in a register is compensated after each block of this many terms. */                \
-  X(int64_t, termsAddedPlainly, 32)                                                                \
+  X(int64_t, singlesAddedPlainly, 32)                                                              \
+  X(int64_t, doublesAddedPlainly, 128)                                                             \
   /* Those in memory are looked at once in about this many steps. */                               \
-  X(int64_t, stepsPerSampleOfSingles, 24)                                                          \
-  X(int64_t, stepsPerSampleOfDoubles, 96)                                                          \
+  X(int64_t, stepsPerSampleOfSingles, 32)                                                          \
+  X(int64_t, stepsPerSampleOfDoubles, 192)                                                         \
                                                                                                    \
   /* Threads. Less work than this is not worth one. */                                             \
   X(int64_t, workPerThread, 4000)                                                                  \
