@@ -172,12 +172,12 @@ Val LoopNest::isUndecided(unsigned depth) {
 void LoopNest::repeat(unsigned depth, Span span, int64_t step, function_ref<void(Val)> body) {
   auto plainly = [&](Span part) { b.forRange(part.begin, part.end, step, body); };
   // What is left over after the lanes is never long.
-  if (const LoopPlan &loop = plan.loops[depth]; loop.sumsInBlocks && step == loop.lanes) {
+  if (const LoopPlan &loop = plan.loops[depth]; loop.mostPlainSteps && step == loop.lanes) {
     // A short run keeps the plain loop, and pays for one test.
     int64_t block = plan.plainTerms * step;
     return b.ifThen(
-        b.rarely(span.length() > block), [&] { element->inBlocks(span, block, plainly); },
-        [&] { plainly(span); });
+        b.rarely(span.length() > loop.mostPlainSteps * step),
+        [&] { element->inBlocks(span, block, plainly); }, [&] { plainly(span); });
   }
   if (!plan.model->decidedBy || depth < plan.accumulateFrom)
     return plainly(span);

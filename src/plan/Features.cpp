@@ -19,7 +19,7 @@ void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
   notePath(Path::FoldingApart, loop.foldsApart);
   notePath(Path::Union, loop.unitingBits && !hasLanes);
   notePath(Path::UnionInLanes, loop.unitingBits && hasLanes);
-  notePath(Path::SumInBlocks, loop.sumsInBlocks);
+  notePath(Path::SumInBlocks, loop.mostPlainSteps > 0);
   notePath(Path::Sifting, loop.siftingLanes > 0);
   notePath(Path::PrefetchedOperand, !loop.prefetched.empty());
   notePath(Path::PrefetchedResult, loop.prefetchesResult);

@@ -77,9 +77,8 @@ struct LoopPlan {
   /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
   /// of operations that each wait for the last.
   bool foldsApart = false;
-  /// If it turns out long, it runs a block of steps at a time, and the blocks' sums are
-  /// compensated.
-  bool sumsInBlocks = false;
+  /// If not zero, a run of more steps than this is summed in blocks, which are compensated.
+  int64_t mostPlainSteps = 0;
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
   /// The same for its steps, some of which find nothing to visit.

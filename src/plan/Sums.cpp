@@ -18,7 +18,12 @@ void chooseInRegisters(Plan &plan, const PlanOptions &options) {
   for (unsigned depth : llvm::seq(plan.accumulateFrom, last))
     runs *= mostSteps(plan, depth, options);
   LoopPlan &loop = plan.loops[last];
-  loop.sumsInBlocks = plan.countsTermsBySteps() && steps > most * static_cast<double>(loop.lanes);
+  bool isStrip = plan.accumulateFrom > 0 && plan.loops[plan.accumulateFrom - 1].lanes > 1;
+  int64_t plainSteps =
+      plan.plainTerms *
+      (isStrip && plan.model->roundedSumBits == 32 ? thresholds.blocksInPlainStrip : 1);
+  if (plan.countsTermsBySteps() && steps > static_cast<double>(plainSteps * loop.lanes))
+    loop.mostPlainSteps = plainSteps;
   plan.compensates = runs * steps > most && (runs > 1 || !plan.countsTermsBySteps());
 }
 

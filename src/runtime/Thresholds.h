@@ -56,6 +56,8 @@ namespace tenuis {
   /* Sums. One in a register is compensated after each block of this many terms. */                \
   X(int64_t, singlesAddedPlainly, 32)                                                              \
   X(int64_t, doublesAddedPlainly, 128)                                                             \
+  /* A strip of singles takes longer to compensate, and is spared up to this many blocks. */       \
+  X(int64_t, blocksInPlainStrip, 8)                                                                \
   /* Those in memory are looked at once in about this many steps. */                               \
   X(int64_t, stepsPerSampleOfSingles, 32)                                                          \
   X(int64_t, stepsPerSampleOfDoubles, 192)                                                         \

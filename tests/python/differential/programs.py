@@ -65,6 +65,7 @@ SMALL_THRESHOLDS = {
     "prefetchedElements": [0],
     "singlesAddedPlainly": [1, 3],
     "doublesAddedPlainly": [1, 3],
+    "blocksInPlainStrip": [1],
     "stepsPerSampleOfSingles": [1, 2],
     "stepsPerSampleOfDoubles": [1, 2],
     "workPerThread": [1],
