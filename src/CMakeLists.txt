@@ -23,7 +23,8 @@ foreach(library tenuis_runtime tenuis_runtime_static)
                         PRIVATE ZLIB::ZLIB PkgConfig::ZIP Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
 # Another thread may still be at work when the process exits.
-target_compile_options(tenuis_runtime PRIVATE -fc++-static-destructors=thread-local)
+target_compile_options(tenuis_runtime PRIVATE
+                       $<$<CXX_COMPILER_ID:Clang>:-fc++-static-destructors=thread-local>)
 target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_source_files_properties(io/Hdf5File.cpp PROPERTIES COMPILE_OPTIONS "${HDF5_FLAGS};${LZF_FLAGS}")
 

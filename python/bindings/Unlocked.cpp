@@ -10,8 +10,6 @@
 namespace tenuis::python {
 namespace {
 
-namespace nb = nanobind;
-
 /// Held alone while the process forks, so that the child inherits no lock of ours.
 std::shared_mutex forkLock;
 /// Python handles signals in this thread alone.

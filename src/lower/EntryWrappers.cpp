@@ -17,7 +17,7 @@ using namespace mlir;
 
 namespace {
 
-bool isSparse(Type type) { return sparse::encodingOf(type) != nullptr; }
+bool hasEncoding(Type type) { return sparse::encodingOf(type) != nullptr; }
 
 /// Adds a block argument for each of the type's arrays, in the order of `assemble`.
 SmallVector<Value> addArrays(Block &block, Type type, Location at) {
@@ -41,7 +41,7 @@ SmallVector<Value> addArrays(Block &block, Type type, Location at) {
 }
 
 Value receive(ImplicitLocOpBuilder &b, Type type) {
-  if (!isSparse(type))
+  if (!hasEncoding(type))
     return b.getBlock()->addArgument(type, b.getLoc());
   SmallVector<Value> levels = addArrays(*b.getBlock(), type, b.getLoc());
   Value values = levels.pop_back_val();
@@ -73,7 +73,7 @@ SmallVector<Value> ownBuffers(ImplicitLocOpBuilder &b, Value tensor) {
 
 void wrap(func::FuncOp function, bool directOut) {
   for (Type type : function.getArgumentTypes())
-    if (isSparse(type) && !cast<ShapedType>(type).hasStaticShape())
+    if (hasEncoding(type) && !cast<ShapedType>(type).hasStaticShape())
       refuse("a sparse argument needs a static shape, since its arrays do not give one");
   Operation *scope = function->getParentOp();
   ImplicitLocOpBuilder b(function.getLoc(), function);
@@ -95,7 +95,7 @@ void wrap(func::FuncOp function, bool directOut) {
   for (Type type : function.getArgumentTypes())
     arguments.push_back(receive(b, type));
   for (Value result : func::CallOp::create(b, function, arguments).getResults()) {
-    if (isSparse(result.getType()))
+    if (hasEncoding(result.getType()))
       results.append(directOut ? ownBuffers(b, result) : copiedArrays(b, result));
     else
       results.push_back(result);
@@ -110,8 +110,8 @@ LogicalResult wrapEntryPoints(ModuleOp module, const CompileOptions &options) {
   auto needsWrapper = [](Operation *op) {
     auto function = dyn_cast<func::FuncOp>(op);
     return function && !function.isPrivate() &&
-           (llvm::any_of(function.getArgumentTypes(), isSparse) ||
-            llvm::any_of(function.getResultTypes(), isSparse));
+           (llvm::any_of(function.getArgumentTypes(), hasEncoding) ||
+            llvm::any_of(function.getResultTypes(), hasEncoding));
   };
   return rewriteEach(module, needsWrapper,
                      [&](Operation *op) { wrap(cast<func::FuncOp>(op), options.directOut); });
