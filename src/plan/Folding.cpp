@@ -30,6 +30,12 @@ bool isInfinite(Attribute value) {
   return real && real.getValue().isInfinity();
 }
 
+bool isFinite(Attribute value) {
+  if (auto parts = dyn_cast<ArrayAttr>(value))
+    return llvm::all_of(parts, isFinite);
+  return cast<FloatAttr>(value).getValue().isFinite();
+}
+
 Folded foldByRule(Operation *op, ArrayRef<Attribute> known) {
   Attribute zero = zeroAttribute(op->getResult(0).getType());
   if (preservesZero(op) && llvm::all_of(known, isZeroAttribute))
@@ -40,7 +46,8 @@ Folded foldByRule(Operation *op, ArrayRef<Attribute> known) {
     Attribute value = known[side];
     bool isAlone = !known[1 - side];
     if (isZeroAttribute(value)) {
-      if (isa<arith::MulFOp, complex::MulOp>(op))
+      // With both sides known the zero may be a plain one, and that times infinity is NaN.
+      if (isa<arith::MulFOp, complex::MulOp>(op) && (isAlone || isFinite(known[1 - side])))
         return {zero};
       if (side == 0 && isAlone &&
           isa<arith::DivFOp, complex::DivOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,

@@ -133,6 +133,12 @@ def test_an_absent_zero_annihilates_inside_a_larger_expression(text, expected):
     assert dense(tn.evaluate(text, a=a, d=np.array([0.0, 1]), c=np.ones(2))).tolist() == expected
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.complex128])
+def test_a_plain_zero_does_not_annihilate_an_infinite_fill(dtype):
+    a = tn.asarray(np.array([np.inf, 2], dtype), "csf", fill=np.inf)
+    assert np.isnan(dense(tn.evaluate("y[i] = a[i] * 0", a=a))).tolist() == [True, False]
+
+
 @pytest.mark.parametrize("distribute", [True, False])
 @pytest.mark.parametrize("way", ["jit", "inner jit", "einsum"])
 def test_distribution_can_be_forbidden_under_jit(way, distribute, no_kernel_cache):

@@ -249,6 +249,8 @@ class Call(Node):
             part, other = self.parts[number], self.parts[1 - number]
             if part.fill is None or part.is_weak or part.fill.value[0] != fill:
                 continue
+            if self.name == "divide" and any(x.fill and not x.is_weak for x in other.walk()):
+                continue  # The compiler may find that the divisor is sparse.
             is_harmless = other.is_finite and self.name != "divide"
             if (part.fill.absent[0] or is_harmless) and not part.fill.error[0] + part.fill.doubt[0]:
                 found.append(part)

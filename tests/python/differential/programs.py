@@ -440,6 +440,8 @@ class Drawer:
             "runtime_library": self.chance(0.05),
             "reuses_result": self.reuses_result,
         }
+        # A sparse output must be sorted.
+        settings["reuses_result"] &= "nonordered" not in settings["format"]
         thresholds = {}
         if self.scale.moves_thresholds:
             settings |= {"search": self.chance(0.95), "checks_bounds": self.chance(0.5)}
