@@ -75,12 +75,17 @@ void LoopNest::enter(int depth, Point point) {
 }
 
 void LoopNest::accumulate(unsigned depth, const Point &point) {
-  Accumulator value(b, kernel, writer->initial(point), plan.compensates ? plan.plainTerms : 0);
+  Value initial = plan.addsApart ? b.broadcast(neutralOf(b, kernel), point.lanes.count)
+                                 : writer->initial(point);
+  Accumulator value(b, kernel, initial, plan.compensates ? plan.plainTerms : 0);
   Variable reached(b, b.boolean(false));
   element = &value;
   isReached = &reached;
   loopOrBody(depth, point);
-  writer->store(point, value.result(), *reached);
+  Value result = value.result();
+  if (plan.addsApart)
+    result = emitCombine(b, kernel, writer->initial(point), result);
+  writer->store(point, result, *reached);
 }
 
 void LoopNest::body(const Point &point) {

@@ -137,6 +137,8 @@ struct Plan {
   int64_t plainTerms = 0;
   /// The register may get more, from many runs of the last loop or from a merge, so it counts them.
   bool compensates = false;
+  /// The register starts empty and joins the element in memory last, which then rounds once a step.
+  bool addsApart = false;
   std::optional<Sampling> sampling;
 
   Threading threading = Threading::None;

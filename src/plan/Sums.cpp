@@ -24,6 +24,7 @@ void chooseInRegisters(Plan &plan, const PlanOptions &options) {
       (isStrip && plan.model->roundedSumBits == 32 ? thresholds.blocksInPlainStrip : 1);
   if (plan.countsTermsBySteps() && steps > static_cast<double>(plainSteps * loop.lanes))
     loop.mostPlainSteps = plainSteps;
+  plan.addsApart = !plan.storesOnce && (runs > 1 || !loop.foldsApart);
   plan.compensates = runs * steps > most && (runs > 1 || !plan.countsTermsBySteps());
 }
 

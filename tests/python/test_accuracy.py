@@ -206,6 +206,12 @@ def test_one_dense_column_among_short_ones_is_accurate(threads, dtype):
     np.testing.assert_allclose(tn.asarray(A).sum(0), expected, rtol=16 * np.finfo(dtype).eps)
 
 
+def test_a_sum_that_is_partly_in_memory_and_partly_in_a_register_is_accurate(threads):
+    A = tn.asarray(np.full((200, 2, 11), 0.1, np.float32), "csf")
+    sums = tn.evaluate("y[j] = A[i,j,k]", A=A)
+    np.testing.assert_allclose(sums, 2200 * float(np.float32(0.1)), rtol=1e-6)
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_many_duplicates_add_up_accurately(threads, dtype):
     count = 100_000

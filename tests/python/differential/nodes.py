@@ -295,6 +295,7 @@ class Call(Node):
         result = values.rounded(result, self.dtype, is_rounded * (1 + 3 * (common.kind == "c")))
         # An absent value keeps its fill only through the operations that the manual names.
         result.absent &= self.name in ("add", "subtract", "multiply", "negative", "abs", "square")
+        result.absent &= arguments[0].value == 0
         if self.name == "divide":
             divisor = self.parts[1]
             is_plain = divisor.is_weak or (isinstance(divisor, Access) and divisor.fill is None)
