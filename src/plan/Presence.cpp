@@ -29,6 +29,12 @@ std::optional<Presence> byAnnihilation(Operation *op, ArrayRef<Presence> operand
   if (isa<arith::DivFOp, complex::DivOp>(op) && operands[1].fill != Fill::None &&
       !isLiteral(operands[1]))
     return std::nullopt;
+  // Nor does an absent infinity where the other side may be absent with the same one.
+  if (auto fill =
+          dyn_cast_or_null<FloatAttr>(isa<arith::SubFOp>(op) ? operands[1].constant : nullptr);
+      fill && fill.getValue().isInfinity() && fill == operands[0].constant &&
+      !isLiteral(operands[1]))
+    return std::nullopt;
   std::optional<Presence> result;
   for (auto [index, operand] : llvm::enumerate(operands)) {
     if (operand.fill != Fill::Constant || isLiteral(operand))

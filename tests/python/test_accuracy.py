@@ -139,6 +139,14 @@ def test_a_plain_zero_does_not_annihilate_an_infinite_fill(dtype):
     assert np.isnan(dense(tn.evaluate("y[i] = a[i] * 0", a=a))).tolist() == [True, False]
 
 
+def test_the_difference_of_two_infinite_fills_is_nan():
+    a, b = (
+        tn.asarray(np.array(x), "csf", fill=np.inf) for x in ([np.inf, 2, 5], [np.inf, np.inf, 1])
+    )
+    result = tn.evaluate("y[i] = a[i] - b[i]", a=a, b=b)
+    np.testing.assert_array_equal(dense(result), [np.nan, -np.inf, 4])
+
+
 @pytest.mark.parametrize("distribute", [True, False])
 @pytest.mark.parametrize("way", ["jit", "inner jit", "einsum"])
 def test_distribution_can_be_forbidden_under_jit(way, distribute, no_kernel_cache):

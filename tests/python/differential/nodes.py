@@ -239,6 +239,8 @@ class Call(Node):
 
     def _has_opposite_infinities(self):
         fills = [part.fill and part.fill.value[0] for part in self.parts if not part.is_weak]
+        if self.name == "subtract":
+            return fills in ([np.inf, np.inf], [-np.inf, -np.inf])
         return self.name == "add" and np.inf in fills and -np.inf in fills
 
     @functools.cached_property

@@ -110,6 +110,9 @@ def apply(name, parts):
         step = ROUNDINGS * a.error
         error = sum(np.abs(function(a.value + sign * step) - value) for sign in (-1, 1)) / ROUNDINGS
         unsure = (step > 0) & (~np.isfinite(error) | (step > 0.1 * np.minimum(1, abs(a.value))))
+    elif name in ("equal", "not_equal") and is_inexact(a.value.dtype):
+        margin = ROUNDINGS * (a.error + b.error)
+        unsure = (margin > 0) & (np.abs(a.value - b.value) <= margin)
     else:
         unsure = _is_unsure(function, parts)
     error = np.nan_to_num(error, nan=0, posinf=np.inf) * np.ones(len(value))
