@@ -145,13 +145,13 @@ private:
       std::exclusive_scan(sizes, sizes + mask + 1, next, int64_t{0});
       std::fill_n(sizes, mask + 1, 0);
       unsigned shift = placeBits + (pass - 1) * digitBits;
-      auto deal = [&](auto countsNext) {
-        forEachStep(0, count, [=, &next, &sizes](int64_t first, int64_t end) {
+      auto deal = [&, places = &next[0], counts = &sizes[0]](auto countsNext) {
+        forEachStep(0, count, [=](int64_t first, int64_t end) {
           for (int64_t i = first; i < end; ++i) {
             uint64_t word = from[i], digits = word >> shift;
-            to[next[digits & mask]++] = word;
+            to[places[digits & mask]++] = word;
             if constexpr (countsNext)
-              ++sizes[digits >> digitBits & mask];
+              ++counts[digits >> digitBits & mask];
           }
         });
       };
