@@ -87,7 +87,7 @@ const char *tb_explain(const Kernel *kernel, const Storage *const *tensors) {
 
 void *tb_compile(const char *expression, const char *format, int count, const char *const *names,
                  const Storage *const *tensors) {
-  options.format = format ? format : "";
+  options.formats.assign(format && *format ? 1 : 0, format ? format : "");
   return orNull([&] {
     std::unique_ptr<Kernel> kernel(new Kernel{Evaluator(expression, options)});
     const notation::Program &program = kernel->evaluator.program();

@@ -87,7 +87,7 @@ Storage *probe_run(const char *expression, const Settings *settings, const char 
                    const Storage *const *tensors, int count, const char *indices,
                    const int64_t *sizes) {
   return orNull([&] {
-    EvaluationOptions options{.format = settings->format,
+    EvaluationOptions options{.formats = {settings->format},
                               .distribute = settings->distribute,
                               .search = settings->search,
                               .useRuntimeLibrary = settings->useRuntimeLibrary};

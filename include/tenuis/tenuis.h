@@ -226,7 +226,7 @@ void write(const std::filesystem::path &path, const Tensor &tensor);
 using Operands = std::map<std::string, Tensor>;
 
 struct Options {
-  /// The result's.
+  /// The result's. For several results, see `Kernel::with_formats`.
   Format format{};
   /// The sizes of indices that no operand gives.
   std::map<std::string, int64_t> sizes{};
@@ -241,6 +241,12 @@ public:
   [[nodiscard]] Tensor operator()(const Operands &operands) const;
   /// `out` may be an operand. A sparse one keeps its pattern, and an entry outside it is an error.
   void operator()(const Operands &operands, const Tensor &out) const;
+  /// Every result, in the order of `return`. `out` is empty, or has for each result nothing or the
+  /// tensor to write it into, which is then also what is returned.
+  std::vector<Tensor> results(const Operands &operands,
+                              const std::vector<std::optional<Tensor>> &out = {}) const;
+  /// The same expression with a format for each result.
+  [[nodiscard]] Kernel with_formats(const std::vector<Format> &formats) const;
   /// Compiles for such operands, and gives the plan in words.
   [[nodiscard]] std::string explain(const Operands &operands) const;
 

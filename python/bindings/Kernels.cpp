@@ -108,11 +108,7 @@ struct Arguments {
   std::vector<Operand> operands;
 };
 
-nb::object run(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
-  const Evaluator &evaluator = Access::evaluator(kernel);
-  Arguments arguments(evaluator.program(), named, adapt);
-  Storage result =
-      unlocked([&] { return evaluator.run(arguments.operands); }, arguments.onInterrupt(evaluator));
+nb::object objectOf(Storage &&result) {
   if (result.rank() == 0)
     return scalarObject({result.type(), result.values().data()});
   if (result.isDense())
@@ -121,14 +117,58 @@ nb::object run(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
   return nb::cast(Access::wrap(std::move(result)));
 }
 
+/// A tuple of the results, with None for those that went into an output.
+nb::object runAll(const Evaluator &evaluator, const Arguments &arguments,
+                  std::span<ResultSlot> results) {
+  unlocked([&] { evaluator.run(arguments.operands, results); }, arguments.onInterrupt(evaluator));
+  nb::object objects = nb::steal(PyTuple_New(std::ssize(results)));
+  if (!objects.is_valid())
+    throw nb::python_error();
+  for (Py_ssize_t number = 0; auto &[out, tensor] : results)
+    PyTuple_SET_ITEM(objects.ptr(), number++,
+                     (out ? nb::none() : objectOf(std::move(*tensor))).release().ptr());
+  return objects;
+}
+
+nb::object run(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
+  const Evaluator &evaluator = Access::evaluator(kernel);
+  Arguments arguments(evaluator.program(), named, adapt);
+  if (size_t count = evaluator.program().results.size(); count > 1) {
+    std::vector<ResultSlot> results(count);
+    return runAll(evaluator, arguments, results);
+  }
+  ResultSlot only;
+  unlocked([&] { evaluator.run(arguments.operands, {&only, 1}); },
+           arguments.onInterrupt(evaluator));
+  return objectOf(std::move(*only.tensor));
+}
+
+const Storage &writable(const Argument &out) {
+  if (!out.canBeWritten())
+    refuse("'out' is read-only");
+  return out.storage();
+}
+
 void runInto(const Kernel &kernel, const nb::dict &named, nb::handle adapt, nb::handle out) {
   const Evaluator &evaluator = Access::evaluator(kernel);
   Arguments arguments(evaluator.program(), named, adapt);
   Argument target("out", out, adapt);
-  if (!target.canBeWritten())
-    refuse("'out' is read-only");
-  unlocked([&] { evaluator.runInto(arguments.operands, target.storage()); },
+  const Storage &storage = writable(target);
+  unlocked([&] { evaluator.runInto(arguments.operands, storage); },
            arguments.onInterrupt(evaluator));
+}
+
+nb::object runIntoEach(const Kernel &kernel, const nb::dict &named, nb::handle adapt,
+                       const nb::list &outs) {
+  const Evaluator &evaluator = Access::evaluator(kernel);
+  Arguments arguments(evaluator.program(), named, adapt);
+  std::vector<Argument> targets;
+  targets.reserve(outs.size());
+  std::vector<ResultSlot> results(outs.size());
+  for (size_t number = 0; number < results.size(); ++number)
+    if (nb::object out = outs[number]; !out.is_none())
+      results[number].out = &writable(targets.emplace_back("out", out, adapt));
+  return runAll(evaluator, arguments, results);
 }
 
 std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
@@ -172,7 +212,7 @@ nb::tuple resolve(const Kernel &kernel, const nb::dict &named) {
   notation::Sizes sizes = inferSizes(program, addresses, evaluator.options().sizes);
   for (const notation::Statement &statement : program.statements)
     statements.append(nb::make_tuple(treeOf(statement.target), treeOf(statement.value)));
-  return nb::make_tuple(names, sizes.indices, statements);
+  return nb::make_tuple(names, sizes.indices, statements, program.results);
 }
 
 } // namespace
@@ -181,6 +221,11 @@ void bindKernels(nb::module_ &module) {
   nb::class_<Kernel>(module, "Kernel")
       .def("run", run)
       .def("run_into", runInto)
+      .def("run_into_each", runIntoEach)
+      .def("with_formats",
+           [](const Kernel &kernel, const std::vector<std::string> &formats) {
+             return kernel.with_formats({formats.begin(), formats.end()});
+           })
       .def("explain", explain)
       .def("resolve", resolve);
   module.def("compile", [](const std::string &expression, const std::string &format,

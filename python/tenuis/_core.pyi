@@ -49,13 +49,23 @@ class Handle:
 class Kernel:
     """Operands are arrays, handles and numbers. `adapt(name, operand)` converts any other."""
 
-    def run(self, operands: dict[str, Any], adapt: _Adapt, /) -> Any: ...
+    def run(self, operands: dict[str, Any], adapt: _Adapt, /) -> Any:
+        """The result, or a tuple if there are several."""
+
     def run_into(self, operands: dict[str, Any], adapt: _Adapt, out: Any, /) -> None: ...
+    def run_into_each(
+        self, operands: dict[str, Any], adapt: _Adapt, outs: list[Any], /
+    ) -> tuple[Any, ...]:
+        """The results for which `outs` has None, and None for the others."""
+
+    def with_formats(self, formats: Sequence[str], /) -> Kernel: ...
     def explain(self, operands: dict[str, Any], adapt: _Adapt, /) -> str: ...
     def resolve(
         self, shapes: Mapping[str, Sequence[int]], /
-    ) -> tuple[list[str], list[int], list[tuple[Any, Any]]]:
-        """The operands' names, the indices' sizes, and each statement's sides as nested tuples."""
+    ) -> tuple[list[str], list[int], list[tuple[Any, Any]], list[int]]:
+        """The operands' names, the indices' sizes, each statement's sides as nested tuples, and
+        the results' numbers among the tensors.
+        """
 
 def dense(array: _Array, /) -> Handle: ...
 def from_arrays(

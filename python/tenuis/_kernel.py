@@ -11,6 +11,8 @@ from tenuis._array import unwrap, wrap
 from tenuis._graph import Node
 from tenuis._tensor import Tensor
 
+Formats = str | tuple[str | None, ...] | None
+
 
 def _adapt(name: str, operand: Any) -> Any:
     if type(operand) is Tensor:
@@ -21,20 +23,38 @@ def _adapt(name: str, operand: Any) -> Any:
     return adapted
 
 
+def _wrapped(result: Any) -> Any:
+    return tuple(map(wrap, result)) if type(result) is tuple else wrap(result)
+
+
+def _target(out: Any) -> Any:
+    if type(out) is np.ndarray and out.dtype.isnative and out.flags.carray:
+        return out
+    target = _adapt("out", out)
+    handle = _core.dense(target) if isinstance(target, np.ndarray) else target
+    is_view = isinstance(handle, _core.Handle) and (
+        isinstance(out, Tensor) or _foreign.shares_memory(handle, out)
+    )
+    if not is_view:
+        raise TypeError("'out' cannot be written where it lies; pass a NumPy array or a Tensor")
+    return target
+
+
 def run(kernel: _core.Kernel, operands: dict[str, Any], out: Any) -> Any:
     if out is None:
-        return wrap(kernel.run(operands, _adapt))
-    target = out if type(out) is np.ndarray and out.dtype.isnative and out.flags.carray else None
-    if target is None:
-        target = _adapt("out", out)
-        handle = _core.dense(target) if isinstance(target, np.ndarray) else target
-        is_view = isinstance(handle, _core.Handle) and (
-            isinstance(out, Tensor) or _foreign.shares_memory(handle, out)
-        )
-        if not is_view:
-            raise TypeError("'out' cannot be written where it lies; pass a NumPy array or a Tensor")
-    kernel.run_into(operands, _adapt, target)
-    return out
+        return _wrapped(kernel.run(operands, _adapt))
+    if not isinstance(out, tuple):
+        kernel.run_into(operands, _adapt, _target(out))
+        return out
+    fresh = kernel.run_into_each(operands, _adapt, [x if x is None else _target(x) for x in out])
+    results = [wrap(new) if given is None else given for given, new in zip(out, fresh, strict=True)]
+    return tuple(results) if len(results) > 1 else results[0]
+
+
+def _with_formats(kernel: _core.Kernel, formats: Any) -> _core.Kernel:
+    if not isinstance(formats, tuple) or not all(isinstance(x, str | None) for x in formats):
+        raise TypeError("the format must be a string, or a tuple with one or None for each result")
+    return kernel.with_formats([format or "" for format in formats])
 
 
 class Kernel:
@@ -46,19 +66,23 @@ class Kernel:
     __slots__ = ("_definition", "_kernel")
 
     def __init__(
-        self, expression: str, format: str | None, sizes: Mapping[str, int], distribute: bool
+        self, expression: str, format: Formats, sizes: Mapping[str, int], distribute: bool
     ) -> None:
-        if not isinstance(expression, str) or not isinstance(format, str | None):
+        if not isinstance(expression, str):
             raise TypeError("the expression and the format must be strings")
         sizes = {index: operator.index(size) for index, size in sizes.items()}
         self._definition = (expression, format, sizes, distribute)
-        self._kernel = _core.compile(expression, format or "", sizes, bool(distribute))
+        if format is None or isinstance(format, str):
+            self._kernel = _core.compile(expression, format or "", sizes, bool(distribute))
+        else:
+            plain = _core.compile(expression, "", sizes, bool(distribute))
+            self._kernel = _with_formats(plain, format)
 
     def __call__(self, /, *, out: Any = None, **operands: Any) -> Any:
         """Evaluates the expression; `evaluate` describes the operands, `out` and the result."""
         if out is None:
             result = self._kernel.run(operands, _adapt)
-            return result if type(result) is np.ndarray else wrap(result)
+            return result if type(result) is np.ndarray else _wrapped(result)
         return run(self._kernel, operands, out)
 
     def explain(self, /, **operands: Any) -> str:
@@ -75,16 +99,16 @@ class Kernel:
 def compile(
     expression: str,
     /,
-    format: str | None = None,
+    format: Formats = None,
     *,
     sizes: Mapping[str, int] | None = None,
     distribute: bool = True,
 ) -> Kernel:
     """Checks an expression, such as `"y[i] = A[i,j] * x[j]"`, and returns it ready to be called.
 
-    `format` is the result's; without one the compiler chooses. `sizes` gives the indices whose size
-    no operand tells. `distribute=False` forbids distributing a product over a sum, which changes
-    rounding.
+    `format` is the result's, or a tuple with one for each result; for None the compiler chooses.
+    `sizes` gives the indices whose size no operand tells. `distribute=False` forbids distributing a
+    product over a sum, which changes rounding.
     """
     return Kernel(expression, format, sizes or {}, distribute)
 
@@ -93,7 +117,7 @@ def evaluate(
     expression: str,
     /,
     *,
-    format: str | None = None,
+    format: Formats = None,
     sizes: Mapping[str, int] | None = None,
     distribute: bool = True,
     out: Any = None,
@@ -105,6 +129,9 @@ def evaluate(
     is a NumPy array or scalar, and a sparse one a `Tensor`. `out` receives the result, and may be
     an operand; a sparse one keeps its pattern, and an entry outside that is an error. The other
     options are those of `compile`. Repeating a recent expression compiles nothing.
+
+    An expression that ends in `return q, s` gives a tuple. `out` is then a tuple in the same order,
+    with None for a result that is to be new.
     """
     return run(Kernel(expression, format, sizes or {}, distribute)._kernel, operands, out)
 

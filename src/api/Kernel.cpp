@@ -33,10 +33,19 @@ struct Kernel::State {
     return operands;
   }
 
+  /// A recent kernel if one is the same, and otherwise a new one.
+  static std::shared_ptr<const State> of(const std::string &expression, EvaluationOptions options);
+
   Evaluator evaluator;
 };
 
 namespace {
+
+const Storage &writable(const Tensor &out) {
+  if (!Access::state(out).isWritable)
+    refuse("the output is read-only");
+  return Access::state(out).storage;
+}
 
 std::pair<Kernel, Operands> prepareEinsum(const std::string &subscripts,
                                           const std::vector<Tensor> &operands,
@@ -65,20 +74,45 @@ const Kernel::State &Kernel::state() const {
 const Evaluator &Access::evaluator(const Kernel &kernel) { return kernel.state().evaluator; }
 
 Tensor Kernel::operator()(const Operands &operands) const {
+  if (size_t count = state().evaluator.program().results.size(); count > 1)
+    refuse("the expression has ", count, " results; Kernel::results gives them all");
   return Access::wrap(state().evaluator.run(state().inOrder(operands)));
 }
 
 void Kernel::operator()(const Operands &operands, const Tensor &out) const {
-  if (!Access::state(out).isWritable)
-    refuse("the output is read-only");
-  state().evaluator.runInto(state().inOrder(operands), Access::state(out).storage);
+  state().evaluator.runInto(state().inOrder(operands), writable(out));
+}
+
+std::vector<Tensor> Kernel::results(const Operands &operands,
+                                    const std::vector<std::optional<Tensor>> &out) const {
+  const Evaluator &evaluator = state().evaluator;
+  std::vector<ResultSlot> computed(out.empty() ? evaluator.program().results.size() : out.size());
+  for (size_t number = 0; number < out.size(); ++number)
+    if (out[number])
+      computed[number].out = &writable(*out[number]);
+  evaluator.run(state().inOrder(operands), computed);
+  std::vector<Tensor> tensors;
+  tensors.reserve(computed.size());
+  for (ResultSlot &result : computed)
+    tensors.push_back(result.out ? *out[tensors.size()] : Access::wrap(std::move(*result.tensor)));
+  return tensors;
+}
+
+Kernel Kernel::with_formats(const std::vector<Format> &formats) const {
+  const Evaluator &evaluator = state().evaluator;
+  evaluator.program().requireOneForEachResult(formats.size(), "formats");
+  EvaluationOptions options = evaluator.options();
+  options.formats.resize(formats.size());
+  std::ranges::transform(formats, options.formats.begin(), &Format::str);
+  return Kernel(State::of(evaluator.program().text, std::move(options)));
 }
 
 std::string Kernel::explain(const Operands &operands) const {
   return state().evaluator.explain(state().inOrder(operands));
 }
 
-Kernel compile(const std::string &expression, const Options &options) {
+std::shared_ptr<const Kernel::State> Kernel::State::of(const std::string &expression,
+                                                       EvaluationOptions options) {
   constexpr size_t mostKernelsKept = 256;
   struct Recent {
     std::mutex mutex;
@@ -87,21 +121,26 @@ Kernel compile(const std::string &expression, const Options &options) {
   // Never destroyed: unloading code needs parts of LLVM that are gone by then.
   static Recent &recent = *new Recent;
 
-  EvaluationOptions wanted{.format = options.format.str(),
-                           .sizes = {options.sizes.begin(), options.sizes.end()},
-                           .distribute = options.distribute};
   std::scoped_lock lock(recent.mutex);
   auto &kernels = recent.kernels;
   auto found = std::ranges::find_if(kernels, [&](const auto &kernel) {
-    return kernel->evaluator.program().text == expression && kernel->evaluator.options() == wanted;
+    return kernel->evaluator.program().text == expression && kernel->evaluator.options() == options;
   });
   if (found != kernels.end())
     kernels.splice(kernels.begin(), kernels, found);
   else
-    kernels.push_front(std::make_shared<Kernel::State>(expression, std::move(wanted)));
+    kernels.push_front(std::make_shared<Kernel::State>(expression, std::move(options)));
   if (kernels.size() > mostKernelsKept)
     kernels.pop_back();
-  return Kernel(kernels.front());
+  return kernels.front();
+}
+
+Kernel compile(const std::string &expression, const Options &options) {
+  EvaluationOptions wanted{.sizes = {options.sizes.begin(), options.sizes.end()},
+                           .distribute = options.distribute};
+  if (!options.format.str().empty())
+    wanted.formats.push_back(options.format.str());
+  return Kernel(Kernel::State::of(expression, std::move(wanted)));
 }
 
 Tensor evaluate(const std::string &expression, const Operands &operands, const Options &options) {

@@ -20,8 +20,8 @@ struct OperandOptions {
 };
 
 struct EvalOptions {
-  std::string expression, output;
-  std::vector<std::string> sources;
+  std::string expression;
+  std::vector<std::string> sources, outputs;
   OperandOptions operands;
   bool explain = false, time = false;
 };

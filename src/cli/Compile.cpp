@@ -28,9 +28,9 @@ Program readProgram(const std::string &input) {
 /// Sizes are taken to fit 32 bits, as sparse operands' indices do, unless the options suggest
 /// otherwise. A narrower result must check each coordinate, so it can assume nothing either.
 int64_t largestSizeOf(const Program &program, const OperandSettings &settings) {
-  for (const TensorName &tensor : program.tensors) {
+  for (auto [number, tensor] : llvm::enumerate(program.tensors)) {
     unsigned width = settings.encoding(tensor).value_or(Encoding()).coordinateWidth;
-    if (width > 32 || (&tensor == &program.result() && width != 0 && width < 32))
+    if (width > 32 || (program.resultNumber(number) && width != 0 && width < 32))
       return INT64_MAX;
   }
   auto isWide = [](const auto &given) { return given.second > INT32_MAX; };
@@ -62,7 +62,8 @@ Signature signatureOf(const Program &program, const OperandSettings &settings) {
     signature.indices.push_back(size == given.end() ? IndexSize{.bound = bound}
                                                     : IndexSize{size->second, size->second});
   }
-  signature.resultEncoding = settings.encoding(program.result());
+  for (unsigned result : program.results)
+    signature.resultEncodings.push_back(settings.encoding(program.tensors[result]));
   return signature;
 }
 

@@ -8,6 +8,7 @@
 #include "llvm/Support/xxhash.h"
 
 #include <chrono>
+#include <filesystem>
 #include <iostream>
 #include <random>
 
@@ -88,6 +89,32 @@ Inputs load(const Program &program, const Assignments &sources, const OperandSet
   return inputs;
 }
 
+/// For each result its file, or nothing if it is to be shown.
+std::vector<std::string> outputPaths(const Program &program,
+                                     const std::vector<std::string> &items) {
+  // Without `return`, an equals sign is part of the file's name.
+  if (program.returned.empty() || (program.results.size() == 1 && items.size() == 1 &&
+                                   !items.front().starts_with(program.result(0).name + "="))) {
+    if (items.size() > 1)
+      throw UsageError("-o is given twice, but the expression has one result");
+    return {items.empty() ? "" : items.front()};
+  }
+  std::vector<std::string> paths(program.results.size());
+  for (const auto &[name, path] : splitAssignments(items, "-o NAME=FILE")) {
+    auto returned = std::ranges::find(program.returned, name, &notation::Expr::name);
+    if (returned == program.returned.end())
+      refuse("-o ", name, "=", path, ": the expression does not return '", name, "'");
+    std::string &own = paths[returned - program.returned.begin()];
+    auto isSame = [&](const std::filesystem::path &other) {
+      return other.lexically_normal() == std::filesystem::path(path).lexically_normal();
+    };
+    if (std::ranges::any_of(paths, isSame))
+      throw UsageError(concat("-o ", name, "=", path, ": another result goes to that file"));
+    own = path;
+  }
+  return paths;
+}
+
 class Stopwatch {
 public:
   explicit Stopwatch(bool reports) : reports(reports) {}
@@ -110,8 +137,10 @@ void evaluate(const EvalOptions &options) {
   Assignments sources = splitAssignments(options.sources, "NAME=SOURCE");
   Program program = notation::parse(options.expression);
   OperandSettings settings(options.operands, program);
-  if (!options.output.empty())
-    requireWritable(options.output, program.result().rank);
+  std::vector<std::string> paths = outputPaths(program, options.outputs);
+  for (auto [number, path] : llvm::enumerate(paths))
+    if (!path.empty())
+      requireWritable(path, program.result(number).rank);
 
   Stopwatch watch(options.time);
   Inputs inputs = load(program, sources, settings);
@@ -121,14 +150,19 @@ void evaluate(const EvalOptions &options) {
   if (options.explain)
     std::cout << plan << std::flush;
   watch.lap("compile");
-  Storage result = evaluator.run(inputs.operands);
+  std::vector<ResultSlot> results(paths.size());
+  evaluator.run(inputs.operands, results);
   watch.lap("run");
-  if (options.output.empty()) {
-    std::cout << summarize(program.result().name, result);
-    return;
+  for (auto [number, path, result] : llvm::enumerate(paths, results)) {
+    const TensorName &tensor = program.result(number);
+    if (!path.empty())
+      writeShowingProgress(path, *result.tensor);
+    else // A lone number is printed bare, for a script to read.
+      std::cout << (tensor.rank == 0 && results.size() > 1 ? tensor.name + ": " : "")
+                << summarize(tensor.name, *result.tensor);
   }
-  writeShowingProgress(options.output, result);
-  watch.lap("write");
+  if (!std::ranges::all_of(paths, &std::string::empty))
+    watch.lap("write");
 }
 
 } // namespace tenuis::cli

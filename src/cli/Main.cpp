@@ -24,7 +24,7 @@ void addOperandOptions(CLI::App &command, OperandOptions &options) {
     command.add_option(flag, items, help)->type_name(form)->allow_extra_args(false);
   };
   repeated("-f,--format", options.formats, "NAME=FORMAT",
-           "Store an operand or the result as dense, csr, csc, dcsr, dcsc, coo, csf, bsr(R,C), "
+           "Store an operand or a result as dense, csr, csc, dcsr, dcsc, coo, csf, bsr(R,C), "
            "nm(N,M) or a level map");
   repeated("--fill", options.fills, "NAME=VALUE", "The value of an operand's absent entries");
   repeated("--size", options.sizes, "INDEX=N", "The size of an index that no operand gives");
@@ -46,8 +46,11 @@ void addEval(CLI::App &app, EvalOptions &options) {
       ->type_name("NAME=SOURCE");
   addOperandOptions(command, options.operands);
   command
-      .add_option("-o,--output", options.output, "Write the result; the extension picks the format")
-      ->type_name("FILE");
+      .add_option("-o,--output", options.outputs,
+                  "Write the result, or the one that return calls NAME; the extension picks the "
+                  "format")
+      ->type_name("[NAME=]FILE")
+      ->allow_extra_args(false);
   addThreads(command);
   command.add_flag("--explain", options.explain, "Print the plan first");
   command.add_flag("--time", options.time, "Print the time of each step to standard error");

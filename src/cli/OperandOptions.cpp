@@ -29,10 +29,13 @@ void requireKnownNames(const Assignments &named, const notation::Program &progra
 OperandSettings::OperandSettings(const OperandOptions &options, const notation::Program &program)
     : formats_(splitAssignments(options.formats, "-f NAME=FORMAT")),
       fills_(splitAssignments(options.fills, "--fill NAME=VALUE")) {
-  for (const notation::TensorName &tensor :
-       std::span(program.tensors).subspan(program.operandCount))
-    if (&tensor != &program.result() && formats_.contains(tensor.name))
-      refuse("'", tensor.name, "' is a temporary, whose format the compiler chooses");
+  for (const notation::Statement &statement : program.statements) {
+    const notation::Expr &target = statement.target;
+    bool isOperand =
+        std::ranges::count(program.tensors, target.name, &notation::TensorName::name) > 1;
+    if (formats_.contains(target.name) && !isOperand && !program.resultNumber(target.tensor))
+      refuse("'", target.name, "' is a temporary, whose format the compiler chooses");
+  }
   requireKnownNames(formats_, program, program.tensors.size());
   requireKnownNames(fills_, program, program.operandCount);
   if (!options.type.empty())
@@ -45,8 +48,10 @@ OperandSettings::OperandSettings(const OperandOptions &options, const notation::
       throw UsageError(concat("--size ", name, "=", text, ": the size must be a whole number"));
     evaluation_.sizes[name] = size->as<int64_t>();
   }
-  if (encoding(program.result()))
-    evaluation_.format = formats_.at(program.result().name);
+  for (unsigned result : program.results) {
+    const notation::TensorName &tensor = program.tensors[result];
+    evaluation_.formats.push_back(encoding(tensor) ? formats_.at(tensor.name) : "");
+  }
   evaluation_.distribute = !options.noDistribute;
 }
 

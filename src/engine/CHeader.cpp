@@ -71,7 +71,8 @@ bool isCName(llvm::StringRef name) {
 }
 
 std::string kernelHeader(const std::string &symbol, const notation::Program &program,
-                         const Contract &contract, const Encoding &result, const std::string &cpu) {
+                         const Contract &contract, llvm::ArrayRef<Encoding> built,
+                         const std::string &cpu) {
   std::string about = program.text + "\n\n", parameters;
   for (const auto &[tensor, operand] : llvm::zip(program.tensors, contract.operands)) {
     const auto &[encoding, fill] = operand;
@@ -83,18 +84,29 @@ std::string kernelHeader(const std::string &symbol, const notation::Program &pro
     // The prefix keeps a name from being a keyword, or a macro as `I` is.
     parameters += concat("\n    const tenuis_tensor *in_", tensor.name, ",");
   }
-  about += concat("The result ", summary(program.result(), result, contract.resultType), "\n");
+  bool isLone = program.results.size() == 1;
+  std::vector<std::string> results, outs;
+  for (auto [number, requested] : llvm::enumerate(contract.requestedEncodings)) {
+    const notation::TensorName &tensor = program.result(number);
+    about += concat(
+        "The result ",
+        summary(tensor, requested.value_or(built[number]), contract.results[number].element), "\n");
+    std::string suffix = isLone ? "" : "_" + tensor.name;
+    results.push_back("\n    tenuis_tensor **result" + suffix);
+    outs.push_back("\n    tenuis_tensor *out" + suffix);
+  }
   notation::GivenSizes sizes;
   for (const auto &[index, size] : llvm::zip(program.indices, contract.sizes))
     if (size != dynamicSize && sizes.emplace(index.name, size).second)
       about += concat("Index ", index.name, " has size ", size, ".\n");
-  about += "\nThe caller releases the result. On failure, tenuis_last_error gives the cause.";
+  std::string_view article = isLone ? "the" : "each";
+  about += concat("\nThe caller releases ", article,
+                  " result. On failure, tenuis_last_error gives the cause.");
+  std::string aboutInto = concat("The same, but rewrites the values of a tensor of ", article,
+                                 " result's shape and type.");
   return header(cpu, concat(comment(about), "tenuis_status ", symbol, "(", parameters,
-                            "\n    tenuis_tensor **result);\n\n",
-                            comment("The same, but rewrites the values of a tensor of the result's "
-                                    "shape and type."),
-                            "tenuis_status ", symbol, "_into(", parameters,
-                            "\n    tenuis_tensor *out);\n"));
+                            join(results, ","), ");\n\n", comment(aboutInto), "tenuis_status ",
+                            symbol, "_into(", parameters, join(outs, ","), ");\n"));
 }
 
 std::string moduleHeader(llvm::ArrayRef<mlir::FunctionOpInterface> functions,

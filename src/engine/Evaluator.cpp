@@ -5,7 +5,6 @@
 #include "engine/Jit.h"
 #include "engine/KernelCache.h"
 #include "format/Fail.h"
-#include "invoke/Invoke.h"
 
 namespace tenuis {
 
@@ -34,8 +33,12 @@ constexpr size_t mostVariantsKept = 64;
 
 Evaluator::Evaluator(std::string expression, EvaluationOptions options)
     : program_(parse(std::move(expression))), options_(std::move(options)) {
-  if (!options_.format.empty())
-    resultEncoding_ = parseEncoding(options_.format, program_.result().rank);
+  resultEncodings_.resize(program_.results.size());
+  if (!options_.formats.empty())
+    program_.requireOneForEachResult(options_.formats.size(), "formats");
+  for (auto [number, format] : llvm::enumerate(options_.formats))
+    if (!format.empty())
+      resultEncodings_[number] = parseEncoding(format, program_.result(number).rank);
 }
 
 Evaluator::~Evaluator() = default;
@@ -94,7 +97,7 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request 
     shapes.push_back(&operand.shape);
   Sizes sizes = inferSizes(program_, shapes, options_.sizes);
   Signature signature = specialize(program_, request.operands, sizes);
-  signature.resultEncoding = resultEncoding_;
+  signature.resultEncodings = resultEncodings_;
   signature.hasWidePositions = request.hasWidePositions;
   signature.refillsOutput = request.refillsOutput;
 
@@ -136,13 +139,13 @@ bool Evaluator::isBrief(std::span<const Operand> operands) const {
   return false;
 }
 
-std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
-                                         const Storage *out) const {
+void Evaluator::run(std::span<const Operand> operands, std::span<ResultSlot> results) const {
+  program_.requireOneForEachResult(results.size(), "outputs");
   llvm::SmallVector<const Storage *> tensors;
   for (const Operand &operand : operands)
     tensors.push_back(operand.tensor);
 
-  auto attempt = [&](bool hasWidePositions, bool refillsOutput = false) -> std::optional<Storage> {
+  auto attempt = [&](bool hasWidePositions, bool refillsOutput = false) {
     std::shared_ptr<const Prepared> prepared = prepare(operands, hasWidePositions, refillsOutput);
     const Compiled *compiled = prepared->compiled.get();
     const Interface &interface = compiled->interface;
@@ -152,30 +155,35 @@ std::optional<Storage> Evaluator::invoke(std::span<const Operand> operands,
         fail(Error::Kind::Type, "'", program_.tensors[operand].name, "' is ", number.str(),
              ", which ", nameOf(type), " does not hold");
     }
-    KernelCode code{compiled->entry, interface.resultType, interface.resultEncoding.has_value()};
-    return tenuis::invoke(program_, code, tensors, prepared->sizes, out);
+    invoke(program_, {compiled->entry, interface.results}, tensors, prepared->sizes, results);
   };
-  if (out && !out->isDense() && out->fill().isZero()) {
+  const Storage *loneOut = results.size() == 1 ? results.front().out : nullptr;
+  if (loneOut && !loneOut->isDense() && loneOut->fill().isZero()) {
     try {
-      return attempt(false, /*refillsOutput=*/true);
+      attempt(false, /*refillsOutput=*/true);
+      return deliver(results, resultEncodings_);
     } catch (const Error &) { // Ignored: the general way may succeed, or else tells more.
     }
   }
   try {
-    return attempt(false);
+    attempt(false);
   } catch (const Error &error) {
     if (error.kind() != Error::Kind::Overflow)
       throw;
+    attempt(/*hasWidePositions=*/true);
   }
-  return attempt(true);
+  deliver(results, resultEncodings_);
 }
 
 Storage Evaluator::run(std::span<const Operand> operands) const {
-  return inRequestedFormat(*invoke(operands, nullptr), resultEncoding_);
+  ResultSlot only;
+  run(operands, {&only, 1});
+  return std::move(*only.tensor);
 }
 
 void Evaluator::runInto(std::span<const Operand> operands, const Storage &out) const {
-  invoke(operands, &out);
+  ResultSlot only{&out};
+  run(operands, {&only, 1});
 }
 
 } // namespace tenuis

@@ -3,6 +3,7 @@
 
 #include "engine/Specialize.h"
 #include "engine/Target.h"
+#include "invoke/Invoke.h"
 #include "lower/CompileOptions.h"
 #include "runtime/Thresholds.h"
 
@@ -11,8 +12,8 @@
 namespace tenuis {
 
 struct EvaluationOptions {
-  /// The result's format; the compiler chooses if it is empty.
-  std::string format;
+  /// None, or one for each result. The compiler chooses where it is empty.
+  std::vector<std::string> formats;
   notation::GivenSizes sizes;
   /// A product may be distributed over a sum, which changes rounding.
   bool distribute = true;
@@ -31,7 +32,7 @@ struct EvaluationOptions {
 /// Safe to use from several threads at once.
 class Evaluator {
 public:
-  /// Throws if the expression or the format is wrong.
+  /// Throws if the expression or a format is wrong.
   explicit Evaluator(std::string expression, EvaluationOptions options = {});
   Evaluator(const Evaluator &) = delete;
   Evaluator &operator=(const Evaluator &) = delete;
@@ -46,9 +47,10 @@ public:
   [[nodiscard]] std::string explain(std::span<const Operand> operands) const;
   /// Whether a call with such shapes was made lately, and cannot take long. It never waits.
   [[nodiscard]] bool isBrief(std::span<const Operand> operands) const;
+  /// There must be a `ResultSlot` for each of the program's.
+  void run(std::span<const Operand> operands, std::span<ResultSlot> results) const;
+  // The same for a program with one result.
   [[nodiscard]] Storage run(std::span<const Operand> operands) const;
-  /// Writes the result into a tensor of its shape and type, which may be one of the operands. A
-  /// sparse one keeps its pattern, and an entry outside it is an error.
   void runInto(std::span<const Operand> operands, const Storage &out) const;
 
 private:
@@ -68,12 +70,10 @@ private:
                                                         bool refillsOutput = false) const;
   [[nodiscard]] std::shared_ptr<const Prepared> prepareAnew(const Request &request) const;
   [[nodiscard]] std::shared_ptr<const Compiled> compile(notation::Signature signature) const;
-  /// Returns the result unless it went into `out`.
-  std::optional<Storage> invoke(std::span<const Operand> operands, const Storage *out) const;
 
   notation::Program program_;
   EvaluationOptions options_;
-  std::optional<Encoding> resultEncoding_;
+  std::vector<std::optional<Encoding>> resultEncodings_;
 
   mutable std::mutex mutex_;
   /// The call at hand. Keeping it saves allocating its parts each time.

@@ -28,9 +28,8 @@ void requireFreeName(const std::string &symbol) {
 
 Contract contractOf(const Signature &signature, const Interface &interface, int64_t largestSize) {
   Contract contract{.largestSize = largestSize,
-                    .resultType = interface.resultType,
-                    .isResultSparse = interface.resultEncoding.has_value(),
-                    .requestedEncoding = signature.resultEncoding};
+                    .results = interface.results,
+                    .requestedEncodings = signature.resultEncodings};
   for (const OperandType &operand : signature.operands)
     contract.operands.push_back({operand.encoding.value_or(Encoding::dense(operand.shape.size())),
                                  operand.fill.value_or(Scalar(operand.type.element))});
@@ -80,22 +79,29 @@ llvm::Constant *addDescription(llvm::Module &module, const Program &program,
                 /*isConstant=*/false);
 }
 
-/// Adds a function that hands its operands and its last argument to one of the runtime's.
+/// Adds a function that hands its operands and its results to one of the runtime's.
 void addWrapper(llvm::Module &module, const std::string &symbol, llvm::StringRef runner,
-                llvm::Constant *description, unsigned operandCount) {
+                llvm::Constant *description, const Program &program) {
   llvm::IRBuilder<> b(module.getContext());
   llvm::Type *pointer = b.getPtrTy(), *status = b.getInt32Ty();
-  std::vector<llvm::Type *> arguments(operandCount + 1, pointer);
+  unsigned operandCount = program.operandCount, resultCount = program.results.size();
+  std::vector<llvm::Type *> arguments(operandCount + resultCount, pointer);
   auto *wrapper = llvm::Function::Create(llvm::FunctionType::get(status, arguments, false),
                                          llvm::GlobalValue::ExternalLinkage, symbol, module);
   if (wrapper->getName() != symbol)
     refuse("--name '", symbol, "': the kernel uses that name itself; choose another");
   b.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", wrapper));
-  llvm::Value *operands = b.CreateAlloca(pointer, b.getInt32(operandCount));
-  for (unsigned number = 0; number < operandCount; ++number)
-    b.CreateStore(wrapper->getArg(number), b.CreateConstGEP1_32(pointer, operands, number));
+  auto arrayOfArguments = [&](unsigned first, unsigned count) {
+    llvm::Value *array = b.CreateAlloca(pointer, b.getInt32(count));
+    for (unsigned number = 0; number < count; ++number)
+      b.CreateStore(wrapper->getArg(first + number), b.CreateConstGEP1_32(pointer, array, number));
+    return array;
+  };
+  llvm::Value *operands = arrayOfArguments(0, operandCount);
+  llvm::Value *results = resultCount == 1 ? wrapper->getArg(operandCount)
+                                          : arrayOfArguments(operandCount, resultCount);
   b.CreateRet(b.CreateCall(module.getOrInsertFunction(runner, status, pointer, pointer, pointer),
-                           {description, operands, wrapper->getArg(operandCount)}));
+                           {description, operands, results}));
 }
 
 } // namespace
@@ -109,14 +115,13 @@ Exported exportKernel(Compilation &compilation, const Program &program, const Si
   std::string object = compilation.generate(CodeForm::Object, [&](llvm::Module &module) {
     hideAllBut(module, {});
     llvm::Constant *description = addDescription(module, program, contract);
-    addWrapper(module, symbol, "tenuis_run_prebuilt", description, program.operandCount);
-    addWrapper(module, symbol + "_into", "tenuis_run_prebuilt_into", description,
-               program.operandCount);
+    std::string runner =
+        program.results.size() == 1 ? "tenuis_run_prebuilt" : "tenuis_run_prebuilt_all";
+    addWrapper(module, symbol, runner, description, program);
+    addWrapper(module, symbol + "_into", runner + "_into", description, program);
   });
-  Encoding result = signature.resultEncoding.value_or(
-      interface.resultEncoding.value_or(Encoding::dense(program.result().rank)));
   return {std::move(object),
-          kernelHeader(symbol, program, contract, result, compilation.target().cpu())};
+          kernelHeader(symbol, program, contract, interface.encodings, compilation.target().cpu())};
 }
 
 Exported exportModule(Compilation &compilation) {

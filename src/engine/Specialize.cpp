@@ -133,6 +133,7 @@ void OperandFacts::read(const Operand &operand) {
 Signature specialize(const Program &program, std::span<const OperandFacts> operands,
                      const Sizes &sizes) {
   Signature signature;
+  signature.resultEncodings.resize(program.results.size());
   signature.operands.reserve(operands.size());
   int64_t entries = 0;
   for (const OperandFacts &operand : operands) {

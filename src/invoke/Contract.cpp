@@ -1,4 +1,5 @@
-// A contract as plain words, which an object file can hold.
+// A contract as plain words, which an object file can hold. The first result's words lie where
+// release 0.1.0 put those of its only one, and any other results follow at the end.
 
 #include "format/Descriptor.h"
 #include "invoke/Prebuilt.h"
@@ -9,17 +10,20 @@ namespace tenuis {
 
 namespace {
 
-constexpr size_t wordsPerScalar = 2;
+constexpr size_t wordsPerScalar = 2, wordsPerResultType = 3;
 
 } // namespace
 
 std::vector<int64_t> Contract::toWords() const {
-  std::vector<int64_t> words{std::ssize(operands), std::ssize(sizes),
-                             largestSize,          static_cast<int64_t>(resultType),
-                             isResultSparse,       requestedEncoding.has_value()};
+  std::vector<int64_t> words{std::ssize(operands), std::ssize(sizes), largestSize};
   auto append = [&](std::span<const int64_t> more) {
     words.insert(words.end(), more.begin(), more.end());
   };
+  auto appendType = [&](size_t result) {
+    words.insert(words.end(), {static_cast<int64_t>(results[result].element),
+                               results[result].isSparse, requestedEncodings[result].has_value()});
+  };
+  appendType(0);
   for (const auto &[encoding, fill] : operands) {
     append(describe(encoding, fill.type()));
     std::array<int64_t, wordsPerScalar> value{};
@@ -27,29 +31,40 @@ std::vector<int64_t> Contract::toWords() const {
     append(value);
   }
   append(sizes);
-  if (requestedEncoding)
-    append(describe(*requestedEncoding, resultType));
+  for (size_t result = 0; result < results.size(); ++result) {
+    if (result > 0)
+      appendType(result);
+    if (const std::optional<Encoding> &requested = requestedEncodings[result])
+      append(describe(*requested, results[result].element));
+  }
   return words;
 }
 
-Contract Contract::fromWords(const int64_t *words) {
+Contract Contract::fromWords(const int64_t *words, size_t resultCount) {
   auto take = [&](size_t count) { return std::exchange(words, words + count); };
   Contract contract{};
   contract.operands.resize(*take(1));
   contract.sizes.resize(*take(1));
   contract.largestSize = *take(1);
-  contract.resultType = static_cast<ElementType>(*take(1));
-  contract.isResultSparse = *take(1) != 0;
-  bool hasRequest = *take(1) != 0;
+  const int64_t *firstType = take(wordsPerResultType);
+  auto takeDescriptor = [&] {
+    TensorDescription description = readDescriptor(words);
+    take(describe(description.encoding, description.type).size());
+    return description;
+  };
   for (Operand &operand : contract.operands) {
-    auto [encoding, type] = readDescriptor(words);
-    take(describe(encoding, type).size());
+    auto [encoding, type] = takeDescriptor();
     operand = {std::move(encoding), Scalar(type, take(wordsPerScalar))};
   }
   for (int64_t &size : contract.sizes)
     size = *take(1);
-  if (hasRequest)
-    contract.requestedEncoding = readDescriptor(words).encoding;
+  for (size_t result = 0; result < resultCount; ++result) {
+    const int64_t *type = result == 0 ? firstType : take(wordsPerResultType);
+    contract.results.push_back({static_cast<ElementType>(type[0]), type[1] != 0});
+    std::optional<Encoding> &requested = contract.requestedEncodings.emplace_back();
+    if (type[2] != 0)
+      requested = takeDescriptor().encoding;
+  }
   return contract;
 }
 

@@ -15,10 +15,11 @@ using namespace notation;
 namespace {
 
 struct Decoded {
-  explicit Decoded(const PrebuiltKernel &kernel) : contract(Contract::fromWords(kernel.contract)) {
+  explicit Decoded(const PrebuiltKernel &kernel) {
     program = parse(kernel.expression, [&](std::string_view word) {
       return std::string_view(kernel.functions).find(concat(" ", word, " ")) != std::string::npos;
     });
+    contract = Contract::fromWords(kernel.contract, program.results.size());
     // Release 0.1.0 gave P[i,i] += d[i] fewer indices, and code that dropped the rest of P.
     if (contract.sizes.size() != program.indices.size())
       refuse("the kernel was compiled by a version that misread its update; compile it again");
@@ -81,8 +82,8 @@ void requireSmallEnough(const Decoded &kernel, const Sizes &sizes) {
              kernel.contract.largestSize, "; give a format crdWidth = 64 to lift that limit");
 }
 
-std::optional<Storage> run(PrebuiltKernel &prebuilt, const tenuis_tensor *const *handles,
-                           const Storage *out) {
+void run(PrebuiltKernel &prebuilt, const tenuis_tensor *const *handles,
+         std::span<ResultSlot> results) {
   const Decoded &kernel = decode(prebuilt);
   const Contract &contract = kernel.contract;
   size_t count = contract.operands.size();
@@ -101,12 +102,8 @@ std::optional<Storage> run(PrebuiltKernel &prebuilt, const tenuis_tensor *const 
   for (const Storage *&operand : operands)
     if (operand->isDense() && !isRowMajor(*operand))
       operand = &copies.emplace_back(convert(*operand, Encoding::dense(operand->rank())));
-  std::optional<Storage> result =
-      invoke(kernel.program, {prebuilt.entry, contract.resultType, contract.isResultSparse},
-             operands, sizes, out);
-  if (result)
-    return inRequestedFormat(std::move(*result), contract.requestedEncoding);
-  return result;
+  invoke(kernel.program, {prebuilt.entry, contract.results}, operands, sizes, results);
+  deliver(results, contract.requestedEncodings);
 }
 
 } // namespace
@@ -118,11 +115,46 @@ tenuis_status tenuis_run_prebuilt(PrebuiltKernel *kernel, const tenuis_tensor *c
                                   tenuis_tensor **result) {
   return withStatus([&] {
     nonNull(result, "result");
-    *result = newHandle(*run(*kernel, operands, nullptr));
+    ResultSlot only;
+    run(*kernel, operands, {&only, 1});
+    *result = newHandle(std::move(*only.tensor));
   });
 }
 
 tenuis_status tenuis_run_prebuilt_into(PrebuiltKernel *kernel, const tenuis_tensor *const *operands,
                                        tenuis_tensor *out) {
-  return withStatus([&] { run(*kernel, operands, &finishedStorageOf(out, "out")); });
+  return withStatus([&] {
+    ResultSlot only{&finishedStorageOf(out, "out")};
+    run(*kernel, operands, {&only, 1});
+  });
+}
+
+tenuis_status tenuis_run_prebuilt_all(PrebuiltKernel *kernel, const tenuis_tensor *const *operands,
+                                      tenuis_tensor **const *results) {
+  return withStatus([&] {
+    const Program &program = decode(*kernel).program;
+    std::vector<ResultSlot> computed(program.results.size());
+    for (size_t number = 0; number < computed.size(); ++number)
+      nonNull(results[number], "result_" + program.result(number).name);
+    run(*kernel, operands, computed);
+    // The caller gets every handle or none.
+    std::vector<std::unique_ptr<tenuis_tensor, decltype(&tenuis_release)>> handles;
+    handles.reserve(computed.size());
+    for (ResultSlot &result : computed)
+      handles.emplace_back(newHandle(std::move(*result.tensor)), tenuis_release);
+    for (size_t number = 0; number < handles.size(); ++number)
+      *results[number] = handles[number].release();
+  });
+}
+
+tenuis_status tenuis_run_prebuilt_all_into(PrebuiltKernel *kernel,
+                                           const tenuis_tensor *const *operands,
+                                           tenuis_tensor *const *outs) {
+  return withStatus([&] {
+    const Program &program = decode(*kernel).program;
+    std::vector<ResultSlot> results(program.results.size());
+    for (size_t number = 0; number < results.size(); ++number)
+      results[number].out = &finishedStorageOf(outs[number], "out_" + program.result(number).name);
+    run(*kernel, operands, results);
+  });
 }

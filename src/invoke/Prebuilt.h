@@ -19,12 +19,11 @@ struct Contract {
   /// For each index, the size that is compiled in, or `dynamicSize`.
   std::vector<int64_t> sizes;
   int64_t largestSize;
-  ElementType resultType;
-  bool isResultSparse;
-  std::optional<Encoding> requestedEncoding;
+  std::vector<ResultType> results;
+  std::vector<std::optional<Encoding>> requestedEncodings;
 
   [[nodiscard]] std::vector<int64_t> toWords() const;
-  static Contract fromWords(const int64_t *words);
+  static Contract fromWords(const int64_t *words, size_t resultCount);
 };
 
 /// A static variable of the kernel's object file.
@@ -49,4 +48,11 @@ tenuis_status tenuis_run_prebuilt(tenuis::PrebuiltKernel *kernel,
                                   const tenuis_tensor *const *operands, tenuis_tensor **result);
 tenuis_status tenuis_run_prebuilt_into(tenuis::PrebuiltKernel *kernel,
                                        const tenuis_tensor *const *operands, tenuis_tensor *out);
+// The same for a kernel with several results.
+tenuis_status tenuis_run_prebuilt_all(tenuis::PrebuiltKernel *kernel,
+                                      const tenuis_tensor *const *operands,
+                                      tenuis_tensor **const *results);
+tenuis_status tenuis_run_prebuilt_all_into(tenuis::PrebuiltKernel *kernel,
+                                           const tenuis_tensor *const *operands,
+                                           tenuis_tensor *const *outs);
 }

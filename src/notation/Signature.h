@@ -36,8 +36,8 @@ struct IndexSize {
 struct Signature {
   std::vector<OperandType> operands;
   std::vector<IndexSize> indices;
-  /// None lets the compiler choose.
-  std::optional<Encoding> resultEncoding;
+  /// For each result; none lets the compiler choose.
+  std::vector<std::optional<Encoding>> resultEncodings;
   /// Positions whose width is not stated get 64 bits rather than 32.
   bool hasWidePositions = false;
   /// As in `PlanOptions`.

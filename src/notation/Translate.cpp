@@ -57,7 +57,8 @@ SmallVector<unsigned> plainIndices(const Expr &access) {
 class Translator {
 public:
   Translator(const Program &program, const Signature &signature, func::ReturnOp end)
-      : program(program), signature(signature), b(end), arithmetic(b), checks(program) {
+      : program(program), signature(signature), b(end), arithmetic(b), checks(program),
+        results(program.results.size()) {
     Value argument = end->getBlock()->getArgument(0);
     words = view(argument, b.getIndexType(), b.index(std::numeric_limits<int32_t>::max()));
   }
@@ -67,15 +68,21 @@ public:
       tensors.push_back(openOperand(name.name, type));
     for (const IndexSize &size : signature.indices)
       extents.push_back(known(size.exact, nextWord()));
+    Operation *lastOfPrologue = b.getInsertionPoint()->getPrevNode();
     for (const Statement &statement : program.statements)
       tensors.push_back(compute(statement.target.name, statement.value,
                                 plainIndices(statement.target),
-                                &statement == &program.statements.back()));
+                                program.resultNumber(statement.target.tensor)));
     checks.report(b);
-    return finish();
+    return finish(lastOfPrologue);
   }
 
 private:
+  struct Result {
+    ir::KernelOp kernel;
+    ElementType type;
+  };
+
   /// The kernel whose body is being built.
   struct Scope {
     llvm::SetVector<unsigned> indices;
@@ -247,7 +254,7 @@ private:
     kernel.getResult().setType(kernel.getType().cloneWithEncoding(
         sparse::EncodingAttr::get(b.getContext(), encodingOfChange(old, dimensions))));
     checks.forbidNegativePower(kernel, term.hasNegativePower, right.place);
-    kernels.push_back(kernel);
+    unreturned.push_back(kernel);
     return {scope.parts.name, kernel, kernel.getStart(), type};
   }
 
@@ -332,8 +339,9 @@ private:
     scope.kernel.getResult().setType(scope.kernel.getType().clone(term.getType()));
   }
 
+  /// `result` is its place among the program's results, if it is one.
   Tensor compute(const std::string &name, const Expr &expr, ArrayRef<unsigned> subscripts,
-                 bool isResult = false) {
+                 std::optional<size_t> result = {}) {
     bool isDiagonal =
         llvm::SetVector<unsigned>(llvm::from_range, subscripts).size() < subscripts.size();
     bool reduces = expr.kind == Kind::Reduction && !isDiagonal;
@@ -358,20 +366,49 @@ private:
       kernel.getStartMutable().assign(b.zero(value.value.getType()));
     else if (!reduces)
       deriveFill(kernel);
-    if (isResult && dependsOnData(kernel.getStart())) {
-      kernel.getBody().getTerminator()->setOperands(value.value);
-      kernel.getStartMutable().assign(b.zero(value.value.getType()));
+    ir::KernelOp returned = result ? kernelToReturn(kernel, *result) : nullptr;
+    if (result)
+      results[*result] = {returned, value.type.element};
+    if (kernel != returned) {
+      setResultEncoding(kernel, chooseResultEncoding(kernel), signature.hasWidePositions);
+      unreturned.push_back(kernel);
     }
-    chooseType(kernel, isResult);
     checks.forbidNegativePower(kernel, hasNegativePower, term.place);
-    kernels.push_back(kernel);
 
-    Tensor result{name, kernel, kernel.getStart(), {value.type.element}};
+    Tensor tensor{name, kernel, kernel.getStart(), {value.type.element}};
     if (!isSparse(kernel.getType()))
-      result.fill = b.zero(value.value.getType());
-    if (subscripts.empty() && !isResult)
-      computedNumbers.insert(result.value = b.load(DenseView::of(b, kernel).buffer, b.index(0)));
-    return result;
+      tensor.fill = b.zero(value.value.getType());
+    if (subscripts.empty() && (!result || isReadLater(*result)))
+      computedNumbers.insert(tensor.value = b.load(DenseView::of(b, kernel).buffer, b.index(0)));
+    return tensor;
+  }
+
+  bool isReadLater(size_t result) const {
+    bool isRead = false;
+    for (const Statement &statement : program.statements)
+      walk(statement.value, [&](const Expr &expr) {
+        isRead |= expr.kind == Kind::Access && expr.tensor == program.results[result];
+      });
+    return isRead;
+  }
+
+  /// Gives the kernel the form that the caller is to get. Returning a tensor must not change what
+  /// later statements make of it, so if they need another form, a copy of the kernel is returned.
+  ir::KernelOp kernelToReturn(ir::KernelOp kernel, size_t result) {
+    const std::optional<Encoding> &requested = signature.resultEncodings[result];
+    bool storesAll = dependsOnData(kernel.getStart());
+    auto hasOtherFormat = [&] {
+      return encodingFor(kernel, requested) != chooseResultEncoding(kernel);
+    };
+    if (isReadLater(result) && (storesAll || hasOtherFormat()))
+      kernel = cast<ir::KernelOp>(b.clone(*kernel));
+    if (storesAll) {
+      Value term = kernel.getTermValue();
+      kernel.getBody().getTerminator()->setOperands(term);
+      kernel.getStartMutable().assign(b.zero(term.getType()));
+    }
+    setResultEncoding(kernel, encodingFor(kernel, requested), signature.hasWidePositions);
+    return kernel;
   }
 
   /// A temporary may have such a fill, but a result then stores every entry.
@@ -384,37 +421,45 @@ private:
     return llvm::any_of(sources, [&](Value source) { return computedNumbers.contains(source); });
   }
 
-  void chooseType(ir::KernelOp kernel, bool isResult) {
-    Encoding natural = chooseResultEncoding(kernel), encoding = natural;
-    if (isResult && signature.resultEncoding) {
-      encoding = *signature.resultEncoding;
-      Encoding shared = encoding;
-      shared.positionWidth = natural.positionWidth;
-      shared.coordinateWidth = natural.coordinateWidth;
-      if (shared == natural && !encoding.positionWidth && !encoding.coordinateWidth)
-        encoding = natural;
-    }
-    setResultEncoding(kernel, encoding, signature.hasWidePositions);
+  /// A request that states no widths leaves them free, so that an operand's pattern can be shared.
+  static Encoding encodingFor(ir::KernelOp kernel, const std::optional<Encoding> &requested) {
+    Encoding natural = chooseResultEncoding(kernel);
+    if (!requested)
+      return natural;
+    bool isNatural = requested->map == natural.map && requested->levelTypes == natural.levelTypes &&
+                     !requested->positionWidth && !requested->coordinateWidth;
+    return isNatural ? natural : *requested;
   }
 
-  Interface finish() {
-    ir::KernelOp last = kernels.pop_back_val();
-    const Tensor &result = tensors.back();
-    Interface interface{result.type.element, std::nullopt, arithmetic.narrowings};
-    Type element = last.getType().getElementType();
-    if (sparse::EncodingAttr encoding = sparse::encodingOf(last.getType())) {
-      interface.resultEncoding = encoding.getFormat();
-      Value handle = giveToRuntime(b, "tenuis_try_keep", last.getResult(), pointerType(b));
-      b.store(b.make<LLVM::PtrToIntOp>(b.getI64Type(), handle),
-              view(nextPointer(), b.getI64Type(), b.index(1)), b.index(0));
-      b.store(last.getStart(), view(nextPointer(), element, b.index(1)), b.index(0));
-    } else {
-      OpBuilder::InsertionGuard guard(b);
-      b.setInsertionPoint(last);
-      last.getDestinationMutable().assign(
-          tensorOver(b, view(nextPointer(), element, b.index(0)), last.getType(), last.getShape()));
+  void handOver(ir::KernelOp sparse) {
+    Value handle = giveToRuntime(b, "tenuis_try_keep", sparse.getResult(), pointerType(b));
+    b.store(b.make<LLVM::PtrToIntOp>(b.getI64Type(), handle),
+            view(nextPointer(), b.getI64Type(), b.index(1)), b.index(0));
+    b.store(sparse.getStart(), view(nextPointer(), sparse.getType().getElementType(), b.index(1)),
+            b.index(0));
+  }
+
+  /// The caller's buffer is opened before all kernels, so that they can be moved.
+  void giveDestination(ir::KernelOp dense, Operation *lastOfPrologue) {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointAfter(lastOfPrologue);
+    Value buffer = view(nextPointer(), dense.getType().getElementType(), b.index(0));
+    dense.getDestinationMutable().assign(tensorOver(b, buffer, dense.getType(), dense.getShape()));
+  }
+
+  Interface finish(Operation *lastOfPrologue) {
+    Interface interface{.narrowings = arithmetic.narrowings};
+    for (auto [kernel, type] : results) {
+      sparse::EncodingAttr encoding = sparse::encodingOf(kernel.getType());
+      interface.results.push_back({type, /*isSparse=*/bool(encoding)});
+      interface.encodings.push_back(encoding ? encoding.getFormat()
+                                             : Encoding::dense(kernel.getType().getRank()));
+      if (encoding)
+        handOver(kernel);
+      else
+        giveDestination(kernel, lastOfPrologue);
     }
-    for (ir::KernelOp temporary : kernels)
+    for (ir::KernelOp temporary : unreturned)
       b.make<bufferization::DeallocTensorOp>(temporary);
     return interface;
   }
@@ -424,12 +469,13 @@ private:
   Builder b;
   Arithmetic arithmetic;
   Checks checks;
+  std::vector<Result> results;
   Value words;
   int64_t wordsRead = 0;
   int temporaries = 0;
   std::vector<Tensor> tensors;
   SmallVector<Value> extents;
-  SmallVector<ir::KernelOp> kernels;
+  SmallVector<ir::KernelOp> unreturned;
   DenseSet<Value> computedNumbers;
 };
 

@@ -1,6 +1,7 @@
 // A program in index notation becomes a function of kernel ops.
 #pragma once
 
+#include "invoke/Invoke.h"
 #include "notation/Functions.h"
 #include "notation/Signature.h"
 #include "syntax/Syntax.h"
@@ -9,9 +10,9 @@ namespace tenuis::notation {
 
 /// What the caller of the function has to know.
 struct Interface {
-  ElementType resultType;
-  /// None for a dense result. It may differ from the one asked for, which the caller converts to.
-  std::optional<Encoding> resultEncoding;
+  std::vector<ResultType> results;
+  /// For each result, the format that the code builds.
+  std::vector<Encoding> encodings;
   std::vector<Narrowing> narrowings;
 };
 

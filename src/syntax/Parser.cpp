@@ -59,11 +59,19 @@ public:
         ;
       if (at == text.size())
         break;
-      program.statements.push_back(statement());
+      if (!program.returned.empty())
+        program.refuseAt({at, at + 1}, "'return' must be the last statement");
+      IndexUse first = name("the name of a result");
+      // Only a name can follow the word, so a tensor may be called `return` too.
+      if (first.name == "return" && seesName())
+        returnedNames();
+      else
+        program.statements.push_back(statement(first));
       if (!take(";") && !take("\n") && at != text.size())
-        expected("an operator or the end of the statement");
+        expected(concat(program.returned.empty() ? "an operator" : "','",
+                        " or the end of the statement"));
     }
-    if (program.statements.empty())
+    if (program.statements.empty() && program.returned.empty())
       refuse("the expression is empty; write one such as y[i] = A[i,j] * x[j]");
   }
 
@@ -134,12 +142,26 @@ private:
     --brackets;
   }
 
-  Statement statement() {
-    Statement result{access(name("the name of a result"))};
+  void returnedNames() {
+    do {
+      skipSpace(true);
+      IndexUse word = name("the name of a result");
+      if (sees("[") || sees("("))
+        program.refuseAt({at, at + 1}, "'return' takes names without subscripts");
+      program.returned.push_back(
+          {.kind = Expr::Kind::Access, .place = word.place, .name = word.name});
+    } while (take(","));
+  }
+
+  Statement statement(const IndexUse &first) {
+    Statement result{access(first)};
     if (take("+="))
       result.update = "add";
     else if (take("-="))
       result.update = "subtract";
+    else if (first.name == "return" && !sees("="))
+      program.refuseAt(result.target.place,
+                       "'return' needs the names of the results, as in: return q, s");
     else
       require("=", "'=', '+=' or '-='");
     for (const Subscript &subscript : result.target.subscripts)
@@ -351,6 +373,22 @@ Program parse(std::string text, const FunctionTest &namesFunction) {
   parseStatements(program, namesFunction);
   resolveNames(program);
   return program;
+}
+
+std::optional<size_t> Program::resultNumber(unsigned tensor) const {
+  auto found = std::ranges::find(results, tensor);
+  return found == results.end() ? std::nullopt : std::optional<size_t>(found - results.begin());
+}
+
+void Program::requireOneForEachResult(size_t count, std::string_view things) const {
+  if (count == results.size())
+    return;
+  std::vector<std::string> names;
+  names.reserve(results.size());
+  for (unsigned tensor : results)
+    names.push_back(tensors[tensor].name);
+  refuse("the expression has ", results.size(), results.size() == 1 ? " result (" : " results (",
+         join(names, ", "), "), but the number of ", things, " is ", count);
 }
 
 void Program::refuseAt(Place place, const std::string &message, Error::Kind kind) const {

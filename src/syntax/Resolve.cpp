@@ -100,6 +100,7 @@ public:
         expandUpdate(statement);
     }
     numberTensors();
+    findResults();
     for (Statement &statement : program.statements) {
       Scope scope;
       forEachOwnIndex(statement.target, [&](IndexUse &index) {
@@ -185,6 +186,27 @@ private:
         program.refuseAt(access.place, concat("'", access.name, "' has ", access.subscripts.size(),
                                               " subscripts here but ", rank, " at its first use"));
     });
+  }
+
+  void findResults() {
+    if (program.returned.empty())
+      program.results.push_back(program.statements.back().target.tensor);
+    for (const Expr &returned : program.returned) {
+      auto reject = [&](std::string_view cause) {
+        program.refuseAt(returned.place, concat("'", returned.name, "' ", cause));
+      };
+      // From the end, since an operand that is updated has the name of its new value.
+      auto found = std::ranges::find(program.tensors.rbegin(), program.tensors.rend(),
+                                     returned.name, &TensorName::name);
+      if (found == program.tensors.rend())
+        reject("is returned, but no statement assigns it");
+      auto tensor = static_cast<unsigned>(program.tensors.rend() - found - 1);
+      if (tensor < program.operandCount)
+        reject("is an operand; only what a statement assigns can be returned");
+      if (program.resultNumber(tensor))
+        reject("is returned twice");
+      program.results.push_back(tensor);
+    }
   }
 
   void addTensor(const Expr &access) {

@@ -85,13 +85,21 @@ struct TensorName {
 struct Program {
   std::string text;
   std::vector<Statement> statements;
-  /// The operands in order of first use, and then each statement's result.
+  /// The names after `return`, as accesses without subscripts. Empty if there is no `return`.
+  std::vector<Expr> returned;
+  /// The operands in order of first use, and then each statement's left side.
   std::vector<TensorName> tensors;
   unsigned operandCount = 0;
   /// Each statement and each reduction has indices of its own, though their names may recur.
   std::vector<IndexUse> indices;
+  /// The results' numbers in `tensors`: those that are returned, or else the last statement's.
+  std::vector<unsigned> results;
 
-  [[nodiscard]] const TensorName &result() const { return tensors.back(); }
+  [[nodiscard]] const TensorName &result(size_t number) const { return tensors[results[number]]; }
+  /// The place in `results` of one of `tensors`.
+  [[nodiscard]] std::optional<size_t> resultNumber(unsigned tensor) const;
+  /// Throws unless the caller has given one of `things`, such as formats, for each result.
+  void requireOneForEachResult(size_t count, std::string_view things) const;
 
   /// Throws a message that shows the place in the text.
   [[noreturn]] void refuseAt(Place place, const std::string &message,

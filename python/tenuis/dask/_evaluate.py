@@ -125,7 +125,7 @@ def evaluate(
     kernel = tn.compile(expression, format, sizes=sizes, distribute=distribute)
     adapted = {name: _operand(name, given) for name, given in operands.items()}
     shapes: dict[str, Shape] = {name: np.shape(operand) for name, operand in adapted.items()}
-    names, index_sizes, parsed = kernel._kernel.resolve(shapes)
+    names, index_sizes, parsed, _ = kernel._kernel.resolve(shapes)
     statements = [(Expr.of(left), Expr.of(right)) for left, right in parsed]
     try:
         splitter = _Splitter([adapted[name] for name in names], index_sizes, distribute)
