@@ -3,9 +3,10 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "emit/Numbers.h"
 #include "emit/ScalarBody.h"
+#include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"

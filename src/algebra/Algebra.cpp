@@ -1,7 +1,7 @@
 #include "algebra/Algebra.h"
 
-#include "algebra/Estimates.h"
 #include "dialect/SparseTensor.h"
+#include "plan/Estimates.h"
 #include "plan/Presence.h"
 #include "runtime/Paths.h"
 
@@ -121,6 +121,8 @@ void freeTemporaries(Block &block) {
   }
 }
 
+} // namespace
+
 bool leavesInputsIntact(Operation &op) {
   if (auto kernel = dyn_cast<ir::KernelOp>(op))
     return !(kernel.getDestination() && sparse::encodingOf(kernel.getType())) &&
@@ -135,8 +137,6 @@ bool leavesInputsIntact(Operation &op) {
          hasSingleEffect<MemoryEffects::Read>(&op) ||
          (isMemoryEffectFree(&op) && !isa<tensor::InsertOp>(op));
 }
-
-} // namespace
 
 bool isPlain(ir::KernelOp kernel) {
   return !kernel.readsResult() && !hasNoPoints(kernel) && !PresenceAnalysis(kernel).filters() &&

@@ -34,6 +34,8 @@ bool isPlain(ir::KernelOp kernel);
 std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer);
 /// Whether the producer has no other reader, and may as well run at the consumer's place.
 bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer);
+/// Whether the op is sure to change and free no tensor that a kernel reads.
+bool leavesInputsIntact(mlir::Operation &op);
 /// Whether the producer's inputs are sure to be intact at a later op of its block.
 bool canDelay(ir::KernelOp producer, mlir::Operation *later);
 

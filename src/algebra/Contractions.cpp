@@ -1,11 +1,12 @@
 // Replaces a sum of products by a sequence of smaller ones, if that is clearly cheaper.
 
 #include "algebra/Distribution.h"
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
 #include "plan/Costs.h"
+#include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "runtime/Paths.h"

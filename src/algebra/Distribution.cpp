@@ -6,7 +6,7 @@
 
 #include "algebra/Distribution.h"
 
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "emit/DenseView.h"
 #include "emit/Numbers.h"

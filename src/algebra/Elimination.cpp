@@ -1,6 +1,7 @@
 #include "algebra/Elimination.h"
 
 #include "plan/Costs.h"
+#include "plan/Estimates.h"
 #include "runtime/Thresholds.h"
 
 #include <algorithm>
@@ -33,15 +34,15 @@ uint64_t indicesIn(std::span<const FactorShape> factors) {
 /// The chance that the factor has an entry under a random point of the `fixed` indices.
 double chanceUnder(const FactorShape &factor, uint64_t fixed, std::span<const double> sizes) {
   return factor.indices & fixed
-             ? std::min(1.0, factor.density * pointsIn(factor.indices & ~fixed, sizes))
+             ? chanceOfEntry(factor.density, pointsIn(factor.indices & ~fixed, sizes))
              : 1;
 }
 
-double termsOf(std::span<const FactorShape> factors, std::span<const double> sizes) {
-  double terms = pointsIn(indicesIn(factors), sizes);
+double densityOf(std::span<const FactorShape> factors) {
+  double density = 1;
   for (const FactorShape &factor : factors)
-    terms *= factor.density;
-  return terms;
+    density *= factor.density;
+  return density;
 }
 
 /// A contraction, with its cost and the factors that are left after it.
@@ -69,10 +70,9 @@ Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t ke
   }
   uint64_t left = reach & (kept | indicesIn(move.rest));
   move.step.summed = reach & ~left;
-  double elements = pointsIn(left, sizes), terms = termsOf(taken, sizes);
-  bool isSparse =
-      std::ranges::any_of(taken, [](const FactorShape &factor) { return factor.density < 1; });
-  double density = isSparse ? -std::expm1(-terms / elements) : 1;
+  double elements = pointsIn(left, sizes);
+  bool isSparse = densityOf(taken) < 1;
+  double density = chanceOfEntry(densityOf(taken), pointsIn(move.step.summed, sizes));
   move.hidesPresence = !left && std::ranges::any_of(taken, &FactorShape::mayBeAbsent);
   move.rest.push_back({left, density, std::ranges::any_of(taken, &FactorShape::mayBeAbsent)});
   move.cost =

@@ -1,4 +1,7 @@
 // The order in which the indices of a product are summed away.
+//
+// Points are counted as the planner counts them, by `plan/Estimates.h`. The planner itself cannot
+// set the prices: these kernels and their formats do not exist yet, and thousands may be compared.
 #pragma once
 
 #include <cstdint>

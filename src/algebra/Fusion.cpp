@@ -2,8 +2,9 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "dialect/SparseTensor.h"
+#include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "runtime/Paths.h"

@@ -1,6 +1,6 @@
 #include "algebra/ProductWriter.h"
 
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"

@@ -1,7 +1,8 @@
 #include "algebra/Products.h"
 
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
+#include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 

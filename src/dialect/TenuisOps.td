@@ -155,10 +155,18 @@ def OpenOp : TenuisOp<"open"> {
   let summary = "The sparse tensor behind a runtime handle";
   let description = [{
     With `takes`, the tensor takes the handle's place and must be freed; otherwise it is borrowed.
+    `like` names a tensor with the same positions and coordinates. It is there for the planner,
+    and sparsification removes it.
   }];
-  let arguments = (ins Pointer:$handle, UnitAttr:$takes);
+  let arguments = (ins Pointer:$handle, Optional<AnyRankedTensor>:$like, UnitAttr:$takes);
   let results = (outs AnyRankedTensor:$result);
-  let assemblyFormat = "$handle (`takes` $takes^)? attr-dict `:` type($result)";
+  let builders = [OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$handle,
+                                 CArg<"bool", "false">:$takes), [{
+    build($_builder, $_state, type, handle, ::mlir::Value(), takes);
+  }]>];
+  let assemblyFormat = [{
+    $handle (`like` `(` $like^ `:` type($like) `)`)? (`takes` $takes^)? attr-dict `:` type($result)
+  }];
 }
 
 def ViewOp : TenuisOp<"view", [Pure]> {

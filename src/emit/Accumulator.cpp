@@ -5,6 +5,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
+#include <deque>
+
 namespace tenuis {
 
 using namespace mlir;
@@ -52,13 +54,18 @@ void Accumulator::count(Val terms) {
   });
 }
 
-void Accumulator::inBlocks(Span span, int64_t length, function_ref<void(Span)> addTerms) {
-  Variable sum(b, b.broadcast(neutralOf(b, kernel), laneCount(*block)));
+void Accumulator::inBlocks(Builder &b, ArrayRef<Accumulator *> sums, Span span, int64_t length,
+                           function_ref<void(Span)> addTerms) {
+  std::deque<Variable> totals;
+  for (Accumulator *sum : sums)
+    totals.emplace_back(b, b.broadcast(neutralOf(b, sum->kernel), laneCount(**sum)));
   b.forRange(span.begin, span.end, length, [&](Val first) {
     addTerms({first, (first + length).min(span.end)});
-    endBlock(sum);
+    for (auto [sum, total] : llvm::zip_equal(sums, totals))
+      sum->endBlock(total);
   });
-  block.set(emitCombine(b, kernel, *sum, *block));
+  for (auto [sum, total] : llvm::zip_equal(sums, totals))
+    sum->block.set(emitCombine(b, sum->kernel, *total, **sum));
 }
 
 Value Accumulator::result() const {

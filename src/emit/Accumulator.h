@@ -29,8 +29,9 @@ public:
   /// Lanes outside `mask`, if there is one, are left as they are.
   void combine(mlir::Value term, mlir::Value mask = {});
   void count(Val terms);
-  /// Emits `addTerms` in a loop over the parts of `span`, each of which is a block.
-  void inBlocks(Span span, int64_t length, llvm::function_ref<void(Span)> addTerms);
+  /// Emits `addTerms` in a loop over the parts of `span`, each of which is a block of every sum.
+  static void inBlocks(Builder &b, llvm::ArrayRef<Accumulator *> sums, Span span, int64_t length,
+                       llvm::function_ref<void(Span)> addTerms);
   [[nodiscard]] mlir::Value result() const;
 
 private:

@@ -1,7 +1,7 @@
 #include "emit/DenseView.h"
 
 #include "emit/RuntimeCalls.h"
-#include "plan/KernelModel.h"
+#include "plan/TensorUse.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

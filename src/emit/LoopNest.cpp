@@ -1,19 +1,35 @@
 #include "emit/LoopNest.h"
 
 #include "emit/RuntimeCalls.h"
-#include "emit/ScalarBody.h"
 
 namespace tenuis {
 
 using namespace mlir;
 
-LoopNest::LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Operands &operands)
-    : b(b), kernel(kernel), plan(plan), operands(operands), tables(operands.allocateTables()) {
+void runLoops(Builder &b, const Plan &plan, const Operands &operands, const Partition &partition,
+              function_ref<std::unique_ptr<ResultWriter>(const Chunk &, unsigned)> makeWriter) {
+  partition.run([&](Partition::EachChunk eachChunk) {
+    LoopNest nest(b, plan, operands);
+    eachChunk([&](const Chunk &chunk) {
+      SmallVector<std::unique_ptr<ResultWriter>> writers;
+      for (unsigned result = 0; result < plan.results.size(); ++result)
+        writers.push_back(makeWriter(chunk, result));
+      nest.emit(llvm::map_to_vector(writers, [](auto &writer) { return writer.get(); }), chunk);
+    });
+    nest.release();
+  });
+}
+
+LoopNest::LoopNest(Builder &b, const Plan &plan, const Operands &operands)
+    : b(b), plan(plan), operands(operands), tables(operands.allocateTables()) {
   for (auto [depth, loop] : llvm::enumerate(plan.loops))
-    if (loop.unitingBits)
+    if (loop.as<loops::Uniting>())
       allocateKeys(depth);
+  for (const ResultPlan &result : plan.results)
+    outputs.push_back({result, result.kernel->op});
   if (plan.sampling)
-    scatteredSums = onStack(b, b.index(0));
+    for (unsigned result : plan.sampling->results)
+      outputs[result].scatteredSums = onStack(b, b.index(0));
 }
 
 void LoopNest::release() {
@@ -22,17 +38,26 @@ void LoopNest::release() {
   for (auto [depth, buffers] : keys)
     for (Value buffer : buffers)
       freeBuffer(b, buffer);
-  if (scatteredSums)
-    callRuntime(b, "tenuis_rt_release_sums", scatteredSums);
+  for (const Output &output : outputs)
+    if (output.scatteredSums)
+      callRuntime(b, "tenuis_rt_release_sums", output.scatteredSums);
 }
 
-void LoopNest::emit(ResultWriter &resultWriter, const Chunk &part) {
-  writer = &resultWriter;
+void LoopNest::emit(ArrayRef<ResultWriter *> writers, const Chunk &part) {
   chunk = part;
-  if (Value result = writer->buffer())
-    for (auto [operand, input] : llvm::enumerate(kernel.getInputs()))
-      if (input != kernel.getDestination())
-        assumeApart(b, result, operands.values(operand));
+  SmallVector<Value> written;
+  for (auto [output, writer] : llvm::zip_equal(outputs, writers)) {
+    output.writer = writer;
+    Value result = writer->buffer();
+    if (!result)
+      continue;
+    for (auto [number, input] : llvm::enumerate(plan.model->inputs))
+      if (input.tensor() != output.kernel.getDestination())
+        assumeApart(b, result, operands.values(number));
+    for (Value other : written)
+      assumeApart(b, result, other);
+    written.push_back(result);
+  }
   enter(-1, operands.origin());
 }
 
@@ -64,9 +89,7 @@ void LoopNest::enter(int depth, Point point) {
     operands.arrive(point, depth, tables);
     auto inner = static_cast<unsigned>(depth + 1);
     auto innerLoops = [&] {
-      if (inner != plan.accumulateFrom)
-        return loopOrBody(inner, point);
-      return sampler.isShowing ? show(point) : accumulate(inner, point);
+      return sampler.isShowing ? show(inner, point) : descend(inner, point);
     };
     innerLoops();
     if (sampler.wait && inner == plan.sampling->innermost + 1)
@@ -74,40 +97,23 @@ void LoopNest::enter(int depth, Point point) {
   });
 }
 
-void LoopNest::accumulate(unsigned depth, const Point &point) {
-  Value initial = plan.addsApart ? b.broadcast(neutralOf(b, kernel), point.lanes.count)
-                                 : writer->initial(point);
-  Accumulator value(b, kernel, initial, plan.compensates ? plan.plainTerms : 0);
-  Variable reached(b, b.boolean(false));
-  element = &value;
-  isReached = &reached;
-  loopOrBody(depth, point);
-  Value result = value.result();
-  if (plan.addsApart)
-    result = emitCombine(b, kernel, writer->initial(point), result);
-  writer->store(point, result, *reached);
-}
-
-void LoopNest::body(const Point &point) {
-  Term term = emitTerm(b, kernel, plan, point, **element);
-  if (!kernel.combines() && !term.counts.constant()) {
-    element->replace(b.select(term.counts, term.value, **element));
-    isReached->set(**isReached | term.counts);
-    return;
+void LoopNest::descend(unsigned depth, Point point) {
+  for (Output &output : outputs)
+    if (output.plan.accumulateFrom == depth && output.plan.depth > depth)
+      startElement(output, point);
+  if (depth < plan.loops.size())
+    loop(depth, point);
+  for (auto [number, output] : llvm::enumerate(outputs)) {
+    if (output.plan.accumulateFrom == depth && output.plan.depth == depth)
+      startElement(output, point);
+    if (output.plan.depth == depth)
+      addTerm(output, point);
+    if (output.plan.accumulateFrom == depth)
+      point.results[number] = finishElement(output, point);
   }
-  b.ifThen(term.counts, [&] {
-    // Lanes past the end are never stored, but those of a reduction are combined.
-    bool combinesLanes = point.lanes.mask && plan.model->variables[point.lanes.variable].reduces;
-    element->combine(term.value, combinesLanes ? point.lanes.mask : nullptr);
-    if (!plan.countsTermsBySteps())
-      element->count(b.index(1));
-    isReached->set(b.boolean(true));
-  });
 }
 
-void LoopNest::loopOrBody(unsigned depth, const Point &point) {
-  if (depth == plan.loops.size())
-    return body(point);
+void LoopNest::loop(unsigned depth, const Point &point) {
   Span range = depth == 0 && chunk.coordinates
                    ? *chunk.coordinates
                    : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
@@ -121,33 +127,33 @@ void LoopNest::loopOrBody(unsigned depth, const Point &point) {
                         : isPresent(point, walks, [&](size_t) { return b.boolean(false); });
     return b.select(visitsAll, range.length(), stored);
   };
-  auto plainLoop = [&] {
-    if (walks.empty())
-      return count(depth, point, range);
-    if (plan.hasKnownLength(depth))
-      return walk(depth, point, walks.front());
-    if (plan.loops[depth].unitingBits)
-      return unite(depth, point, walks);
-    merge(depth, point, range, walks);
-  };
-  auto loop = [&] {
+  auto ofKind = llvm::makeVisitor(
+      [&](const loops::Counting &counting) { count(depth, counting, point, range); },
+      [&](const loops::Walking &walking) { walk(depth, walking, point, walks.front()); },
+      [&](const loops::Sifting &sifting) { sift(depth, sifting, point, walks.front()); },
+      [&](const loops::Merging &) { merge(depth, point, range, walks); },
+      [&](const loops::Uniting &uniting) { unite(depth, uniting, point, walks); });
+  auto plainLoop = [&] { std::visit(ofKind, plan.loops[depth].kind); };
+  auto wholeLoop = [&] {
     if (plan.sampling && depth == plan.sampling->outermost)
       return whileSampling(mostSteps(), plainLoop);
     plainLoop();
     // Lanes reach the element as one term, beside the few that are left over after them.
-    if (int64_t lanes = plan.loops[depth].lanes;
-        plan.compensates && depth + 1 == plan.loops.size() && plan.countsTermsBySteps())
-      element->count(lanes > 1 ? mostSteps().min(lanes) : mostSteps());
+    int64_t lanes = plan.loops[depth].lanes();
+    for (Output *output : accumulatingIn(depth))
+      if (output->plan.sum.counting == RegisterSum::Counting::EachRun &&
+          depth + 1 == output->plan.depth)
+        output->element->count(lanes > 1 ? mostSteps().min(lanes) : mostSteps());
   };
-  if (depth == plan.rowFrom)
-    writer->row(point, mostSteps(), loop);
+  if (depth == plan.results.front().rowLoop())
+    outputs.front().writer->row(point, mostSteps(), wholeLoop);
   else
-    loop();
+    wholeLoop();
 }
 
 LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span range) {
   Walks walks;
-  for (Driver driver : plan.loops[depth].drivers) {
+  for (Driver driver : plan.loops[depth].drivers()) {
     const Subscript &subscript = plan.operands[driver.operand].use.levelSubscripts[driver.level];
     // The loop's own variable is still zero in the point.
     Walk walked{driver, operands.children(point, driver.operand, driver.level),
@@ -166,71 +172,30 @@ LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span ra
   return walks;
 }
 
-Val LoopNest::isUndecided(unsigned depth) {
-  std::optional<bool> decidedBy = plan.model->decidedBy;
-  if (!decidedBy || depth < plan.accumulateFrom)
-    return b.boolean(true);
-  // A sparse result's pattern records whether there was any term.
-  return (*decidedBy ? ~**element : **element) | ~**isReached;
-}
-
-void LoopNest::repeat(unsigned depth, Span span, int64_t step, function_ref<void(Val)> body) {
-  auto plainly = [&](Span part) { b.forRange(part.begin, part.end, step, body); };
-  // What is left over after the lanes is never long.
-  if (const LoopPlan &loop = plan.loops[depth]; loop.mostPlainSteps && step == loop.lanes) {
-    // A short run keeps the plain loop, and pays for one test.
-    int64_t block = plan.plainTerms * step;
-    return b.ifThen(
-        b.rarely(span.length() > loop.mostPlainSteps * step),
-        [&] { element->inBlocks(span, block, plainly); }, [&] { plainly(span); });
-  }
-  if (!plan.model->decidedBy || depth < plan.accumulateFrom)
-    return plainly(span);
-  Variable counter(b, span.begin);
-  b.whileLoop([&] { return (*counter < span.end) & isUndecided(depth); },
-              [&] {
-                body(*counter);
-                counter.set(*counter + step);
-              });
-}
-
-/// Runs `steps` with an accumulator in each lane, if the loop at `depth` is a reduction.
-void LoopNest::inLanes(unsigned depth, int64_t lanes, Builder::Body steps) {
-  if (depth < plan.accumulateFrom)
-    return steps();
-  Accumulator partial(b, kernel, b.broadcast(neutralOf(b, kernel), lanes));
-  Accumulator *total = std::exchange(element, &partial);
-  steps();
-  element = total;
-  total->combine(combineLanes(b, kernel, partial.result(), 1));
-}
-
-void LoopNest::count(unsigned depth, const Point &point, Span range) {
-  const LoopPlan &loop = plan.loops[depth];
+void LoopNest::count(unsigned depth, const loops::Counting &counting, const Point &point,
+                     Span range) {
+  unsigned variable = plan.loops[depth].variable;
   auto steps = [&](Span part, int64_t lanes, bool isMasked) {
     repeat(depth, part, lanes, [&](Val coordinate) {
       Point inner = point;
-      inner.variables[loop.variable] = coordinate;
+      inner.variables[variable] = coordinate;
       if (lanes > 1)
-        inner.lanes = {lanes, loop.variable};
+        inner.lanes = {lanes, variable};
       if (isMasked)
         inner.lanes.mask = b.firstLanes(part.end - coordinate, lanes);
       enter(static_cast<int>(depth), inner);
     });
   };
-  if (loop.lanes == 1 && loop.foldsApart && point.lanes.count == 1)
+  if (counting.lanes == 1 && counting.foldsApart && point.lanes.count == 1)
     return inLanes(depth, 1, [&] { steps(range, 1, false); });
-  if (loop.lanes == 1)
+  if (counting.lanes == 1)
     return steps(range, 1, false);
 
-  Span full{range.begin, range.end - range.length() % loop.lanes}, tail{full.end, range.end};
+  Span full{range.begin, range.end - range.length() % counting.lanes}, tail{full.end, range.end};
   std::optional<int64_t> rest = tail.length().constant();
-  // A known rest of a register tile is one narrower tile, so the inner loops run once for it.
-  int64_t tailLanes = rest && depth + 1 < plan.loops.size()
-                          ? static_cast<int64_t>(llvm::alignTo(*rest, loop.tailLanes))
-                          : loop.tailLanes;
+  int64_t tailLanes = counting.tailLanes;
   if (!full.length().isFalse())
-    inLanes(depth, loop.lanes, [&] { steps(full, loop.lanes, false); });
+    inLanes(depth, counting.lanes, [&] { steps(full, counting.lanes, false); });
   b.ifThen(tail.length() > 0, [&] {
     inLanes(depth, tailLanes, [&] { steps(tail, tailLanes, !rest || *rest % tailLanes != 0); });
   });

@@ -10,11 +10,11 @@ namespace tenuis {
 class LoopNest {
 public:
   /// Allocates the thread's tables, which `release` frees.
-  LoopNest(Builder &b, ir::KernelOp kernel, const Plan &plan, const Operands &operands);
+  LoopNest(Builder &b, const Plan &plan, const Operands &operands);
   void release();
 
-  /// Emits the loops over one chunk.
-  void emit(ResultWriter &resultWriter, const Chunk &part);
+  /// Emits the loops over one chunk, with a writer for each result.
+  void emit(llvm::ArrayRef<ResultWriter *> writers, const Chunk &part);
 
 private:
   /// A driver's stored coordinates, less `offset`, are the loop variable's values.
@@ -25,62 +25,79 @@ private:
   };
   using Walks = llvm::SmallVector<Walk, 2>;
 
+  /// A result, at the place in the loops that is being emitted.
+  struct Output {
+    const ResultPlan &plan;
+    ir::KernelOp kernel;
+    ResultWriter *writer = nullptr;
+    /// Its element, and whether a term has reached it, in the loops that accumulate.
+    std::unique_ptr<Accumulator> element{};
+    std::unique_ptr<Variable> isReached{};
+    /// The place for the thread's `ScatteredSums`, if the result is sampled.
+    mlir::Value scatteredSums{};
+  };
+
   void enter(int depth, Point point);
-  void accumulate(unsigned depth, const Point &point);
-  void loopOrBody(unsigned depth, const Point &point);
-  void body(const Point &point);
+  /// All that lies inside this many loops: further loops, and then the terms that belong here.
+  void descend(unsigned depth, Point point);
+  void loop(unsigned depth, const Point &point);
+
+  // Elements.cpp: the results' elements in registers.
+  void startElement(Output &output, const Point &point);
+  void addTerm(Output &output, const Point &point);
+  mlir::Value finishElement(Output &output, const Point &point);
+  /// The results whose registers the loop at `depth` adds to.
+  llvm::SmallVector<Output *> accumulatingIn(unsigned depth);
+  /// Runs `steps` with an accumulator in each lane, for the results that the loop reduces.
+  void inLanes(unsigned depth, int64_t lanes, Builder::Body steps);
+  /// A loop over `span` that sums in blocks, or ends once its value is decided, if the plan says.
+  void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);
+  Val isUndecided(unsigned depth);
 
   Walks startWalks(unsigned depth, const Point &point, Span range);
-  void count(unsigned depth, const Point &point, Span range);
+  void count(unsigned depth, const loops::Counting &counting, const Point &point, Span range);
 
   // Walk.cpp: the entries of one level.
-  void walk(unsigned depth, const Point &point, const Walk &walked);
+  void walk(unsigned depth, const loops::Walking &walking, const Point &point, const Walk &walked);
   /// The body for `lanes` entries, of which those from `end` on are masked if that is given.
   void visit(unsigned depth, Point point, const Walk &walked, Val position, int64_t lanes,
              Val end = {});
-  void sift(unsigned depth, const Point &point, const Walk &walked);
+  void sift(unsigned depth, const loops::Sifting &sifting, const Point &point, const Walk &walked);
   void prefetch(unsigned depth, Point point, Driver driver, Val position);
 
   // Merge.cpp: the entries of several.
   void merge(unsigned depth, const Point &point, Span range, const Walks &walks);
   void allocateKeys(unsigned depth);
-  void unite(unsigned depth, const Point &point, const Walks &walks);
+  void unite(unsigned depth, const loops::Uniting &uniting, const Point &point, const Walks &walks);
 
   // Sampling.cpp: long sums in memory.
   void whileSampling(Val mostSteps, Builder::Body loop);
   void sampleNowAndThen(Builder::Body innerLoops);
-  void show(const Point &point);
-
-  /// A loop over `span` that ends early if it is a reduction whose value is decided.
-  void repeat(unsigned depth, Span span, int64_t step, llvm::function_ref<void(Val)> body);
-  Val isUndecided(unsigned depth);
-  void inLanes(unsigned depth, int64_t lanes, Builder::Body steps);
+  void show(unsigned depth, const Point &point);
 
   /// The plan's formula, with `ofDriver` in place of the drivers' flags.
   Val isPresent(const Point &point, const Walks &walks = {},
                 llvm::function_ref<Val(size_t)> ofDriver = nullptr);
 
   Builder &b;
-  ir::KernelOp kernel;
   const Plan &plan;
   const Operands &operands;
   Operands::Tables tables;
   /// For each loop that unites, two buffers that take turns to receive the keys.
   std::map<unsigned, std::array<mlir::Value, 2>> keys;
-
-  ResultWriter *writer = nullptr;
+  std::vector<Output> outputs;
   Chunk chunk;
-  /// The result's element, and whether a term has reached it, in the loops that accumulate.
-  Accumulator *element = nullptr;
-  Variable *isReached = nullptr;
 
-  /// The place for the thread's `ScatteredSums`, if the plan samples.
-  mlir::Value scatteredSums;
   struct {
     Variable *wait = nullptr, *hasSampled = nullptr;
     /// Whether the loops being emitted show their elements rather than add to them.
     bool isShowing = false;
   } sampler;
 };
+
+/// Emits the loops for every chunk, where threads need nothing of their own but the writers.
+void runLoops(
+    Builder &b, const Plan &plan, const Operands &operands, const Partition &partition,
+    llvm::function_ref<std::unique_ptr<ResultWriter>(const Chunk &, unsigned result)> makeWriter);
 
 } // namespace tenuis

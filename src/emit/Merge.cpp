@@ -72,17 +72,18 @@ void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks
 void LoopNest::allocateKeys(unsigned depth) {
   const LoopPlan &loop = plan.loops[depth];
   Val entries = b.index(0);
-  for (Driver driver : loop.drivers)
+  for (Driver driver : loop.drivers())
     entries = entries + b.sizeOf(operands.reader(driver.operand).coordinates(driver.level));
   Val room = entries.min(operands.extent(loop.variable)) + spareKeys;
   keys[depth] = {allocateBuffer(b, b.getI32Type(), room),
-                 allocateBuffer(b, b.getI32Type(), loop.drivers.size() > 2 ? room : b.index(0))};
+                 allocateBuffer(b, b.getI32Type(), loop.drivers().size() > 2 ? room : b.index(0))};
 }
 
 /// The runtime lists the union with a tag for each driver, so no step waits for the last one's
 /// comparison.
-void LoopNest::unite(unsigned depth, const Point &point, const Walks &walks) {
-  const LoopPlan &loop = plan.loops[depth];
+void LoopNest::unite(unsigned depth, const loops::Uniting &uniting, const Point &point,
+                     const Walks &walks) {
+  unsigned variable = plan.loops[depth].variable;
   auto runOf = [&](size_t number) -> SmallVector<Value> {
     const auto &[driver, span, offset] = walks[number];
     Value coordinates = operands.reader(driver.operand).coordinates(driver.level);
@@ -93,7 +94,7 @@ void LoopNest::unite(unsigned depth, const Point &point, const Walks &walks) {
   for (size_t number = 1; number < walks.size(); ++number) {
     Value buffer = keys.at(depth)[(number - 1) % 2];
     llvm::append_range(united, runOf(number));
-    united.append({buffer, b.index(loop.unitingBits)});
+    united.append({buffer, b.index(uniting.vectorBits)});
     united = {buffer, callRuntime(b, "tenuis_rt_unite", united, b.getIndexType()), b.index(0)};
   }
 
@@ -101,27 +102,27 @@ void LoopNest::unite(unsigned depth, const Point &point, const Walks &walks) {
   for (const Walk &walked : walks)
     at.emplace_back(b, walked.span.begin);
   Val count = b(united[1]);
-  b.forRange(b.index(0), count, loop.lanes, [&](Val place) {
+  b.forRange(b.index(0), count, uniting.lanes, [&](Val place) {
     Point inner = point;
-    Val key = b(Lanes{loop.lanes}.load(b, united[0], place));
-    if (loop.lanes > 1) {
-      inner.lanes = {.count = loop.lanes,
-                     .variable = loop.variable,
-                     .mask = b.firstLanes(count - place, loop.lanes),
+    Val key = b(Lanes{uniting.lanes}.load(b, united[0], place));
+    if (uniting.lanes > 1) {
+      inner.lanes = {.count = uniting.lanes,
+                     .variable = variable,
+                     .mask = b.firstLanes(count - place, uniting.lanes),
                      .united = key >> keyTagBits,
-                     .used = (count - place).min(loop.lanes)};
+                     .used = (count - place).min(uniting.lanes)};
       key = b.select(inner.lanes.mask, key, b.zero(key.getType()));
     } else {
-      inner.variables[loop.variable] = (key >> keyTagBits).toIndex();
+      inner.variables[variable] = (key >> keyTagBits).toIndex();
     }
     for (auto [number, walked] : llvm::enumerate(walks)) {
       const LevelReader &reader = operands.reader(walked.driver.operand);
       Val here = *at[number], isStored = (key & 1 << number) > 0;
       inner.cursors[walked.driver.operand] = {Span::at(here), isStored};
-      if (loop.prefetchesStreams)
-        reader.prefetchStream(here, loop.lanes);
-      Val taken =
-          loop.lanes > 1 ? b.fold<math::CtPopOp>(b.bitsOf(isStored).to(b.getI64Type())) : isStored;
+      if (uniting.prefetchesStreams)
+        reader.prefetchStream(here, uniting.lanes);
+      Val taken = uniting.lanes > 1 ? b.fold<math::CtPopOp>(b.bitsOf(isStored).to(b.getI64Type()))
+                                    : isStored;
       at[number].set(here + taken.toIndex());
     }
     enter(static_cast<int>(depth), inner);

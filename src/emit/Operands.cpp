@@ -15,23 +15,26 @@ SmallVector<Val> coordinatesOf(Builder &b, const TensorUse &use, const Point &po
   });
 }
 
-Operands::Operands(Builder &b, ir::KernelOp kernel, const Plan &plan)
-    : b(b), plan(plan), fills(kernel.getFills()), readers(plan.operands.size()),
-      views(plan.operands.size()), fillSlots(plan.operands.size()) {
+Operands::Operands(Builder &b, const Plan &plan)
+    : b(b), plan(plan), readers(plan.operands.size()), views(plan.model->inputs.size()),
+      fillSlots(plan.model->inputs.size()) {
+  ir::KernelOp kernel = plan.model->kernels.front().op;
   for (const LoopVariable &variable : plan.model->variables) {
     if (variable.extent != dynamicSize)
       extents.push_back(b.index(variable.extent));
     else
       extents.push_back(b(kernel.getExtents()[variable.index]) / variable.block);
   }
-  for (auto [operand, input] : llvm::enumerate(kernel.getInputs())) {
-    if (!plan.operands[operand].use.isEncoded) {
-      views[operand] = DenseView::of(b, input);
+  for (auto [number, input] : llvm::enumerate(plan.model->inputs)) {
+    if (!plan.operands[input.operand].use.isEncoded) {
+      views[number] = DenseView::of(b, input.tensor());
       continue;
     }
-    readers[operand].emplace(b, input);
-    if (!plan.model->visited.needs(operand))
-      fillSlots[operand] = subBuffer(b, onStack(b, fills[operand]), b.index(0), b.index(1));
+    std::optional<LevelReader> &reader = readers[input.operand];
+    views[number].buffer = reader ? Value(b.make<sparse::ValuesOp>(input.tensor()))
+                                  : reader.emplace(b, input.tensor()).values();
+    if (!plan.model->visited.needs(input.operand))
+      fillSlots[number] = subBuffer(b, onStack(b, input.fill), b.index(0), b.index(1));
   }
 }
 
@@ -39,6 +42,8 @@ Point Operands::origin() const {
   Point point;
   point.variables.assign(extents.size(), b.index(0));
   point.cursors.assign(readers.size(), {Span::at(b.index(0)), b.boolean(true)});
+  point.elements.resize(views.size());
+  point.results.resize(plan.results.size());
   return point;
 }
 
@@ -99,26 +104,27 @@ void Operands::lookUp(Point &point, int depth, const Tables &tables) const {
   }
 }
 
-Value Operands::load(const Point &point, unsigned operand) const {
+Value Operands::load(const Point &point, unsigned input) const {
+  unsigned operand = plan.model->inputs[input].operand;
+  Value absent = plan.model->inputs[input].fill;
   const OperandPlan &planned = plan.operands[operand];
   Lanes lanes = planned.lanes == LaneAccess::Adjacent ? point.lanes : Lanes();
-  const DenseView &view = views[operand];
+  const DenseView &view = views[input];
   if (planned.use.isEncoded) {
     const Cursor &cursor = point.cursors[operand];
     if (planned.lanes == LaneAccess::Spread) {
-      Value fill = b.broadcast(fills[operand], point.lanes.count);
-      return b.make<vector::ExpandLoadOp>(cast<VectorType>(fill.getType()),
-                                          reader(operand).values(), ValueRange(cursor.span.begin),
-                                          cursor.isAlive, fill);
+      Value fill = b.broadcast(absent, point.lanes.count);
+      return b.make<vector::ExpandLoadOp>(cast<VectorType>(fill.getType()), view.buffer,
+                                          ValueRange(cursor.span.begin), cursor.isAlive, fill);
     }
-    Value values = reader(operand).values();
-    if (lanes.count > 1 || cursor.isAlive.constant() || !fillSlots[operand])
+    Value values = view.buffer;
+    if (lanes.count > 1 || cursor.isAlive.constant() || !fillSlots[input])
       return b.guarded(
           cursor.isAlive, [&] { return lanes.load(b, values, cursor.span.begin); },
-          b.broadcast(fills[operand], lanes.count));
+          b.broadcast(absent, lanes.count));
     // A choice between addresses needs no branch, unlike one between floating-point numbers.
     Value stored = subBuffer(b, values, cursor.span.begin, b.index(1));
-    return b.load(b.select(cursor.isAlive, stored, fillSlots[operand]), b.index(0));
+    return b.load(b.select(cursor.isAlive, stored, fillSlots[input]), b.index(0));
   }
   if (planned.lanes != LaneAccess::Gathered || point.lanes.count == 1)
     return lanes.load(b, view.buffer, view.position(coordinatesOf(b, planned.use, point)));
@@ -134,8 +140,10 @@ Value Operands::load(const Point &point, unsigned operand) const {
   return b.make<vector::FromElementsOp>(type, elements);
 }
 
-void Operands::prefetch(const Point &point, Prefetch wanted) const {
-  const DenseView &view = views[wanted.operand];
+void Operands::prefetch(const Point &point, Prefetches::Pick wanted) const {
+  const std::vector<Input> &inputs = plan.model->inputs;
+  const DenseView &view =
+      views[std::ranges::find(inputs, wanted.operand, &Input::operand) - inputs.begin()];
   Val first = view.position(coordinatesOf(b, plan.operands[wanted.operand].use, point));
   int64_t perLine = elementsPerLine(view.buffer);
   for (int64_t element = 0; element < wanted.elements; element += perLine)
@@ -146,9 +154,10 @@ void Operands::prefetch(const Point &point, Prefetch wanted) const {
 }
 
 void Operands::arrive(Point &point, int depth, const Tables &tables) const {
+  for (auto [number, input] : llvm::enumerate(plan.model->inputs))
+    if (plan.operands[input.operand].depth == depth)
+      point.elements[number] = load(point, number);
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {
-    if (operand.depth == depth)
-      point.cursors[index].element = load(point, index);
     for (auto [number, step] : llvm::enumerate(operand.levels)) {
       if (step.reach != Reach::Scatter || depth != (number ? operand.levels[number - 1].depth : -1))
         continue;

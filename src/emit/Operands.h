@@ -1,4 +1,4 @@
-// A kernel's inputs, ready to be read: how cursors descend through them and load their elements.
+// A nest's inputs, ready to be read: how cursors descend through them and load their elements.
 #pragma once
 
 #include "emit/DenseView.h"
@@ -14,12 +14,10 @@ public:
   /// The tables of one thread's scattered levels, by operand and level.
   using Tables = std::map<std::pair<unsigned, unsigned>, mlir::Value>;
 
-  Operands(Builder &b, ir::KernelOp kernel, const Plan &plan);
+  Operands(Builder &b, const Plan &plan);
 
   [[nodiscard]] const LevelReader &reader(unsigned operand) const { return *readers[operand]; }
-  [[nodiscard]] mlir::Value values(unsigned operand) const {
-    return readers[operand] ? readers[operand]->values() : views[operand].buffer;
-  }
+  [[nodiscard]] mlir::Value values(unsigned input) const { return views[input].buffer; }
   [[nodiscard]] Val extent(unsigned variable) const { return extents[variable]; }
 
   /// The point outside every loop.
@@ -34,19 +32,19 @@ public:
   void arrive(Point &point, int depth, const Tables &tables) const;
 
   /// Hints at the elements of an operand that is not encoded.
-  void prefetch(const Point &point, Prefetch wanted) const;
+  void prefetch(const Point &point, Prefetches::Pick wanted) const;
 
 private:
   void search(Point &point, unsigned operand, Level level, Val coordinate) const;
-  [[nodiscard]] mlir::Value load(const Point &point, unsigned operand) const;
+  [[nodiscard]] mlir::Value load(const Point &point, unsigned input) const;
 
   Builder &b;
   const Plan &plan;
-  llvm::SmallVector<mlir::Value> fills;
   llvm::SmallVector<Val> extents;
   std::vector<std::optional<LevelReader>> readers;
+  /// For each input. That of an encoded one has only its values.
   std::vector<DenseView> views;
-  /// A buffer with the fill of each operand that may be absent where the body runs.
+  /// A buffer with the fill of each input that may be absent where the body runs.
   std::vector<mlir::Value> fillSlots;
 };
 

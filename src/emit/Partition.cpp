@@ -10,30 +10,27 @@ using namespace mlir;
 
 Partition::Partition(Builder &b, const Plan &plan, const Operands &operands, Val chunkOverhead)
     : b(b), plan(plan), operands(operands), workers_(b.index(1)), chunks_(b.index(1)) {
-  if (plan.threading == Threading::None)
+  if (!plan.threads)
     return;
   extent = operands.extent(plan.loops.front().variable);
   units_ = unitsBefore(extent);
-  auto real = [&](double value) { return b.constant(b.getF64FloatAttr(value), b.getF64Type()); };
-  Val costPerUnit = real(plan.costPerUnit);
-  Val overhead = chunkOverhead ? chunkOverhead : b.index(0);
-  workers_ =
-      callRuntime(b, "tenuis_rt_workers",
-                  {units_, costPerUnit, overhead + int64_t(plan.workPerThread)}, b.getIndexType());
-  // One thread needs chunks only to keep its sorted workspace small, or to notice in good time that
-  // its result will not fit.
-  Val perChunk = b.select(
-      (workers_ > 1) | b.boolean(plan.combinesPieces), b.index(thresholds.workPerChunk),
-      b.index(plan.threading == Threading::Pieces ? thresholds.workPerLonePiece : INT64_MAX));
-  chunks_ = chunkOverhead
-                ? workers_
-                : callRuntime(b, "tenuis_rt_chunks", {units_, costPerUnit, perChunk, workers_},
-                              b.getIndexType());
+  const Threads &threads = *plan.threads;
+  Val costPerUnit = b.constant(b.getF64FloatAttr(threads.costPerUnit), b.getF64Type());
+  Val overhead = threads.chunkCosts ? b.index(0) : chunkOverhead;
+  chunks_ = workers_ =
+      callRuntime(b, "tenuis_rt_workers", {units_, costPerUnit, overhead + threads.costPerWorker},
+                  b.getIndexType());
+  if (!threads.chunkCosts)
+    return;
+  Val perChunk = b.select(workers_ > 1, b.index(threads.chunkCosts->shared),
+                          b.index(threads.chunkCosts->alone));
+  chunks_ = callRuntime(b, "tenuis_rt_chunks", {units_, costPerUnit, perChunk, workers_},
+                        b.getIndexType());
 }
 
 Val Partition::unitsBefore(Val coordinate) const {
-  Val sum = plan.weighsCoordinates ? coordinate : b.index(0);
-  for (unsigned operand : plan.splitOperands)
+  Val sum = plan.threads->weighsCoordinates() ? coordinate : b.index(0);
+  for (unsigned operand : plan.threads->operands())
     sum = sum + operands.reader(operand).entriesBefore(coordinate);
   return sum;
 }
@@ -47,9 +44,9 @@ Chunk Partition::chunkOf(Val chunk) const {
   Variable boundary(b, chunk);
   b.whileLoop([&] { return *boundary <= chunk + 1; },
               [&] {
-                Val target = unitsAt(*boundary) + int{plan.splitsRows};
+                Val target = unitsAt(*boundary) + int{plan.splitsRows()};
                 auto search = [&]() -> Value {
-                  if (plan.splitOperands.empty())
+                  if (plan.threads->operands().empty())
                     return target;
                   return b.partitionPoint(b.index(0), extent, [&](Val coordinate) {
                     return unitsBefore(coordinate) < target;
@@ -60,14 +57,14 @@ Chunk Partition::chunkOf(Val chunk) const {
                                   b.select(*boundary > 0, extent, b.index(0))));
                 boundary.set(*boundary + 1);
               });
-  if (!plan.splitsRows)
+  if (!plan.splitsRows())
     return {chunk, Span{*begin, *end}};
   Val first = (*begin - 1).max(0);
   return {chunk, Span{first, *end}, Span{unitsAt(chunk) - first, unitsAt(chunk + 1) - (*end - 1)}};
 }
 
 void Partition::run(function_ref<void(EachChunk)> worker) const {
-  if (plan.threading == Threading::None)
+  if (!plan.threads)
     return worker([&](ChunkBody body) { body({b.index(0)}); });
 
   // Each worker starts with the chunk of its own number and then takes the next free one.

@@ -1,4 +1,4 @@
-// Splits a kernel's outermost loop into chunks of equal work, and shares them among threads.
+// Splits a nest's outermost loop into chunks of equal work, and shares them among threads.
 #pragma once
 
 #include "emit/Operands.h"
@@ -19,8 +19,8 @@ public:
   using ChunkBody = llvm::function_ref<void(const Chunk &)>;
   using EachChunk = llvm::function_ref<void(ChunkBody)>;
 
-  /// With `chunkOverhead`, each chunk costs that many elements of private memory, so there is one
-  /// for each worker, and a worker only if its share of the work is greater.
+  /// If the plan has one chunk for each worker, `chunkOverhead` is the elements of private memory
+  /// that each needs. A worker is started only if its share of the work is greater.
   Partition(Builder &b, const Plan &plan, const Operands &operands, Val chunkOverhead = {});
 
   [[nodiscard]] Val workers() const { return workers_; }

@@ -15,8 +15,6 @@ struct Cursor {
   Val isAlive;
   /// The children that the next level's table holds, if it has one.
   Span scattered;
-  /// Once every subscript is known.
-  mlir::Value element;
 };
 
 /// The loop that runs in vector lanes, if the place is inside one.
@@ -39,6 +37,8 @@ struct Point {
   /// Each loop variable's value; the first lane's for the vector loop.
   llvm::SmallVector<Val> variables;
   llvm::SmallVector<Cursor, 4> cursors;
+  /// Each input's element once its subscripts are known, and each result's once it is finished.
+  llvm::SmallVector<mlir::Value> elements, results;
   Lanes lanes;
 
   Val evaluate(Builder &b, mlir::AffineExpr expr) const;

@@ -5,7 +5,6 @@
 #include "emit/Operands.h"
 #include "emit/RuntimeCalls.h"
 #include "plan/Folding.h"
-#include "plan/Schedule.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -17,8 +16,8 @@ namespace {
 
 class InPlaceWriter : public ResultWriter {
 public:
-  InPlaceWriter(Builder &b, const Plan &plan, DenseView target, Value start)
-      : b(b), plan(plan), target(std::move(target)), start(start) {}
+  InPlaceWriter(Builder &b, const ResultPlan &result, DenseView target, Value start)
+      : b(b), result(result), target(std::move(target)), start(start) {}
 
   Value initial(const Point &point) override {
     return start ? b.broadcast(start, point.lanes.count)
@@ -35,21 +34,23 @@ public:
 
 protected:
   Val position(const Point &point) {
-    return plan.assembly == Assembly::Pattern
-               ? point.cursors[*plan.model->patternOperand].span.begin
-               : target.position(coordinatesOf(b, plan.model->result, point));
+    std::optional<unsigned> operand = result.as<assembly::InPlace>()->patternOperand;
+    return operand ? point.cursors[*operand].span.begin
+                   : target.position(coordinatesOf(b, result.use(), point));
   }
 
   Builder &b;
-  const Plan &plan;
+  const ResultPlan &result;
   DenseView target;
   Value start;
 };
 
 class CarryingWriter : public InPlaceWriter {
 public:
-  CarryingWriter(Builder &b, const Plan &plan, DenseView target, Value start, Carry carry)
-      : InPlaceWriter(b, plan, std::move(target), start), carry(carry) {}
+  CarryingWriter(Builder &b, const Plan &plan, const ResultPlan &result, DenseView target,
+                 Value start, Carry carry)
+      : InPlaceWriter(b, result, std::move(target), start), rowVariable(plan.loops[0].variable),
+        carry(carry) {}
 
   Value initial(const Point &point) override {
     return b.guarded(~carries(point), [&] { return InPlaceWriter::initial(point); }, carry.neutral);
@@ -66,18 +67,29 @@ public:
   }
 
 private:
-  Val carries(const Point &point) {
-    return point.variables[plan.loops[0].variable].equals(carry.row);
-  }
+  Val carries(const Point &point) { return point.variables[rowVariable].equals(carry.row); }
 
+  unsigned rowVariable;
   Carry carry;
+};
+
+class PassingWriter : public ResultWriter {
+public:
+  PassingWriter(Builder &b, Value start) : b(b), start(start) {}
+
+  Value initial(const Point &point) override { return b.broadcast(start, point.lanes.count); }
+  void store(const Point &, Value, Val) override {}
+
+private:
+  Builder &b;
+  Value start;
 };
 
 /// What the writers of sparse results share.
 class SparseWriter : public ResultWriter {
 public:
   SparseWriter(Builder &b, const Plan &plan, Value start)
-      : b(b), plan(plan), result(plan.model->result), start(start) {}
+      : b(b), plan(plan), result(plan.results.front().use()), start(start) {}
 
   Value initial(const Point &) override { return start; }
 
@@ -98,10 +110,8 @@ protected:
   void storeLastCoordinate(const Point &point, Value buffer, Val position) {
     Level last = result.encoding.lastLevel();
     Val value = coordinate(point, last);
-    unsigned width = result.encoding.coordinateWidth;
-    // Ahead of time, a bound promises no more than that the size fits 32 bits.
-    if (width < 32 || !result.sizesAreBounds || levelSize(result, last) > 0x1p32)
-      requireWidth(b, value, width, IndexKind::Coordinate);
+    if (plan.results.front().checksCoordinates)
+      requireWidth(b, value, result.encoding.coordinateWidth, IndexKind::Coordinate);
     b.storeIndex(value, buffer, position);
   }
 
@@ -295,11 +305,16 @@ private:
 
 } // namespace
 
-std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, DenseView target,
-                                            Value start, std::optional<Carry> carry) {
+std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, const ResultPlan &result,
+                                            DenseView target, Value start,
+                                            std::optional<Carry> carry) {
   if (carry)
-    return std::make_unique<CarryingWriter>(b, plan, std::move(target), start, *carry);
-  return std::make_unique<InPlaceWriter>(b, plan, std::move(target), start);
+    return std::make_unique<CarryingWriter>(b, plan, result, std::move(target), start, *carry);
+  return std::make_unique<InPlaceWriter>(b, result, std::move(target), start);
+}
+
+std::unique_ptr<ResultWriter> passingWriter(Builder &b, const ResultPlan &result) {
+  return std::make_unique<PassingWriter>(b, ir::KernelOp(result.kernel->op).getStart());
 }
 
 std::unique_ptr<ResultWriter> refillWriter(Builder &b, const Plan &plan, const LevelReader &matrix,
@@ -308,7 +323,7 @@ std::unique_ptr<ResultWriter> refillWriter(Builder &b, const Plan &plan, const L
 }
 
 std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain chain, Value start) {
-  if (plan.reservesRows)
+  if (plan.results.front().rowLoop())
     return std::make_unique<RowWriter>(b, plan, chain, start);
   return std::make_unique<InsertingWriter>(b, plan, chain, start);
 }

@@ -23,7 +23,7 @@ public:
   virtual void withSum(const Point &point, llvm::function_ref<void(Val)> use) {}
   /// Hints that the element will be needed soon.
   virtual void prefetch(const Point &point) {}
-  /// Wraps the loop that the plan's `rowFrom` names, which runs at most `bound` times.
+  /// Wraps the loop that the result's `rowLoop` names, which runs at most `bound` times.
   virtual void row(const Point &point, Val bound, Builder::Body loop) { loop(); }
 };
 
@@ -37,8 +37,14 @@ struct Carry {
 
 /// Writes into a buffer that has a place for every element. Without `start`, elements are loaded.
 /// The view's strides are unused when the places are those of the pattern operand.
-std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, DenseView target,
-                                            mlir::Value start, std::optional<Carry> carry = {});
+std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, const ResultPlan &result,
+                                            DenseView target, mlir::Value start,
+                                            std::optional<Carry> carry = {});
+
+/// Writes nothing, for a result that is only passed on.
+std::unique_ptr<ResultWriter> passingWriter(Builder &b, const ResultPlan &result);
+
+// The others are for a nest's one result.
 
 /// Writes into a matrix's own pattern, through a zeroed table with a slot for each column.
 std::unique_ptr<ResultWriter> refillWriter(Builder &b, const Plan &plan, const LevelReader &matrix,

@@ -16,8 +16,11 @@ void LoopNest::whileSampling(Val mostSteps, Builder::Body loop) {
     sampler = {&wait, &hasSampled};
     loop();
     sampler = {};
-    b.ifThen(b.rarely(*hasSampled),
-             [&] { callRuntime(b, "tenuis_try_put_sums_back", {scatteredSums, writer->sums()}); });
+    b.ifThen(b.rarely(*hasSampled), [&] {
+      for (const Output &output : outputs)
+        if (output.scatteredSums)
+          callRuntime(b, "tenuis_try_put_sums_back", {output.scatteredSums, output.writer->sums()});
+    });
   };
   if (plan.sampling->hasPlainForm)
     b.ifThen(b.rarely(mostSteps > plan.sampling->interval), sampled, loop);
@@ -29,13 +32,16 @@ void LoopNest::whileSampling(Val mostSteps, Builder::Body loop) {
 void LoopNest::sampleNowAndThen(Builder::Body innerLoops) {
   sampler.wait->set(**sampler.wait - 1);
   b.ifThen(b.rarely((**sampler.wait).equals(0)), [&] {
-    int64_t stride = plan.loops[plan.accumulateFrom - 1].tailLanes;
-    int64_t parts = isa<ComplexType>(kernel.getType().getElementType()) ? 2 : 1;
-    sampler.wait->set(
-        callRuntime(b, "tenuis_try_sample_sums",
-                    {scatteredSums, b.sizeOf(writer->sums()), b.index(stride), b.index(parts),
-                     b.index(plan.model->roundedSumBits / 8), b.index(plan.sampling->interval)},
-                    b.getIndexType()));
+    for (unsigned result : plan.sampling->results) {
+      Output &output = outputs[result];
+      int64_t parts = isa<ComplexType>(output.kernel.getType().getElementType()) ? 2 : 1;
+      sampler.wait->set(callRuntime(b, "tenuis_try_sample_sums",
+                                    {output.scatteredSums, b.sizeOf(output.writer->sums()),
+                                     b.index(plan.sampling->stride), b.index(parts),
+                                     b.index(output.plan.kernel->roundedSumBits / 8),
+                                     b.index(plan.sampling->interval)},
+                                    b.getIndexType()));
+    }
     sampler.hasSampled->set(b.boolean(true));
     sampler.isShowing = true;
     innerLoops();
@@ -43,13 +49,19 @@ void LoopNest::sampleNowAndThen(Builder::Body innerLoops) {
   });
 }
 
-void LoopNest::show(const Point &point) {
+void LoopNest::show(unsigned depth, const Point &point) {
+  if (depth < plan.results[plan.sampling->results.front()].accumulateFrom)
+    return loop(depth, point);
   Val count = b.index(point.lanes.count);
   if (point.lanes.mask)
     count = b.fold<math::CtPopOp>(b.bitsOf(b(point.lanes.mask))).toIndex();
-  writer->withSum(point, [&](Val position) {
-    callRuntime(b, "tenuis_rt_show_sums", {scatteredSums, writer->sums(), position, count});
-  });
+  for (unsigned result : plan.sampling->results) {
+    const Output &output = outputs[result];
+    output.writer->withSum(point, [&](Val position) {
+      callRuntime(b, "tenuis_rt_show_sums",
+                  {output.scatteredSums, output.writer->sums(), position, count});
+    });
+  }
 }
 
 } // namespace tenuis

@@ -31,24 +31,28 @@ void copyOp(Builder &b, Operation &op, IRMapping &copies) {
 
 } // namespace
 
-Term emitTerm(Builder &b, ir::KernelOp kernel, const Plan &plan, const Point &point,
-              Value previous) {
+Term emitTerm(Builder &b, const KernelModel &model, const Point &point, Value previous) {
+  ir::KernelOp kernel = model.op;
   Block &body = kernel.getBody();
   IRMapping copies;
-  for (auto [argument, cursor] : llvm::zip(body.getArguments(), point.cursors))
-    copies.map(argument, cursor.element);
+  auto isStored = [&](Value element) {
+    std::optional<unsigned> operand =
+        model.reads[cast<BlockArgument>(element).getArgNumber()].operand;
+    return operand ? point.cursors[*operand].isAlive : b.boolean(true);
+  };
+  for (auto [argument, read] : llvm::zip(body.getArguments(), model.reads))
+    copies.map(argument, (read.isPassedOn ? point.results : point.elements)[read.number]);
   if (kernel.readsResult())
     copies.map(body.getArguments().back(), previous);
   for (Operation &op : body.without_terminator()) {
     if (auto stored = dyn_cast<ir::StoredOp>(op))
-      copies.map(stored.getResult(),
-                 point.cursors[cast<BlockArgument>(stored.getElement()).getArgNumber()].isAlive);
+      copies.map(stored.getResult(), isStored(stored.getElement()));
     else if (auto index = dyn_cast<ir::IndexOp>(op))
-      copies.map(index.getResult(), point.evaluateInLanes(b, plan.model->indices[index.getLoop()]));
+      copies.map(index.getResult(), point.evaluateInLanes(b, model.indices[index.getLoop()]));
     else
       copyOp(b, op, copies);
-    auto absent = plan.model->annihilated.find(&op);
-    if (absent == plan.model->annihilated.end())
+    auto absent = model.annihilated.find(&op);
+    if (absent == model.annihilated.end())
       continue;
     Value result = op.getResult(0);
     Val isPresent =
@@ -59,7 +63,7 @@ Term emitTerm(Builder &b, ir::KernelOp kernel, const Plan &plan, const Point &po
                                 b.constant(absent->second.constant, result.getType())));
   }
   return {copies.lookupOrDefault(kernel.getTermValue()),
-          plan.model->filters ? b(copies.lookupOrDefault(kernel.getCondition())) : b.boolean(true)};
+          model.filters ? b(copies.lookupOrDefault(kernel.getCondition())) : b.boolean(true)};
 }
 
 Value emitCombine(Builder &b, ir::KernelOp kernel, Value element, Value term) {

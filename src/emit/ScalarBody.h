@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emit/Point.h"
-#include "plan/Plan.h"
+#include "plan/KernelModel.h"
 
 namespace tenuis {
 
@@ -12,8 +12,7 @@ struct Term {
 };
 
 /// `previous` is the result's element, for a body that reads it.
-Term emitTerm(Builder &b, ir::KernelOp kernel, const Plan &plan, const Point &point,
-              mlir::Value previous);
+Term emitTerm(Builder &b, const KernelModel &model, const Point &point, mlir::Value previous);
 
 /// The element after `term` is folded into it.
 mlir::Value emitCombine(Builder &b, ir::KernelOp kernel, mlir::Value element, mlir::Value term);

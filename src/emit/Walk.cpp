@@ -10,24 +10,23 @@ namespace tenuis {
 using namespace mlir;
 
 void LoopNest::prefetch(unsigned depth, Point point, Driver driver, Val position) {
-  constexpr int64_t rowsAhead = 6, mostStepsAhead = 24, elementsAhead = 1024;
   const LoopPlan &loop = plan.loops[depth];
   auto ahead = [&](int64_t steps) {
     return operands.reader(driver.operand).coordinateAhead(driver.level, position, steps);
   };
-  auto pointAhead = [&](int64_t elements) -> const Point & {
-    point.variables[loop.variable] =
-        ahead(std::clamp<int64_t>(elementsAhead / elements, 2, mostStepsAhead));
+  auto pointAhead = [&](int64_t steps) -> const Point & {
+    point.variables[loop.variable] = ahead(steps);
     return point;
   };
-  for (Prefetch wanted : loop.prefetched) {
-    if (plan.operands[wanted.operand].use.isEncoded)
-      operands.reader(wanted.operand).prefetchRows(ahead(2 * rowsAhead), ahead(rowsAhead));
+  for (Prefetches::Pick pick : loop.prefetches()->operands) {
+    if (plan.operands[pick.operand].use.isEncoded)
+      operands.reader(pick.operand)
+          .prefetchRows(ahead(2 * pick.stepsAhead), ahead(pick.stepsAhead));
     else
-      operands.prefetch(pointAhead(wanted.elements), wanted);
+      operands.prefetch(pointAhead(pick.stepsAhead), pick);
   }
-  if (loop.prefetchesResult)
-    writer->prefetch(pointAhead(1));
+  for (unsigned result : loop.prefetches()->results)
+    outputs[result].writer->prefetch(pointAhead(Prefetches::resultStepsAhead));
 }
 
 void LoopNest::visit(unsigned depth, Point point, const Walk &walked, Val position, int64_t lanes,
@@ -47,31 +46,30 @@ void LoopNest::visit(unsigned depth, Point point, const Walk &walked, Val positi
   enter(static_cast<int>(depth), point);
 }
 
-void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
-  const LoopPlan &loop = plan.loops[depth];
-  if (loop.siftingLanes)
-    return sift(depth, point, walked);
+void LoopNest::walk(unsigned depth, const loops::Walking &walking, const Point &point,
+                    const Walk &walked) {
   auto prefetchStream = [&](Val position, int64_t count) {
-    if (loop.prefetchesStreams)
+    if (walking.prefetches.stream)
       operands.reader(walked.driver.operand).prefetchStream(position, count);
   };
   Span span = walked.span;
-  int64_t step = loop.lanes * loop.copies;
+  int64_t step = walking.lanes * walking.copies;
   // Unless the body is costly, the rest goes one entry at a time: masked loads of a stream defeat
   // the prefetcher.
-  Span full{span.begin, loop.masksTail ? span.end : span.end - span.length() % step};
+  Span full{span.begin, walking.masksTail ? span.end : span.end - span.length() % step};
   auto steps = [&] {
     repeat(depth, full, step, [&](Val position) {
       prefetchStream(position, step);
-      for (int64_t copy = 0; copy < loop.copies; ++copy)
-        visit(depth, point, walked, position + copy, loop.lanes, loop.masksTail ? span.end : Val());
+      for (int64_t copy = 0; copy < walking.copies; ++copy)
+        visit(depth, point, walked, position + copy, walking.lanes,
+              walking.masksTail ? span.end : Val());
     });
   };
-  if (loop.lanes > 1)
-    inLanes(depth, loop.lanes, steps);
+  if (walking.lanes > 1)
+    inLanes(depth, walking.lanes, steps);
   else
     steps();
-  if (step == 1 || loop.masksTail)
+  if (step == 1 || walking.masksTail)
     return;
   prefetchStream(full.end, 1);
   repeat(depth, {full.end, span.end}, 1,
@@ -79,16 +77,17 @@ void LoopNest::walk(unsigned depth, const Point &point, const Walk &walked) {
 }
 
 /// Whether a lookup succeeds is hard to predict, so a word of them is made without a branch.
-void LoopNest::sift(unsigned depth, const Point &point, const Walk &walked) {
+void LoopNest::sift(unsigned depth, const loops::Sifting &sifting, const Point &point,
+                    const Walk &walked) {
   constexpr int64_t wordBits = 64;
-  int64_t lanes = plan.loops[depth].siftingLanes;
+  int64_t lanes = sifting.lanes;
   const LevelReader &reader = operands.reader(walked.driver.operand);
   Type word = b.getI64Type();
   b.forRange(walked.span.begin, walked.span.end, wordBits, [&](Val first) {
     Variable found(b, b.zero(word));
     Val end = (first + wordBits).min(walked.span.end);
     b.forRange(first, end, lanes, [&](Val position) {
-      if (plan.loops[depth].prefetchesStreams)
+      if (sifting.prefetches.stream)
         reader.prefetchStream(position, lanes);
       Val passes = b.firstLanes(end - position, lanes);
       Val coordinates =

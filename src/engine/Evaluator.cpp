@@ -32,7 +32,8 @@ constexpr size_t mostVariantsKept = 64;
 } // namespace
 
 Evaluator::Evaluator(std::string expression, EvaluationOptions options)
-    : program_(parse(std::move(expression))), options_(std::move(options)) {
+    : program_(parse(std::move(expression))), options_(std::move(options)),
+      sharedPatterns_(program_) {
   resultEncodings_.resize(program_.results.size());
   if (!options_.formats.empty())
     program_.requireOneForEachResult(options_.formats.size(), "formats");
@@ -80,6 +81,7 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Op
   request_.operands.resize(operands.size());
   for (auto [facts, operand] : llvm::zip_equal(request_.operands, operands))
     facts.read(operand);
+  sharedPatterns_.find(operands, request_.operands);
   request_.hasWidePositions = hasWidePositions;
   request_.refillsOutput = refillsOutput;
   request_.thresholds = thresholds;

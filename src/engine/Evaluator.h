@@ -1,7 +1,7 @@
 // Runs a program in index notation, compiling it for each kind of operands that it meets.
 #pragma once
 
-#include "engine/Specialize.h"
+#include "engine/SharedPatterns.h"
 #include "engine/Target.h"
 #include "invoke/Invoke.h"
 #include "lower/CompileOptions.h"
@@ -73,6 +73,7 @@ private:
 
   notation::Program program_;
   EvaluationOptions options_;
+  SharedPatterns sharedPatterns_;
   std::vector<std::optional<Encoding>> resultEncodings_;
 
   mutable std::mutex mutex_;

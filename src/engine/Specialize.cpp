@@ -71,6 +71,7 @@ OperandType typeOf(const OperandFacts &tensor) {
   if (!tensor.isDense) {
     type.encoding = tensor.encoding;
     type.entries = entriesBound(tensor);
+    type.patternOf = tensor.patternOf;
     if (isSpecial(tensor.fill))
       type.fill = tensor.fill.isZero() ? Scalar(tensor.fill.type()) : tensor.fill;
     return type;
@@ -116,6 +117,15 @@ void compileInSmallSizes(const Program &program, const Sizes &sizes, Signature &
   });
 }
 
+/// Statements that have no tensor in common can still share a loop, if their sizes are equal.
+void noteEqualSizes(const Sizes &sizes, Signature &signature) {
+  for (size_t index = 0; index < sizes.indices.size(); ++index)
+    for (size_t earlier = 0; earlier < index && !signature.indices[index].sameAs; ++earlier)
+      if (sizes.indices[earlier] == sizes.indices[index] &&
+          signature.indices[earlier] == signature.indices[index])
+        signature.indices[index].sameAs = earlier;
+}
+
 } // namespace
 
 void OperandFacts::read(const Operand &operand) {
@@ -127,6 +137,7 @@ void OperandFacts::read(const Operand &operand) {
   fill = tensor.fill();
   isDense = tensor.isDense();
   isWeak = operand.isWeak;
+  patternOf.reset();
   hasLongRow = isMatrixWithLongRow(tensor);
 }
 
@@ -146,6 +157,8 @@ Signature specialize(const Program &program, std::span<const OperandFacts> opera
     signature.indices.push_back({size == 0 ? 0 : dynamicSize, boundOf(size)});
   if (entries >= thresholds.leastEntriesForExactSizes)
     compileInSmallSizes(program, sizes, signature);
+  if (program.results.size() > 1)
+    noteEqualSizes(sizes, signature);
   return signature;
 }
 

@@ -24,6 +24,8 @@ struct OperandFacts {
   bool isDense = false, isWeak = false;
   /// Whether it is a large matrix with a row so long that threads should share it.
   bool hasLongRow = false;
+  /// An earlier operand with the same positions and coordinates.
+  std::optional<unsigned> patternOf;
 
   /// Allocates nothing if the last operand was of the same rank.
   void read(const Operand &operand);

@@ -4,8 +4,9 @@
 // through their buffers and build them along insertion chains.
 
 #include "algebra/Algebra.h"
+#include "algebra/Nests.h"
 #include "dialect/SparseTensor.h"
-#include "emit/EmitKernel.h"
+#include "emit/EmitNest.h"
 #include "lower/CopyBeforeUpdate.h"
 #include "lower/Stages.h"
 #include "lower/ToKernel.h"
@@ -18,7 +19,7 @@ using namespace mlir;
 
 namespace {
 
-void lowerKernel(ir::KernelOp kernel, const CompileOptions &options);
+void lowerNest(const Plan &plan, const CompileOptions &options);
 
 void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
                      const CopyEstimates &estimates = {}) {
@@ -27,35 +28,39 @@ void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
   quiet.plan.rank = 0;
   quiet.plan.refillsOutput = false;
   if (ir::KernelOp copy = conversionToKernel(convert, estimates))
-    lowerKernel(copy, quiet);
+    lowerNest(planKernel(copy, quiet.plan), quiet);
 }
 
-/// Gives the kernel the converted operands that its plan reads, and frees them after it.
-void convertOperands(ir::KernelOp kernel, const Plan &plan, const CompileOptions &options) {
-  OpBuilder b(kernel);
+/// Gives the kernels the converted operands that their plan reads, and frees those after them.
+void convertOperands(const Plan &plan, const CompileOptions &options) {
+  Operation *first = plan.model->kernels.front().op, *last = plan.model->kernels.back().op;
+  OpBuilder b(first);
   llvm::MapVector<std::pair<Value, Type>, std::pair<sparse::ConvertOp, CopyEstimates>> conversions;
-  for (auto [input, operand] : llvm::zip_equal(kernel.getInputsMutable(), plan.operands)) {
+  for (const Input &input : plan.model->inputs) {
+    const OperandPlan &operand = plan.operands[input.operand];
     if (!operand.isConverted)
       continue;
     Type type =
-        cast<RankedTensorType>(input.get().getType())
+        cast<RankedTensorType>(input.tensor().getType())
             .cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), operand.use.encoding));
-    auto &[convert, estimates] = conversions[{input.get(), type}];
+    auto &[convert, estimates] = conversions[{input.tensor(), type}];
     if (!convert) {
-      b.setInsertionPoint(kernel);
-      convert = sparse::ConvertOp::create(b, kernel.getLoc(), type, input.get());
+      b.setInsertionPoint(first);
+      convert = sparse::ConvertOp::create(b, first->getLoc(), type, input.tensor());
       estimates = CopyEstimates::of(operand.use);
-      b.setInsertionPointAfter(kernel);
-      bufferization::DeallocTensorOp::create(b, kernel.getLoc(), convert);
+      b.setInsertionPointAfter(last);
+      bufferization::DeallocTensorOp::create(b, first->getLoc(), convert);
     }
-    input.set(convert);
+    for (OpOperand *use : input.uses)
+      use->set(convert);
   }
   for (auto &[convert, estimates] : llvm::make_second_range(conversions))
     lowerConversion(convert, options, estimates);
 }
 
 /// Tells the kernels that read the result how many entries to expect.
-void passOnEstimate(ir::KernelOp kernel, const Plan &plan) {
+void passOnEstimate(const ResultPlan &result) {
+  ir::KernelOp kernel = result.kernel->op;
   for (Operation *user : kernel->getUsers()) {
     auto reader = dyn_cast<ir::KernelOp>(user);
     if (!reader)
@@ -63,46 +68,26 @@ void passOnEstimate(ir::KernelOp kernel, const Plan &plan) {
     SmallVector<int64_t> entries(reader.getEntries());
     for (auto [input, count] : llvm::zip_equal(reader.getInputs(), entries))
       if (input == kernel)
-        count = static_cast<int64_t>(std::min(plan.resultEntries, 0x1p62));
+        count = static_cast<int64_t>(std::min(result.entries, 0x1p62));
     reader.setEntries(entries);
   }
 }
 
-/// Whether the result is just the one operand, once that is converted.
-bool onlyConverts(ir::KernelOp kernel, const Plan &plan) {
-  const KernelModel &model = *plan.model;
-  if (plan.operands.size() != 1 || !plan.operands[0].isConverted || kernel.getDestination() ||
-      kernel.combines() || kernel.getInputs()[0].getType() == kernel.getType() || model.filters ||
-      model.hasSideEffects || kernel.getTermValue() != kernel.getBody().getArgument(0) ||
-      model.visited != Formula::stored(0))
-    return false;
-  const TensorUse &source = plan.operands[0].use, &result = model.result;
-  auto isSame = [](const Subscript &one, const Subscript &other) { return one.expr == other.expr; };
-  return source.encoding.map == result.encoding.map &&
-         source.encoding.levelTypes == result.encoding.levelTypes &&
-         cast<ShapedType>(kernel.getInputs()[0].getType()).getShape() ==
-             kernel.getType().getShape() &&
-         source.subscripts.size() == plan.loops.size() &&
-         llvm::equal(source.subscripts, result.subscripts, isSame) &&
-         llvm::all_of(llvm::enumerate(plan.loops), [&](auto loop) {
-           return source.levelSubscripts[loop.index()].is(loop.value().variable);
-         });
-}
-
-void lowerKernel(ir::KernelOp kernel, const CompileOptions &options) {
-  Plan plan = planKernel(kernel, options.plan);
+void lowerNest(const Plan &plan, const CompileOptions &options) {
+  noteFeatures(plan);
   if (options.explanation)
     *options.explanation += explain(plan);
-  passOnEstimate(kernel, plan);
-  if (onlyConverts(kernel, plan)) {
+  llvm::for_each(plan.results, passOnEstimate);
+  if (plan.onlyConverts()) {
+    ir::KernelOp kernel = plan.model->kernels.front().op;
     OpBuilder b(kernel);
     auto convert =
         sparse::ConvertOp::create(b, kernel.getLoc(), kernel.getType(), kernel.getInputs()[0]);
     replaceOp(kernel, convert.getResult());
     return lowerConversion(convert, options, CopyEstimates::of(plan.operands[0].use));
   }
-  convertOperands(kernel, plan, options);
-  emitKernel(kernel, plan);
+  convertOperands(plan, options);
+  emitNest(plan);
 }
 
 bool isResultOfCall(Operation *op) {
@@ -134,21 +119,30 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
   };
   auto toKernel = [&](Operation *op) { linalgToKernel(cast<linalg::LinalgOp>(op), options); };
   unsigned kernels = 0;
+  // Kernels that have joined an earlier one's nest are gone when their turn comes.
+  DenseSet<Operation *> joined;
   auto toLoops = [&](Operation *op) {
+    if (joined.contains(op))
+      return;
     CompileOptions own = options;
     own.plan.rank = kernels++ == options.plan.rankedKernel ? options.plan.rank : 0;
     own.plan.refillsOutput &= isResultOfCall(op);
-    if (auto kernel = dyn_cast<ir::KernelOp>(op))
-      lowerKernel(kernel, own);
-    else
-      lowerConversion(cast<sparse::ConvertOp>(op), options);
+    auto kernel = dyn_cast<ir::KernelOp>(op);
+    if (!kernel)
+      return lowerConversion(cast<sparse::ConvertOp>(op), options);
+    Plan plan = gatherNest(kernel, own.plan);
+    for (const KernelModel &member : plan.model->kernels)
+      joined.insert(member.op);
+    lowerNest(plan, own);
   };
   if (failed(rewriteEach(module, isSparseLinalg, toKernel)))
     return failure();
   copyBeforeUpdates(module);
-  if (failed(simplifyEachBlock(module, options)))
+  if (failed(simplifyEachBlock(module, options)) ||
+      failed(rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops)))
     return failure();
-  return rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops);
+  module.walk([](ir::OpenOp op) { op.getLikeMutable().clear(); });
+  return success();
 }
 
 } // namespace tenuis

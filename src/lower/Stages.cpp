@@ -11,13 +11,12 @@ using namespace mlir;
 LogicalResult rewriteEach(ModuleOp module, function_ref<bool(Operation *)> isWanted,
                           function_ref<void(Operation *)> rewrite) {
   // Nothing may be thrown through MLIR's walk, so the ops are listed first.
-  SmallVector<Operation *> ops;
+  SmallVector<std::pair<Operation *, Location>> ops;
   module.walk([&](Operation *op) {
     if (isWanted(op))
-      ops.push_back(op);
+      ops.emplace_back(op, op->getLoc());
   });
-  for (Operation *op : ops) {
-    Location location = op->getLoc();
+  for (auto [op, location] : ops) {
     try {
       rewrite(op);
     } catch (const Error &error) {

@@ -26,7 +26,7 @@ void outlineWorkers(mlir::ModuleOp module);
 void propagateFailures(mlir::ModuleOp module);
 
 /// Calls `rewrite` on each op that `isWanted`, inner ops first, and reports at the op any error
-/// that it throws. It may erase that op and its operands' definitions, but no op that comes later.
+/// that it throws. It is still called for a later op that it has erased, and must then do nothing.
 mlir::LogicalResult rewriteEach(mlir::ModuleOp module,
                                 llvm::function_ref<bool(mlir::Operation *)> isWanted,
                                 llvm::function_ref<void(mlir::Operation *)> rewrite);

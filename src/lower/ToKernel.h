@@ -2,8 +2,9 @@
 #pragma once
 
 #include "dialect/SparseTensor.h"
+#include "dialect/Tenuis.h"
 #include "lower/Pipeline.h"
-#include "plan/KernelModel.h"
+#include "plan/TensorUse.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 

@@ -1,7 +1,7 @@
 #include "notation/Checks.h"
 
 #include "algebra/Draft.h"
-#include "algebra/Estimates.h"
+#include "algebra/Slices.h"
 #include "emit/DenseView.h"
 #include "emit/RuntimeCalls.h"
 #include "format/Fail.h"

@@ -20,6 +20,8 @@ struct OperandType {
   std::optional<Scalar> fill;
   /// A rough upper bound, or -1.
   int64_t entries = -1;
+  /// An earlier operand with the same positions and coordinates.
+  std::optional<unsigned> patternOf;
 
   bool operator==(const OperandType &) const = default;
 };
@@ -29,6 +31,8 @@ struct IndexSize {
   int64_t exact = dynamicSize;
   /// A rough upper bound, or -1.
   int64_t bound = -1;
+  /// An earlier index of the same size.
+  std::optional<unsigned> sameAs;
 
   bool operator==(const IndexSize &) const = default;
 };

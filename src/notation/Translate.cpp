@@ -66,8 +66,10 @@ public:
   Interface run() {
     for (auto [name, type] : llvm::zip(program.tensors, signature.operands))
       tensors.push_back(openOperand(name.name, type));
-    for (const IndexSize &size : signature.indices)
-      extents.push_back(known(size.exact, nextWord()));
+    for (const IndexSize &size : signature.indices) {
+      Value own = known(size.exact, nextWord());
+      extents.push_back(size.sameAs ? extents[*size.sameAs] : own);
+    }
     Operation *lastOfPrologue = b.getInsertionPoint()->getPrevNode();
     for (const Statement &statement : program.statements)
       tensors.push_back(compute(statement.target.name, statement.value,
@@ -114,7 +116,7 @@ private:
     if (operand.encoding) {
       tensor.value = b.make<ir::OpenOp>(
           type.cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), *operand.encoding)),
-          address);
+          address, operand.patternOf ? tensors[*operand.patternOf].value : Value());
       Value fill = nextPointer();
       tensor.fill =
           operand.fill ? arithmetic.literal(*operand.fill).value : loadFrom(fill, element);

@@ -1,4 +1,4 @@
-// How the result is put together, and how threads share that work.
+// How each result is put together.
 
 #include "plan/Costs.h"
 #include "plan/Schedule.h"
@@ -9,10 +9,10 @@ namespace {
 
 /// How many of the result's levels the outermost loops count through in order, and the number of
 /// loops that do it for each such prefix.
-std::vector<unsigned> loopsForLevels(const Plan &plan) {
+std::vector<unsigned> loopsForLevels(const Plan &plan, const KernelModel &kernel) {
   std::vector<unsigned> loops{0};
-  auto counters = plan.model->resultCounters();
-  if (!counters || !llvm::all_of(plan.model->result.encoding.levelTypes,
+  auto counters = kernel.resultCounters();
+  if (!counters || !llvm::all_of(kernel.result.encoding.levelTypes,
                                  [](const LevelType &type) { return type.canAppend(); }))
     return {};
   for (const std::vector<unsigned> &level : *counters) {
@@ -26,8 +26,7 @@ std::vector<unsigned> loopsForLevels(const Plan &plan) {
 }
 
 /// A matrix whose rows are filled out of order, but each in order.
-bool canCount(const Plan &plan) {
-  const TensorUse &result = plan.model->result;
+bool canCount(const Plan &plan, const TensorUse &result) {
   return result.encoding.levelRank() == 2 && plan.loops.size() == 2 &&
          result.encoding[Level(0)].kind == LevelKind::Dense &&
          result.encoding[Level(1)].kind == LevelKind::Compressed &&
@@ -35,210 +34,136 @@ bool canCount(const Plan &plan) {
          result.levelSubscripts[1].is(plan.loops[0].variable) && !plan.model->hasSideEffects;
 }
 
-bool chooseSparseAssembly(Plan &plan, double stores) {
-  const KernelModel &model = *plan.model;
-  const Encoding &encoding = model.result.encoding;
-  unsigned rank = encoding.levelRank();
-  std::vector<unsigned> loops = loopsForLevels(plan);
-  double rowSize = levelSize(model.result, encoding.lastLevel());
+assembly::Collected collecting(const Plan &plan, const ResultPlan &result) {
+  using enum assembly::Collected::Combining;
+  const TensorUse &use = result.use();
+  assembly::Collected collected{Encoding::entryList(use.subscripts.size()), Runtime};
+  if (use.encoding.map.isPermutation())
+    collected.list.map = use.encoding.map;
+  if (use.sizesAreBounds && *llvm::max_element(use.sizes) <= 0x1p31)
+    collected.list.coordinateWidth = 32;
+  if (!result.storesOnce && !result.kernel->reduces(plan.loops[0].variable))
+    collected.combining = EachPiece;
+  else if (!result.storesOnce && !result.kernel->adds)
+    collected.combining = WholeList;
+  return collected;
+}
+
+/// The cost, or none if there is no way.
+std::optional<double> chooseSparseAssembly(const Plan &plan, ResultPlan &result, double stores) {
+  const TensorUse &use = result.use();
+  unsigned rank = use.encoding.levelRank();
+  Level last = use.encoding.lastLevel();
+  std::vector<unsigned> loops = loopsForLevels(plan, *result.kernel);
+  double rowSize = use.levelSize(last);
+  // Ahead of time, a bound promises no more than that the size fits 32 bits.
+  result.checksCoordinates =
+      use.encoding.coordinateWidth < 32 || !use.sizesAreBounds || rowSize > 0x1p32;
 
   if (loops.size() > rank) {
-    plan.assembly = Assembly::Append;
-    plan.rowFrom = loops[rank - 1];
-    plan.reservesRows = encoding[encoding.lastLevel()].kind == LevelKind::Compressed &&
-                        loops[rank] == plan.rowFrom + 1;
-    plan.cost += stores * cost::append;
-  } else if (canCount(plan)) {
-    plan.assembly = Assembly::Counting;
-    plan.cost += stores * cost::counting;
-  } else if (loops.size() == rank && canAffordTable(model, rowSize)) {
-    plan.assembly = Assembly::Workspace;
-    plan.rowFrom = loops.back();
-    plan.cost += stores * cost::workspaceStore + plan.resultEntries * cost::workspaceDrain +
-                 rowSize * cost::adjacentAccess;
-  } else if (model.canCollect) {
-    plan.assembly = Assembly::Collect;
-    plan.combinesPieces = !plan.storesOnce && !plan.variableAt(0).reduces;
-    plan.combinesWhole = !plan.storesOnce && !plan.combinesPieces && !model.adds;
-    plan.storesOnce = true;
-    plan.cost += stores * cost::collect;
-  } else {
-    return false;
+    auto &appended = result.assembly.emplace<assembly::Appended>();
+    if (use.encoding[last].kind == LevelKind::Compressed && loops[rank] == loops[rank - 1] + 1)
+      appended.reservesRowsAt = loops[rank - 1];
+    return stores * cost::append;
   }
-  return true;
+  if (canCount(plan, use)) {
+    result.assembly = assembly::Counted{};
+    return stores * cost::counting;
+  }
+  if (loops.size() == rank && canAffordTable(*plan.model, rowSize)) {
+    result.assembly = assembly::ThroughWorkspace{loops.back()};
+    return stores * cost::workspaceStore + result.entries * cost::workspaceDrain +
+           rowSize * cost::adjacentAccess;
+  }
+  if (!result.kernel->canCollect)
+    return std::nullopt;
+  result.assembly = collecting(plan, result);
+  result.storesOnce = true;
+  return stores * cost::collect;
 }
 
 /// Whether the loops outside the accumulator reach every element that the result has room for.
-bool reachesAll(const Plan &plan) {
-  const KernelModel &model = *plan.model;
-  if (model.filters || !plan.storesOnce)
+bool reachesAll(const Plan &plan, const ResultPlan &result) {
+  if (result.kernel->filters || !result.storesOnce)
     return false;
-  if (plan.assembly == Assembly::Pattern)
+  if (result.use().isEncoded)
     return true;
   uint64_t seen = 0;
-  for (const Subscript &subscript : model.result.subscripts) {
-    if (!llvm::is_contained(model.indices, subscript.expr) || (seen & subscript.variables))
+  for (const Subscript &subscript : result.use().subscripts) {
+    if (!llvm::is_contained(result.kernel->indices, subscript.expr) || (seen & subscript.variables))
       return false;
     seen |= subscript.variables;
   }
-  // A point is skipped only for an operand that has met a sparse level by then.
-  return model.visited.holds([&](unsigned operand) {
-    return llvm::none_of(plan.operands[operand].levels, [&](const LevelStep &step) {
-      return step.reach != Reach::Locate && step.depth < static_cast<int>(plan.accumulateFrom);
-    });
-  });
+  return plan.skipsNothing(result.accumulateFrom);
 }
 
 /// Elements that only unrolled loops tell apart stay in registers while the loops around them
 /// reduce.
-double storesOfBlocks(const Plan &plan, uint64_t subscripting) {
+double storesOfBlocks(const Plan &plan, const ResultPlan &result) {
   double block = 1;
-  unsigned depth = plan.accumulateFrom;
+  unsigned depth = result.accumulateFrom;
   for (; depth > 0; --depth) {
-    if (!(subscripting >> plan.loops[depth - 1].variable & 1))
+    if (!result.use().uses(plan.loops[depth - 1].variable))
       continue;
-    if (!plan.variableAt(depth - 1).isUnrolled() || !plan.loops[depth - 1].drivers.empty())
+    if (!plan.variableAt(depth - 1).isUnrolled() || !plan.loops[depth - 1].counts())
       break;
     block *= plan.variableAt(depth - 1).estimate;
   }
-  return block * (depth ? plan.loops[depth - 1].visits : 1);
+  return block * plan.visitsInside(depth);
 }
 
-/// Splits by the entries of the operands whose first level is the outermost loop.
-void chooseSplit(Plan &plan) {
-  for (auto [index, operand] : llvm::enumerate(plan.operands))
-    if (!operand.levels.empty() && operand.use.levelSubscripts[0].is(plan.loops[0].variable))
-      plan.splitOperands.push_back(index);
-  plan.weighsCoordinates =
-      plan.splitOperands.empty() || plan.model->visited.holds([&](unsigned operand) {
-        return llvm::none_of(plan.loops[0].drivers,
-                             [&](Driver driver) { return driver.operand == operand; });
-      });
-}
-
-double unitsOfWork(const Plan &plan) {
-  double units = plan.weighsCoordinates ? plan.variableAt(0).estimate : 0;
-  for (unsigned operand : plan.splitOperands)
-    units += plan.operands[operand].use.entries;
-  return std::max(1.0, units);
-}
-
-Threading threadingFor(const Plan &plan) {
-  switch (plan.assembly) {
-  case Assembly::Dense:
-  case Assembly::Pattern:
-    if (!plan.variableAt(0).reduces)
-      return Threading::Disjoint;
-    return plan.model->canRegroup ? Threading::Private : Threading::None;
-  case Assembly::Refill:
-  case Assembly::Counting:
-    return Threading::Disjoint;
-  case Assembly::Append:
-  case Assembly::Workspace: {
-    const TensorUse &result = plan.model->result;
-    bool countsFirstLevel = result.levelSubscripts[0].uses(plan.loops[0].variable) &&
-                            result.encoding.map[Level(0)].part != LevelExpr::Part::Offset &&
-                            (plan.assembly == Assembly::Append || plan.rowFrom > 0);
-    return countsFirstLevel ? Threading::Pieces : Threading::None;
-  }
-  case Assembly::Collect:
-    return Threading::Pieces;
-  }
-  return Threading::None;
-}
-
-bool hasCompressedRows(const Encoding &encoding) {
-  return encoding.map.isPermutation() && encoding.levelRank() == 2 &&
-         encoding[Level(0)].kind == LevelKind::Dense &&
-         encoding[Level(1)].kind == LevelKind::Compressed && encoding[Level(1)].unique;
-}
-
-bool canSplitRows(const Plan &plan) {
-  const KernelModel &model = *plan.model;
-  if (plan.splitOperands.size() != 1 || plan.loops.size() < 2 || plan.loops[1].drivers.size() != 1)
-    return false;
-  unsigned operand = plan.splitOperands.front();
-  if (plan.loops[1].drivers.front().operand != operand || !model.visited.needs(operand) ||
-      !hasCompressedRows(plan.operands[operand].use.encoding))
-    return false;
-  if (plan.threading == Threading::Private)
-    return plan.accumulateFrom != 1;
-  return plan.threading == Threading::Disjoint &&
-         (plan.assembly == Assembly::Dense
-              ? plan.accumulateFrom == 1 && model.canRegroup
-              : plan.assembly == Assembly::Pattern && !plan.variableAt(1).reduces);
+double costOfDenseStores(const Plan &plan, const ResultPlan &result, double stores) {
+  const LoopPlan *last = result.accumulateFrom ? &plan.loops[result.accumulateFrom - 1] : nullptr;
+  bool streams = !last || (last->counts() && result.use().isAdjacent(last->variable));
+  // Misses of the cache at one subscript of several results are waited for together.
+  bool missesFirst = &result == &plan.results.front() ||
+                     result.use().variables() != plan.results.front().use().variables();
+  double access = missesFirst && result.use().elements() > thresholds.cachedElements
+                      ? cost::distantAccess
+                      : cost::cachedAccess;
+  return std::min(stores, storesOfBlocks(plan, result)) *
+         (streams ? cost::adjacentAccess : access) * (result.storesOnce ? 1 : 2);
 }
 
 } // namespace
 
 void chooseRefill(Plan &plan) {
-  if (plan.assembly != Assembly::Workspace || !hasCompressedRows(plan.model->result.encoding) ||
-      !plan.model->result.levelSubscripts[0].is(plan.loops[0].variable))
+  ResultPlan &result = plan.results.front();
+  if (!result.as<assembly::ThroughWorkspace>() || !hasCompressedRows(result.use().encoding) ||
+      !result.use().levelSubscripts[0].is(plan.loops[0].variable))
     return;
-  plan.assembly = Assembly::Refill;
-  if (plan.threading == Threading::Pieces)
-    plan.threading = Threading::Disjoint;
+  result.assembly = assembly::Refilled{};
+  if (plan.threads)
+    plan.threads->chunkCosts = {thresholds.workPerChunk, INT64_MAX};
 }
 
-bool chooseAssembly(Plan &plan) {
-  const KernelModel &model = *plan.model;
-  const TensorUse &result = model.result;
-  uint64_t subscripting = 0;
-  double elements = 1;
-  for (auto [subscript, size] : llvm::zip(result.subscripts, result.sizes)) {
-    subscripting |= subscript.variables;
-    elements *= size;
-  }
-  plan.accumulateFrom = depthOf(plan, subscripting) + 1;
-  plan.storesOnce = llvm::none_of(llvm::seq(plan.accumulateFrom),
-                                  [&](unsigned depth) { return plan.variableAt(depth).reduces; });
-  double stores = plan.accumulateFrom ? plan.loops[plan.accumulateFrom - 1].visits : 1;
-  double terms = plan.loops.empty() ? 1 : plan.loops.back().visits;
-  plan.resultEntries = std::min({stores, terms, elements});
+bool chooseAssembly(Plan &plan, ResultPlan &result) {
+  const KernelModel &kernel = *result.kernel;
+  const TensorUse &use = kernel.result;
+  result.accumulateFrom = plan.depthOf(use.variables()) + 1;
+  result.storesOnce = llvm::none_of(llvm::seq(result.accumulateFrom), [&](unsigned depth) {
+    return kernel.reduces(plan.loops[depth].variable);
+  });
+  double stores = plan.visitsInside(result.accumulateFrom), terms = plan.visitsInside(result.depth);
+  result.entries = use.isEncoded ? std::min({stores, terms, use.elements()}) : use.elements();
 
-  if (model.patternOperand && !plan.operands[*model.patternOperand].isConverted) {
-    plan.assembly = Assembly::Pattern;
-    plan.cost += stores * cost::adjacentAccess;
-  } else if (model.updatesPattern) {
-    return false;
-  } else if (result.isEncoded) {
-    return chooseSparseAssembly(
-        plan, plan.accumulateFrom < plan.loops.size() ? std::min(stores, terms) : stores);
+  std::optional<double> price = 0;
+  if (use.isEncoded &&
+      (!kernel.patternOperand || plan.operands[*kernel.patternOperand].isConverted)) {
+    if (kernel.updatesPattern || plan.results.size() > 1)
+      return false;
+    price = chooseSparseAssembly(plan, result, std::min(stores, terms));
+  } else if (kernel.isKept) {
+    bool hasStart = ir::KernelOp(kernel.op).getStart() != nullptr;
+    result.assembly =
+        assembly::InPlace{kernel.patternOperand, hasStart && !reachesAll(plan, result)};
+    price = use.isEncoded ? stores * cost::adjacentAccess : costOfDenseStores(plan, result, stores);
   } else {
-    plan.resultEntries = elements;
-    const LoopPlan *last = plan.accumulateFrom ? &plan.loops[plan.accumulateFrom - 1] : nullptr;
-    bool streams = !last || (last->drivers.empty() && isAdjacent(result, last->variable));
-    double access =
-        elements <= thresholds.cachedElements ? cost::cachedAccess : cost::distantAccess;
-    stores = std::min(stores, storesOfBlocks(plan, subscripting));
-    plan.cost += stores * (streams ? cost::adjacentAccess : access) * (plan.storesOnce ? 1 : 2);
+    result.assembly = assembly::PassedOn{};
   }
-  plan.storesAll = reachesAll(plan);
-  return true;
-}
-
-void chooseThreading(Plan &plan, const PlanOptions &options) {
-  const KernelModel &model = *plan.model;
-  if (plan.loops.empty())
-    return;
-  chooseSplit(plan);
-  if (!options.useThreads || model.hasSideEffects)
-    return;
-
-  double points = 1;
-  for (const LoopVariable &variable : model.variables)
-    points *= variable.extent == dynamicSize ? INFINITY : variable.estimate;
-  if (points * model.bodyOps < thresholds.workPerThread && !options.forceThreads)
-    return;
-  plan.threading = threadingFor(plan);
-  plan.splitsRows = options.hasLongRows && canSplitRows(plan);
-  plan.weighsCoordinates |= plan.splitsRows;
-  plan.costPerUnit = plan.cost / unitsOfWork(plan);
-  plan.resultEntriesPerUnit = plan.resultEntries / unitsOfWork(plan);
-  plan.workPerThread = options.forceThreads ? 0 : thresholds.workPerThread;
-  if (plan.threading == Threading::None || plan.variableAt(0).isUnrolled() ||
-      (plan.threading == Threading::Private && !model.result.subscripts.empty()))
-    plan.cost *= cost::poorThreading;
+  if (price && plan.model->isInnermost(kernel))
+    plan.cost += *price;
+  return price.has_value();
 }
 
 } // namespace tenuis

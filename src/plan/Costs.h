@@ -11,6 +11,8 @@ inline constexpr double countedStep = 0.2;
 inline constexpr double sparseStep = 0.4;
 inline constexpr double mergeStep = 2.5;
 inline constexpr double scalarOp = 0.1;
+/// What a function such as `exp` costs more outside vector lanes than in them.
+inline constexpr double scalarFunction = 4;
 
 // Lookups.
 inline constexpr double bisectionStep = 2.5;
@@ -21,6 +23,8 @@ inline constexpr double scatterRead = 1;
 inline constexpr double adjacentAccess = 0.2;
 inline constexpr double cachedAccess = 0.5;
 inline constexpr double distantAccess = 2;
+/// Bringing an element of any tensor into the cache, once for each loop nest that reads it.
+inline constexpr double fetch = 0.5;
 
 // Results, for each store.
 inline constexpr double append = 1.5;

@@ -1,6 +1,7 @@
 // Which levels drive each loop and which are looked up, and what that is expected to cost.
 
 #include "plan/Costs.h"
+#include "plan/Estimates.h"
 #include "plan/Schedule.h"
 
 namespace tenuis {
@@ -12,15 +13,19 @@ std::vector<double> fanOuts(const TensorUse &use) {
   unsigned rank = use.encoding.levelRank(), sparseEnd = rank;
   double leaves = use.entries;
   for (; sparseEnd > 0 && use.encoding[Level(sparseEnd - 1)].isFull(); --sparseEnd)
-    leaves /= levelSize(use, Level(sparseEnd - 1));
+    leaves /= use.levelSize(Level(sparseEnd - 1));
+  auto pointsIn = [&](unsigned first, unsigned end) {
+    double points = 1;
+    for (Level level : Level::range(first, std::max(first, end)))
+      points *= use.levelSize(level);
+    return points;
+  };
   std::vector<double> result;
-  double points = 1, parents = 1;
+  double parents = 1, density = leaves / pointsIn(0, sparseEnd);
   for (Level level : use.encoding.levels()) {
-    double size = levelSize(use, level);
-    points *= size;
-    // Entries thrown at random occupy this many of the level's points.
-    double nodes = level + 1 == sparseEnd ? leaves : -points * std::expm1(-leaves / points);
-    if (use.encoding[level].isFull() || !std::isfinite(nodes))
+    double size = use.levelSize(level);
+    double nodes = pointsIn(0, level + 1) * chanceOfEntry(density, pointsIn(level + 1, sparseEnd));
+    if (use.encoding[level].isFull() || !std::isnormal(nodes))
       nodes = use.encoding[level].isFull() ? parents * size : leaves;
     result.push_back(std::min(size, nodes / parents));
     parents = nodes;
@@ -40,11 +45,12 @@ public:
     descend(-1, 1);
     for (auto [depth, loop] : llvm::enumerate(plan.loops))
       planLoop(static_cast<int>(depth), loop);
-    plan.cost += visitsAt(static_cast<int>(plan.loops.size()) - 1) * model.bodyOps * cost::scalarOp;
+    for (const KernelModel &kernel : model.kernels)
+      if (model.isInnermost(kernel))
+        plan.cost += plan.visitsInside(plan.loops.size()) * kernel.bodyOps * cost::scalarOp;
   }
 
 private:
-  double visitsAt(int depth) const { return depth < 0 ? 1 : plan.loops[depth].visits; }
   double presence() const {
     return model.visited.probability([&](unsigned operand) { return alive[operand]; });
   }
@@ -52,7 +58,7 @@ private:
   /// Coordinates that the level offers each time the loop starts.
   double length(Driver driver, double extent) const {
     double share =
-        std::min(1.0, extent / levelSize(plan.operands[driver.operand].use, driver.level));
+        std::min(1.0, extent / plan.operands[driver.operand].use.levelSize(driver.level));
     double isAlive = std::min(1.0, alive[driver.operand] / std::max(presence(), 1e-300));
     return isAlive * share * fanOut[driver.operand][driver.level];
   }
@@ -64,12 +70,12 @@ private:
   /// The cheaper way to look up `count` coordinates in the level, and its cost.
   std::pair<Reach, double> lookup(Driver level, double count) const {
     const OperandPlan &operand = plan.operands[level.operand];
-    double searching = count * searchCost(level), size = levelSize(operand.use, level.level);
+    double searching = count * searchCost(level), size = operand.use.levelSize(level.level);
     int parentDepth = level.level == 0 ? -1 : operand.levels[level.level - 1].depth;
     if (!operand.use.encoding[level.level].unique || !canAffordTable(model, size) ||
         parentDepth == operand.levels[level.level].depth)
       return {Reach::Search, searching};
-    double tables = visitsAt(parentDepth);
+    double tables = plan.visitsInside(parentDepth + 1);
     double scattering =
         size * cost::adjacentAccess + count * cost::scatterRead +
         tables * (cost::sparseLoop + fanOut[level.operand][level.level] * cost::scatterWrite);
@@ -78,17 +84,17 @@ private:
   }
 
   /// Where the loop needs one of the merged levels, that one may drive it alone.
-  double keepCheapestDrivers(LoopPlan &loop, double starts, double extent) {
+  double keepCheapestDrivers(std::vector<Driver> &drivers, double starts, double extent) {
     double steps = 0;
-    for (Driver driver : loop.drivers)
+    for (Driver driver : drivers)
       steps += length(driver, extent);
-    if (loop.drivers.size() == 1)
+    if (drivers.size() == 1)
       return steps;
     double least = starts * steps * cost::mergeStep;
     std::optional<Driver> best;
-    for (Driver candidate : loop.drivers) {
+    for (Driver candidate : drivers) {
       double count = starts * length(candidate, extent), total = count * cost::sparseStep;
-      for (Driver other : loop.drivers)
+      for (Driver other : drivers)
         if (other.operand != candidate.operand)
           total += lookup(other, count).second;
       if (model.visited.needs(candidate.operand) && total < least)
@@ -96,49 +102,58 @@ private:
     }
     if (!best)
       return steps;
-    for (Driver other : loop.drivers)
+    for (Driver other : drivers)
       if (other.operand != best->operand)
         plan.operands[other.operand].levels[other.level].reach = Reach::Search;
-    loop.drivers = {*best};
+    drivers = {*best};
     return length(*best, extent);
   }
 
+  LoopKind loopThrough(std::vector<Driver> drivers) const {
+    Driver first = drivers.front();
+    if (drivers.size() == 1 && model.visited.needs(first.operand) &&
+        plan.operands[first.operand].use.encoding[first.level].unique)
+      return loops::Walking{first};
+    return loops::Merging{std::move(drivers)};
+  }
+
   void planLoop(int depth, LoopPlan &loop) {
-    double starts = visitsAt(depth - 1), extent = model.variables[loop.variable].estimate;
+    double starts = plan.visitsInside(depth), extent = model.variables[loop.variable].estimate;
+    std::vector<Driver> drivers;
     for (auto [index, operand] : llvm::enumerate(plan.operands))
       for (auto [level, step] : llvm::enumerate(operand.levels))
         if (step.depth == depth && step.reach == Reach::Iterate)
-          loop.drivers.push_back({static_cast<unsigned>(index), Level(level)});
+          drivers.push_back({static_cast<unsigned>(index), Level(level)});
 
     double candidates = starts * extent;
-    if (loop.drivers.empty()) {
+    if (drivers.empty()) {
       bool isUnrolled = model.variables[loop.variable].isUnrolled();
       plan.cost += (isUnrolled ? 0 : starts * cost::countedLoop) + candidates * cost::countedStep;
     } else {
-      double steps = starts * keepCheapestDrivers(loop, starts, extent);
+      double steps = starts * keepCheapestDrivers(drivers, starts, extent);
       double counted = points * extent * model.visited.probability([&](unsigned operand) {
         auto drives = [&](Driver driver) { return driver.operand == operand; };
-        return llvm::any_of(loop.drivers, drives) ? 0.0 : alive[operand];
+        return llvm::any_of(drivers, drives) ? 0.0 : alive[operand];
       });
-      bool merges = loop.drivers.size() > 1 || counted > 0;
+      bool merges = drivers.size() > 1 || counted > 0;
       candidates = std::min(candidates, steps + counted);
       plan.cost += starts * cost::sparseLoop +
                    (steps + counted) * (merges ? cost::mergeStep : cost::sparseStep);
-      for (Driver driver : loop.drivers)
+      for (Driver driver : drivers)
         if (!plan.operands[driver.operand].use.levelSubscripts[driver.level].is(loop.variable))
           plan.cost += 2 * starts * searchCost(driver);
+      loop.kind = loopThrough(std::move(drivers));
     }
     descend(depth, candidates);
     points *= extent;
-    loop.steps = candidates;
     loop.visits = std::min(candidates, points * presence());
 
-    for (const OperandPlan &operand : plan.operands) {
-      if (operand.depth != depth || (operand.use.isEncoded && !operand.levels.empty() &&
-                                     operand.levels.back().reach == Reach::Iterate))
+    for (auto [index, operand] : llvm::enumerate(plan.operands)) {
+      if (operand.depth != depth || !model.isReadInnermost(index) ||
+          (!operand.levels.empty() && operand.levels.back().reach == Reach::Iterate))
         continue;
-      bool streams = loop.drivers.empty() && isAdjacent(operand.use, loop.variable) &&
-                     !isReadInStripes(operand);
+      bool streams =
+          loop.counts() && operand.use.isAdjacent(loop.variable) && !isReadInStripes(operand);
       bool isCached = operand.use.entries <= thresholds.cachedElements;
       plan.cost += loop.visits * (streams    ? cost::adjacentAccess
                                   : isCached ? cost::cachedAccess
@@ -151,8 +166,7 @@ private:
   bool isReadInStripes(const OperandPlan &operand) const {
     return !operand.levels.empty() &&
            llvm::any_of(operand.use.levelSubscripts, [&](const Subscript &level) {
-             return level.variables &&
-                    depthOf(plan, level.variables) < operand.levels.front().depth;
+             return level.variables && plan.depthOf(level.variables) < operand.levels.front().depth;
            });
   }
 
@@ -168,13 +182,13 @@ private:
           step.reach = reach;
           plan.cost += price;
         }
-        alive[index] *= fanOut[index][number] / levelSize(operand.use, level.level);
+        alive[index] *= fanOut[index][number] / operand.use.levelSize(level.level);
       }
     }
   }
 
   Plan &plan;
-  const KernelModel &model;
+  const NestModel &model;
   std::vector<std::vector<double>> fanOut;
   /// For each operand, the chance that it stores something under a random point of the outer loops.
   std::vector<double> alive;

@@ -9,9 +9,9 @@ using namespace mlir;
 
 namespace {
 
-std::string textOf(const KernelModel &model, AffineExpr expr) {
+std::string textOf(const NestModel &model, AffineExpr expr) {
   for (const LoopVariable &variable : model.variables)
-    if (model.indices[variable.index] == expr)
+    if (model.kernels.front().indices[variable.index] == expr)
       return variable.name.substr(0, variable.name.find('/'));
   if (auto variable = dyn_cast<AffineDimExpr>(expr))
     return model.variables[variable.getPosition()].name;
@@ -29,7 +29,7 @@ std::string textOf(const KernelModel &model, AffineExpr expr) {
   }
 }
 
-std::string textOf(const KernelModel &model, const TensorUse &use) {
+std::string textOf(const NestModel &model, const TensorUse &use) {
   auto text = [&](const Subscript &subscript) { return textOf(model, subscript.expr); };
   return use.subscripts.empty()
              ? use.name
@@ -38,84 +38,125 @@ std::string textOf(const KernelModel &model, const TensorUse &use) {
 
 std::string roughly(double count) { return llvm::formatv("{0:e1}", count).str(); }
 
+std::string kindText(const Plan &plan, const LoopPlan &loop) {
+  auto name = [&](Driver driver) { return textOf(*plan.model, plan.operands[driver.operand].use); };
+  if (loop.counts())
+    return {};
+  return concat(loop.drivers().size() > 1 ? " merging " : " stored in ",
+                join(llvm::map_range(loop.drivers(), name), ", "));
+}
+
 std::string loopText(const Plan &plan, int depth) {
-  const KernelModel &model = *plan.model;
   const LoopPlan &loop = plan.loops[depth];
-  auto name = [&](Driver driver) { return textOf(model, plan.operands[driver.operand].use); };
-  std::string text = concat("for ", plan.variableAt(depth).name);
-  if (!loop.drivers.empty())
-    text += concat(loop.drivers.size() > 1 ? " merging " : " stored in ",
-                   join(llvm::map_range(loop.drivers, name), ", "));
+  std::string text = concat("for ", plan.variableAt(depth).name, kindText(plan, loop));
   for (const OperandPlan &operand : plan.operands)
     for (const LevelStep &step : operand.levels)
       if (step.depth == depth && (step.reach == Reach::Search || step.reach == Reach::Scatter))
         text += concat(step.reach == Reach::Search ? ", searching " : ", looking up scattered ",
-                       textOf(model, operand.use));
-  if (loop.unitingBits)
+                       textOf(*plan.model, operand.use));
+  if (loop.as<loops::Uniting>())
     text += ", united by vectors";
-  if (loop.siftingLanes)
-    text += concat(", sifted ", loop.siftingLanes, " at a time");
-  for (Prefetch prefetch : loop.prefetched)
-    text += ", prefetching " + plan.operands[prefetch.operand].use.name;
-  if (loop.prefetchesResult)
-    text += ", prefetching " + model.result.name;
-  if (loop.lanes > 1)
-    text += concat(", ", loop.lanes, " lanes at a time");
+  if (const auto *sifting = loop.as<loops::Sifting>())
+    text += concat(", sifted ", sifting->lanes, " at a time");
+  if (const Prefetches *prefetches = loop.prefetches()) {
+    for (Prefetches::Pick pick : prefetches->operands)
+      text += ", prefetching " + plan.operands[pick.operand].use.name;
+    for (unsigned result : prefetches->results)
+      text += ", prefetching " + plan.results[result].use().name;
+  }
+  if (loop.lanes() > 1)
+    text += concat(", ", loop.lanes(), " lanes at a time");
   return concat(text, "  (about ", roughly(loop.visits), " times)");
 }
 
-std::string assemblyText(const Plan &plan) {
-  switch (plan.assembly) {
-  case Assembly::Dense:
-    return "written in place";
-  case Assembly::Pattern:
-    return "on the pattern of " + plan.operands[*plan.model->patternOperand].use.name;
-  case Assembly::Append:
-    return "appended in order";
-  case Assembly::Workspace:
-    return "each row gathered in a dense workspace";
-  case Assembly::Refill:
-    return "on the pattern of the output";
-  case Assembly::Counting:
-    return "rows counted, then filled";
-  case Assembly::Collect:
-    return plan.combinesPieces ? "each chunk gathered in a sorted workspace"
-                               : "collected, sorted and combined";
-  }
-  return {};
+std::string assemblyText(const Plan &plan, const ResultPlan &result) {
+  using Text = std::string;
+  auto text = llvm::makeVisitor(
+      [&](const assembly::InPlace &inPlace) -> Text {
+        return inPlace.patternOperand
+                   ? "on the pattern of " + plan.operands[*inPlace.patternOperand].use.name
+                   : "written in place";
+      },
+      [](const assembly::PassedOn &) -> Text { return "passed on and never stored"; },
+      [](const assembly::Appended &) -> Text { return "appended in order"; },
+      [](const assembly::ThroughWorkspace &) -> Text {
+        return "each row gathered in a dense workspace";
+      },
+      [](const assembly::Collected &collected) -> Text {
+        return collected.combining == assembly::Collected::Combining::EachPiece
+                   ? "each chunk gathered in a sorted workspace"
+                   : "collected, sorted and combined";
+      },
+      [](const assembly::Refilled &) -> Text { return "on the pattern of the output"; },
+      [](const assembly::Counted &) -> Text { return "rows counted, then filled"; });
+  return std::visit(text, result.assembly);
 }
 
-std::string threadingText(const Plan &plan) {
-  if (plan.threading == Threading::None)
+std::string threadsText(const Plan &plan) {
+  if (!plan.threads)
     return "one";
   auto name = [&](unsigned operand) { return plan.operands[operand].use.name; };
   std::string text = "split over " + plan.variableAt(0).name;
-  if (!plan.splitOperands.empty())
-    text += " by the entries of " + join(llvm::map_range(plan.splitOperands, name), ", ");
-  if (plan.splitsRows)
+  if (!plan.threads->operands().empty())
+    text += " by the entries of " + join(llvm::map_range(plan.threads->operands(), name), ", ");
+  if (plan.splitsRows())
     text += ", within rows too";
-  if (plan.threading == Threading::Private)
+  if (llvm::any_of(plan.results, std::mem_fn(&ResultPlan::hasCopies)))
     return text + ", with private results that are combined";
-  return plan.threading == Threading::Pieces ? text + ", building pieces that are joined" : text;
+  return plan.results.front().isBuiltInPieces() ? text + ", building pieces that are joined" : text;
+}
+
+/// What is done to the operands before the loops.
+std::string operandsText(const Plan &plan) {
+  const NestModel &model = *plan.model;
+  std::string text;
+  for (auto [number, operand, use] : llvm::enumerate(plan.operands, model.operands)) {
+    std::vector<std::string> names;
+    for (const Input &input : model.inputs)
+      if (input.operand == number)
+        names.push_back(input.name);
+    if (names.size() > 1)
+      text += concat("  one cursor: ", join(names, ", "), "\n");
+    if (operand.isConverted)
+      text += concat("  convert: ", textOf(model, use), " from ", use.encoding.str(), " to ",
+                     operand.use.encoding.str(), "\n");
+  }
+  return text;
+}
+
+/// The loops, and for several results where each gets its terms.
+std::string nestText(const Plan &plan) {
+  auto line = [](size_t depth, const std::string &text) {
+    return concat(std::string(2 * depth + 2, ' '), text, "\n");
+  };
+  std::string text;
+  for (int depth = 0; std::cmp_less(depth, plan.loops.size()); ++depth)
+    text += line(depth, loopText(plan, depth));
+  for (size_t depth = plan.loops.size(); depth > 0 && plan.results.size() > 1; --depth) {
+    std::vector<std::string> names;
+    for (const ResultPlan &result : plan.results)
+      if (result.depth == depth)
+        names.push_back(textOf(*plan.model, result.use()));
+    if (!names.empty())
+      text += line(depth, "compute " + join(names, ", "));
+  }
+  return text;
 }
 
 } // namespace
 
 std::string explain(const Plan &plan) {
-  const KernelModel &model = *plan.model;
+  const NestModel &model = *plan.model;
   auto name = [&](unsigned operand) { return textOf(model, model.operands[operand]); };
-  std::string text = concat(textOf(model, model.result), ": ", model.result.encoding.str(), ", ",
-                            assemblyText(plan), "\n");
-  if (!model.note.empty())
-    text += concat("  note: ", model.note, "\n");
-  text += concat("  present: ", model.visited.str(name), "\n");
-  for (auto [operand, use] : llvm::zip_equal(plan.operands, model.operands))
-    if (operand.isConverted)
-      text += concat("  convert: ", textOf(model, use), " from ", use.encoding.str(), " to ",
-                     operand.use.encoding.str(), "\n");
-  for (int depth = 0; depth < static_cast<int>(plan.loops.size()); ++depth)
-    text += concat(std::string(2 * depth + 2, ' '), loopText(plan, depth), "\n");
-  return concat(text, "  threads: ", threadingText(plan),
+  std::string text;
+  for (const ResultPlan &result : plan.results) {
+    text += concat(text.empty() ? "" : "and ", textOf(model, result.use()), ": ",
+                   result.use().encoding.str(), ", ", assemblyText(plan, result), "\n");
+    if (std::optional<StringRef> note = ir::KernelOp(result.kernel->op).getNote())
+      text += concat("  note: ", note->str(), "\n");
+  }
+  return concat(text, "  present: ", model.visited.str(name), "\n", operandsText(plan),
+                nestText(plan), "  threads: ", threadsText(plan),
                 "\n  estimated cost: ", roughly(plan.cost), "\n");
 }
 

@@ -1,6 +1,6 @@
 // Notes the features of a chosen plan, for the differential test to count.
 
-#include "plan/Schedule.h"
+#include "plan/Plan.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {
@@ -8,56 +8,71 @@ namespace tenuis {
 namespace {
 
 void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
-  bool hasLanes = loop.lanes > 1, counts = loop.drivers.empty();
   notePath(Path::BlockedLoops, plan.model->variables[loop.variable].block > 1);
-  notePath(Path::Merge, loop.drivers.size() > 1 && !loop.unitingBits);
-  notePath(Path::CountingLanes, hasLanes && counts && isInnermost);
-  notePath(Path::RegisterTile, hasLanes && !isInnermost);
-  notePath(Path::WalkingLanes, hasLanes && loop.drivers.size() == 1);
-  notePath(Path::MaskedWalk, hasLanes && !counts && loop.masksTail);
-  notePath(Path::CopiedBody, loop.copies > 1);
-  notePath(Path::FoldingApart, loop.foldsApart);
-  notePath(Path::Union, loop.unitingBits && !hasLanes);
-  notePath(Path::UnionInLanes, loop.unitingBits && hasLanes);
-  notePath(Path::SumInBlocks, loop.mostPlainSteps > 0);
-  notePath(Path::Sifting, loop.siftingLanes > 0);
-  notePath(Path::PrefetchedOperand, !loop.prefetched.empty());
-  notePath(Path::PrefetchedResult, loop.prefetchesResult);
-  notePath(Path::PrefetchedStream, loop.prefetchesStreams);
-}
-
-Path pathOfAssembly(const Plan &plan) {
-  switch (plan.assembly) {
-  case Assembly::Dense:
-    return Path::InPlace;
-  case Assembly::Pattern:
-    return Path::OnPattern;
-  case Assembly::Append:
-    return plan.reservesRows ? Path::AppendedRows : Path::AppendedElements;
-  case Assembly::Workspace:
-    return Path::Workspace;
-  case Assembly::Refill:
-    return Path::Refill;
-  case Assembly::Counting:
-    return Path::Counting;
-  case Assembly::Collect:
-    break;
+  notePath(Path::SumInBlocks, loop.sumBlocks.has_value());
+  if (const Prefetches *prefetches = loop.prefetches()) {
+    notePath(Path::PrefetchedOperand, !prefetches->operands.empty());
+    notePath(Path::PrefetchedResult, !prefetches->results.empty());
+    notePath(Path::PrefetchedStream, prefetches->stream);
   }
-  return plan.combinesPieces  ? Path::CombinedPieces
-         : plan.combinesWhole ? Path::CombinedWhole
-                              : Path::Collecting;
+  auto note = llvm::makeVisitor(
+      [&](const loops::Counting &counting) {
+        notePath(isInnermost ? Path::CountingLanes : Path::RegisterTile, counting.lanes > 1);
+        notePath(Path::FoldingApart, counting.foldsApart);
+      },
+      [](const loops::Walking &walking) {
+        notePath(Path::WalkingLanes, walking.lanes > 1);
+        notePath(Path::MaskedWalk, walking.masksTail);
+        notePath(Path::CopiedBody, walking.copies > 1);
+      },
+      [](const loops::Sifting &) { notePath(Path::Sifting); },
+      [](const loops::Merging &merging) { notePath(Path::Merge, merging.drivers.size() > 1); },
+      [](const loops::Uniting &uniting) {
+        notePath(uniting.lanes > 1 ? Path::UnionInLanes : Path::Union);
+      });
+  std::visit(note, loop.kind);
 }
 
-void noteThreading(const Plan &plan) {
-  if (plan.threading == Threading::None)
-    return;
-  notePath(Path::DisjointChunks, plan.threading == Threading::Disjoint);
-  notePath(Path::PrivateCopies, plan.threading == Threading::Private);
-  notePath(Path::Pieces, plan.threading == Threading::Pieces);
-  notePath(Path::SplitByStoredRows, !plan.weighsCoordinates);
-  notePath(Path::SplitRows, plan.splitsRows);
-  notePath(Path::SplitRowsWithCarries, plan.splitsRows && plan.accumulateFrom == 1);
-  notePath(Path::SplitRowsOfSparseLoop, plan.splitsRows && !plan.loops.front().drivers.empty());
+void noteAssembly(const Assembly &chosen, bool hasThreads) {
+  auto inPieces = [&](Path path) {
+    notePath(path);
+    notePath(Path::Pieces, hasThreads);
+  };
+  auto note = llvm::makeVisitor(
+      [&](const assembly::InPlace &inPlace) {
+        using enum assembly::InPlace::Overlap;
+        notePath(inPlace.patternOperand ? Path::OnPattern : Path::InPlace);
+        notePath(Path::DisjointChunks, hasThreads && inPlace.overlap == None);
+        notePath(Path::PrivateCopies, inPlace.overlap == Copies);
+        notePath(Path::SplitRowsWithCarries, inPlace.overlap == Carries);
+      },
+      [](const assembly::PassedOn &) { notePath(Path::PassedOn); },
+      [&](const assembly::Appended &appended) {
+        inPieces(appended.reservesRowsAt ? Path::AppendedRows : Path::AppendedElements);
+      },
+      [&](const assembly::ThroughWorkspace &) { inPieces(Path::Workspace); },
+      [&](const assembly::Collected &collected) {
+        using enum assembly::Collected::Combining;
+        inPieces(collected.combining == EachPiece   ? Path::CombinedPieces
+                 : collected.combining == WholeList ? Path::CombinedWhole
+                                                    : Path::Collecting);
+      },
+      [](const assembly::Refilled &) { notePath(Path::Refill); },
+      [](const assembly::Counted &) { notePath(Path::Counting); });
+  std::visit(note, chosen);
+}
+
+void noteSharing(const Plan &plan) {
+  notePath(Path::SharedCursor, plan.model->inputs.size() > plan.operands.size());
+  notePath(Path::SharedSampling, plan.sampling && plan.sampling->results.size() > 1);
+  for (const ResultPlan &result : llvm::drop_begin(plan.results)) {
+    bool follows = result.depth < plan.loops.size();
+    notePath(follows ? Path::Follower : Path::SharedLoops);
+    notePath(follows ? Path::FollowerInLanes : Path::SharedLanes,
+             plan.loops[result.depth - 1].lanes() > 1);
+    notePath(Path::FollowerOnPattern, follows && !plan.skipsNothing(result.depth));
+    notePath(Path::SharedSplitRows, plan.splitsRows());
+  }
 }
 
 } // namespace
@@ -72,12 +87,17 @@ void noteFeatures(const Plan &plan) {
   }
   for (const LoopPlan &loop : plan.loops)
     noteLoop(plan, loop, &loop == &plan.loops.back());
-  notePath(Path::EarlyExit, plan.model->decidedBy && plan.accumulateFrom < plan.loops.size());
-  notePath(Path::CompensatedElement, plan.compensates);
+  for (const ResultPlan &result : plan.results) {
+    notePath(Path::EarlyExit, plan.model->decidedBy && result.accumulateFrom < result.depth);
+    notePath(Path::CompensatedElement, result.sum.counting != RegisterSum::Counting::None);
+    notePath(Path::AnnihilatedOperation, !result.kernel->annihilated.empty());
+    noteAssembly(result.assembly, plan.threads.has_value());
+  }
   notePath(Path::SampledSums, plan.sampling.has_value());
-  notePath(Path::AnnihilatedOperation, !plan.model->annihilated.empty());
-  notePath(pathOfAssembly(plan));
-  noteThreading(plan);
+  notePath(Path::SplitByStoredRows, plan.threads && !plan.threads->weighsCoordinates());
+  notePath(Path::SplitRows, plan.splitsRows());
+  notePath(Path::SplitRowsOfSparseLoop, plan.splitsRows() && !plan.loops.front().counts());
+  noteSharing(plan);
 }
 
 } // namespace tenuis

@@ -11,7 +11,7 @@ namespace {
 
 /// Null if the lanes would need different paths through the operand's sparse levels.
 std::optional<LaneAccess> laneAccess(const OperandPlan &operand, const LoopPlan &loop) {
-  if (!usesVariable(operand.use, loop.variable))
+  if (!operand.use.uses(loop.variable))
     return LaneAccess::Uniform;
   bool differs = false;
   for (auto [level, step] : llvm::enumerate(operand.levels)) {
@@ -19,41 +19,46 @@ std::optional<LaneAccess> laneAccess(const OperandPlan &operand, const LoopPlan 
     differs |= operand.use.levelSubscripts[level].uses(loop.variable);
     if (differs && step.reach != Reach::Locate) {
       bool isWalkedLeaf = wasUniform && step.reach == Reach::Iterate &&
-                          level + 1 == operand.levels.size() && !loop.drivers.empty();
+                          level + 1 == operand.levels.size() && !loop.counts();
       return isWalkedLeaf ? std::optional(LaneAccess::Adjacent) : std::nullopt;
     }
   }
-  if (loop.drivers.empty())
-    return isAdjacent(operand.use, loop.variable) ? std::optional(LaneAccess::Adjacent)
-                                                  : std::nullopt;
+  if (loop.counts())
+    return operand.use.isAdjacent(loop.variable) ? std::optional(LaneAccess::Adjacent)
+                                                 : std::nullopt;
   return operand.use.isEncoded ? std::nullopt : std::optional(LaneAccess::Gathered);
 }
 
-bool resultAllowsLanes(const Plan &plan, unsigned depth, llvm::ArrayRef<LaneAccess> accesses) {
-  const KernelModel &model = *plan.model;
+bool allowsLanes(const Plan &plan, const ResultPlan &result, unsigned depth,
+                 llvm::ArrayRef<LaneAccess> accesses) {
+  const KernelModel &kernel = *result.kernel;
   const LoopPlan &loop = plan.loops[depth];
-  if (depth >= plan.accumulateFrom)
-    return model.canRegroup;
-  if (plan.variableAt(depth).reduces || depth + 1 != plan.accumulateFrom)
+  if (!kernel.laneBits)
     return false;
-  if (plan.assembly == Assembly::Pattern)
-    return accesses[*model.patternOperand] == LaneAccess::Adjacent;
-  return plan.assembly == Assembly::Dense && loop.drivers.empty() &&
-         isAdjacent(model.result, loop.variable);
+  if (depth >= result.accumulateFrom)
+    return kernel.canRegroup;
+  if (kernel.reduces(loop.variable) || depth + 1 != result.accumulateFrom)
+    return false;
+  if (result.as<assembly::PassedOn>())
+    return true;
+  const auto *inPlace = result.as<assembly::InPlace>();
+  if (inPlace && inPlace->patternOperand)
+    return accesses[*inPlace->patternOperand] == LaneAccess::Adjacent;
+  return inPlace && loop.counts() && kernel.result.isAdjacent(loop.variable);
 }
 
 /// Lanes of a loop over the stored entries of one level. Rows are finished one entry at a time,
 /// so this pays only for long ones, unless the user asks for lanes or the body is costly.
-int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes,
+int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bool isCostly,
                      const PlanOptions &options) {
-  const LoopPlan &loop = plan.loops[depth];
-  Driver driver = loop.drivers.front();
-  const Encoding &encoding = plan.operands[driver.operand].use.encoding;
-  const LevelType &type = encoding[driver.level];
-  bool isInterleaved = type.kind == LevelKind::Singleton && !type.soa;
-  if (loop.drivers.size() > 1 || !plan.model->visited.needs(driver.operand) || isInterleaved)
+  const auto *walking = plan.loops[depth].as<loops::Walking>();
+  if (!walking)
     return 1;
-  if (options.hasVectorMath && plan.model->callsVectorMath)
+  const LevelType &type =
+      plan.operands[walking->driver.operand].use.encoding[walking->driver.level];
+  if (type.kind == LevelKind::Singleton && !type.soa)
+    return 1;
+  if (isCostly)
     return registerLanes;
   return options.lanes > 1 || plan.lengthAt(depth) >= thresholds.leastLongWalk
              ? std::min<int64_t>(registerLanes, 4)
@@ -78,9 +83,9 @@ int64_t countingLanes(const LoopVariable &variable, int64_t registerLanes, int64
 } // namespace
 
 bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
-  const KernelModel &model = *plan.model;
+  const NestModel &model = *plan.model;
   LoopPlan &loop = plan.loops[depth];
-  if (!options.vectorBits || !model.laneBits || model.hasSideEffects)
+  if (!options.vectorBits || model.hasSideEffects)
     return false;
 
   llvm::SmallVector<LaneAccess> accesses;
@@ -90,27 +95,42 @@ bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
       return false;
     accesses.push_back(*access);
   }
-  if (!resultAllowsLanes(plan, depth, accesses))
-    return false;
+  unsigned laneBits = 0, accumulators = 0;
+  double scalarCost = cost::countedStep;
+  bool isCostly = false;
+  for (const ResultPlan &result : plan.results) {
+    if (result.depth <= depth)
+      continue;
+    if (!allowsLanes(plan, result, depth, accesses))
+      return false;
+    laneBits = std::max(laneBits, result.kernel->laneBits);
+    if (result.depth == plan.loops.size())
+      scalarCost += result.kernel->bodyOps * cost::scalarOp +
+                    (result.kernel->isKept ? cost::adjacentAccess : 0);
+    accumulators += result.accumulateFrom < result.depth;
+    isCostly |= options.hasVectorMath && result.kernel->callsVectorMath;
+  }
 
-  int64_t registerLanes = std::max(2U, options.vectorBits / model.laneBits);
+  int64_t registerLanes = std::max(2U, options.vectorBits / laneBits);
   bool isTile = depth + 1 < plan.loops.size();
-  int64_t lanes = loop.drivers.empty() ? countingLanes(plan.variableAt(depth), registerLanes,
-                                                       isTile ? options.vectorRegisters / 2 : 4)
-                                       : walkingLanes(plan, depth, registerLanes, options);
+  unsigned registers = std::max(1U, options.vectorRegisters / 2 / std::max(1U, accumulators));
+  int64_t lanes = loop.counts()
+                      ? countingLanes(plan.variableAt(depth), registerLanes,
+                                      std::bit_floor(isTile ? registers : std::min(registers, 4U)))
+                      : walkingLanes(plan, depth, registerLanes, isCostly, options);
   if (lanes == 1 || options.lanes == 1)
     return false;
-  loop.lanes = options.lanes ? std::bit_floor(options.lanes) : lanes;
-  loop.tailLanes = std::min(loop.lanes, registerLanes);
-  loop.masksTail = options.hasVectorMath && model.callsVectorMath;
+  lanes = options.lanes ? std::bit_floor(options.lanes) : lanes;
   for (auto [operand, access] : llvm::zip_equal(plan.operands, accesses))
     operand.lanes = access;
-
-  if (loop.drivers.empty()) {
-    double scalarCost = cost::countedStep + model.bodyOps * cost::scalarOp + cost::adjacentAccess;
-    double filled = std::min(static_cast<double>(registerLanes), plan.variableAt(depth).estimate);
-    plan.cost -= loop.visits * scalarCost * (1 - 1 / filled);
+  if (auto *walking = loop.as<loops::Walking>()) {
+    walking->lanes = lanes;
+    walking->masksTail = isCostly;
+    return true;
   }
+  loop.kind = loops::Counting{lanes, std::min(lanes, registerLanes)};
+  double filled = std::min(static_cast<double>(registerLanes), plan.variableAt(depth).estimate);
+  plan.cost -= loop.visits * scalarCost * (1 - 1 / filled);
   return true;
 }
 

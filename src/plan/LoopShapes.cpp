@@ -1,4 +1,4 @@
-// Faster forms of the loops over stored entries.
+// Faster forms of the loops.
 
 #include "plan/Schedule.h"
 #include "runtime/Networks.h"
@@ -13,11 +13,7 @@ bool suitsVectors(const Plan &plan, const LoopPlan &loop, Driver driver, int64_t
   const LevelType &type = use.encoding[driver.level];
   return type.hasPositions() && type.unique && use.encoding.coordinateBytes() >= 4 &&
          use.levelSubscripts[driver.level].is(loop.variable) && use.sizesAreBounds &&
-         levelSize(use, driver.level) <= static_cast<double>(limit);
-}
-
-bool drives(const LoopPlan &loop, unsigned operand) {
-  return llvm::any_of(loop.drivers, [&](Driver driver) { return driver.operand == operand; });
+         use.levelSize(driver.level) <= static_cast<double>(limit);
 }
 
 /// An outermost loop is left out, since its keys would not stay in the cache.
@@ -25,9 +21,9 @@ bool canUnite(const Plan &plan, unsigned depth, const PlanOptions &options) {
   const LoopPlan &loop = plan.loops[depth];
   const Formula &visited = plan.model->visited;
   return depth > 0 && (options.trustsBounds || plan.variableAt(depth).extent != dynamicSize) &&
-         loop.drivers.size() >= 2 && loop.drivers.size() <= keyTagBits &&
-         !visited.holds([&](unsigned operand) { return !drives(loop, operand); }) &&
-         llvm::all_of(loop.drivers, [&](Driver driver) {
+         loop.drivers().size() >= 2 && loop.drivers().size() <= keyTagBits &&
+         !visited.holds([&](unsigned operand) { return !loop.isDrivenBy(operand); }) &&
+         llvm::all_of(loop.drivers(), [&](Driver driver) {
            return !visited.needs(driver.operand) &&
                   suitsVectors(plan, loop, driver, keyCoordinateLimit);
          });
@@ -35,16 +31,18 @@ bool canUnite(const Plan &plan, unsigned depth, const PlanOptions &options) {
 
 /// Whether every united coordinate gives one element of a row, from the drivers' values alone.
 bool canSpreadInLanes(const Plan &plan, unsigned depth) {
-  const KernelModel &model = *plan.model;
+  const NestModel &model = *plan.model;
   const LoopPlan &loop = plan.loops[depth];
-  if (depth + 1 != plan.loops.size() || !plan.reservesRows || plan.rowFrom != depth ||
-      !model.laneBits || model.hasSideEffects || model.result.encoding.coordinateBytes() < 4 ||
-      !model.result.levelSubscripts.back().is(loop.variable))
+  const ResultPlan &result = plan.results.front();
+  if (depth + 1 != plan.loops.size() || !result.as<assembly::Appended>() ||
+      result.rowLoop() != depth || !result.kernel->laneBits || model.hasSideEffects ||
+      result.use().encoding.coordinateBytes() < 4 ||
+      !result.use().levelSubscripts.back().is(loop.variable))
     return false;
   return llvm::all_of(llvm::seq<unsigned>(plan.operands.size()), [&](unsigned operand) {
     const TensorUse &use = plan.operands[operand].use;
-    if (!drives(loop, operand))
-      return !usesVariable(use, loop.variable);
+    if (!loop.isDrivenBy(operand))
+      return !use.uses(loop.variable);
     return plan.operands[operand].levels.back().reach == Reach::Iterate &&
            model.visited.holds([&](unsigned other) { return other == operand; });
   });
@@ -61,37 +59,69 @@ bool hasReusedSieve(const Plan &plan, unsigned depth) {
   return false;
 }
 
+void shapeMerge(Plan &plan, unsigned depth, const PlanOptions &options) {
+  LoopPlan &loop = plan.loops[depth];
+  if (options.vectorBits < 256 || !canUnite(plan, depth, options))
+    return;
+  // Narrower instruction sets have no load that spreads, and without lanes a pair gains nothing.
+  loops::Uniting uniting{loop.drivers(), options.vectorBits};
+  if (options.vectorBits >= 512 && canSpreadInLanes(plan, depth)) {
+    uniting.lanes =
+        std::min(options.vectorBits / plan.results.front().kernel->laneBits, unsigned{spareKeys});
+    for (Driver driver : uniting.drivers)
+      plan.operands[driver.operand].lanes = LaneAccess::Spread;
+  }
+  if (uniting.lanes > 1 || uniting.drivers.size() > 2)
+    loop.kind = std::move(uniting);
+}
+
+void shapeWalk(Plan &plan, unsigned depth, loops::Walking &walking, const PlanOptions &options) {
+  LoopPlan &loop = plan.loops[depth];
+  auto scattersCheaply = [&](const ResultPlan &result) {
+    return result.depth <= depth || (result.isDense() && result.accumulateFrom > depth &&
+                                     result.kernel->bodyOps <= thresholds.largestCopiedBody);
+  };
+  if (hasReusedSieve(plan, depth)) {
+    if (options.vectorBits >= 256 && plan.lengthAt(depth) > thresholds.longestUnsiftedWalk &&
+        suitsVectors(plan, loop, walking.driver, int64_t{1} << 31))
+      loop.kind = loops::Sifting{walking.driver, options.vectorBits / 32};
+  } else if (depth + 1 == plan.loops.size() && plan.lengthAt(depth) >= thresholds.leastLongWalk &&
+             llvm::all_of(plan.results, scattersCheaply)) {
+    walking.copies = 4;
+  }
+}
+
+void shapeCount(const Plan &plan, unsigned depth, loops::Counting &counting) {
+  const LoopVariable &variable = plan.variableAt(depth);
+  if (depth + 1 < plan.loops.size()) {
+    // A known rest of a register tile is one narrower tile, so the inner loops run once for it.
+    if (variable.extent != dynamicSize && variable.extent % counting.lanes != 0 &&
+        !(depth == 0 && plan.threads))
+      counting.tailLanes =
+          static_cast<int64_t>(llvm::alignTo(variable.extent % counting.lanes, counting.tailLanes));
+    return;
+  }
+  auto sums = llvm::make_filter_range(
+      plan.results, [&](const ResultPlan &result) { return result.accumulatesIn(depth); });
+  counting.foldsApart =
+      variable.isUnrolled() && !sums.empty() &&
+      llvm::all_of(sums, [](const ResultPlan &result) { return result.kernel->canRegroup; });
+}
+
 } // namespace
 
 void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
-  const KernelModel &model = *plan.model;
-  if (model.decidedBy || options.lanes == 1)
+  if (plan.model->decidedBy)
     return;
   for (auto [depth, loop] : llvm::enumerate(plan.loops)) {
-    if (loop.drivers.empty() || loop.lanes > 1)
+    if (auto *counting = loop.as<loops::Counting>())
+      shapeCount(plan, depth, *counting);
+    else if (options.lanes == 1 || loop.lanes() > 1)
       continue;
-    bool hasWideVectors = options.vectorBits >= 256;
-    if (hasWideVectors && canUnite(plan, depth, options)) {
-      // Narrower instruction sets have no load that spreads, and without lanes a pair gains
-      // nothing.
-      bool spreads = options.vectorBits >= 512 && canSpreadInLanes(plan, depth);
-      loop.unitingBits = spreads || loop.drivers.size() > 2 ? options.vectorBits : 0;
-      if (!spreads)
-        continue;
-      loop.lanes = std::min(options.vectorBits / model.laneBits, unsigned{spareKeys});
-      for (Driver driver : loop.drivers)
-        plan.operands[driver.operand].lanes = LaneAccess::Spread;
-    } else if (loop.drivers.size() > 1) {
-      continue;
-    } else if (hasReusedSieve(plan, depth)) {
-      if (hasWideVectors && plan.lengthAt(depth) > thresholds.longestUnsiftedWalk &&
-          suitsVectors(plan, loop, loop.drivers.front(), int64_t{1} << 31))
-        loop.siftingLanes = options.vectorBits / 32;
-    } else if (depth + 1 == plan.loops.size() && plan.assembly == Assembly::Dense &&
-               plan.accumulateFrom > depth && plan.lengthAt(depth) >= thresholds.leastLongWalk &&
-               model.bodyOps <= thresholds.largestCopiedBody) {
-      loop.copies = 4;
-    }
+    else if (auto *walking = loop.as<loops::Walking>())
+      shapeWalk(plan, depth, *walking, options);
+    else
+      shapeMerge(plan, depth, options);
   }
 }
 

@@ -1,6 +1,7 @@
 // The search over loop orders and conversions.
 
 #include "dialect/ElementTypes.h"
+#include "dialect/KernelBuilder.h"
 #include "format/Fail.h"
 #include "plan/Folding.h"
 #include "plan/Schedule.h"
@@ -17,10 +18,11 @@ constexpr int planBudget = 1500;
 
 class Planner {
 public:
-  Planner(ir::KernelOp kernel, const PlanOptions &options)
-      : model(std::make_shared<KernelModel>(kernel)), options(options) {}
+  Planner(llvm::ArrayRef<Member> members, const PlanOptions &options)
+      : model(std::make_shared<NestModel>(members)), lead(model->kernels.front()),
+        options(options) {}
 
-  Plan run() {
+  std::optional<Plan> run() {
     tryOrder(resultOrder());
     if (!best)
       tryOrder(kernelOrder());
@@ -30,11 +32,8 @@ public:
       else
         improveByMoves();
     }
-    if (!best)
-      refuse("no loop order builds the sparse result '", model->result.name,
-             "' with these subscripts and this reduction; make the result dense");
-    if (options.rank == 0)
-      return std::move(*best);
+    if (!best || options.rank == 0)
+      return std::move(best);
     if (options.rank >= byCost.size())
       refuse("the kernel has only ", byCost.size(), " plans");
     return std::next(byCost.begin(), options.rank)->second;
@@ -58,11 +57,11 @@ private:
   }
 
   /// With every operand that disagrees converted, this order is always legal.
-  std::vector<unsigned> resultOrder() const { return storageOrder(model->result); }
+  std::vector<unsigned> resultOrder() const { return storageOrder(lead.result); }
 
   bool keepsMeaning(llvm::ArrayRef<unsigned> order) const {
     auto mustStayInOrder = [&](unsigned variable) {
-      return model->hasSideEffects || (model->isOrdered && model->variables[variable].reduces);
+      return model->hasSideEffects || (lead.isOrdered && lead.reduces(variable));
     };
     return llvm::is_sorted(llvm::filter_to_vector(order, mustStayInOrder));
   }
@@ -91,7 +90,7 @@ private:
     Choice choice{order};
     llvm::SmallVector<unsigned> optional, searched;
     for (auto [index, use] : llvm::enumerate(model->operands)) {
-      bool isDestination = model->updatesPattern && index == model->patternOperand;
+      bool isDestination = lead.updatesPattern && index == lead.patternOperand;
       bool mayConvert = use.isWalkable && model->mayConvert && !isDestination;
       if (mayConvert && disagrees(use, order))
         optional.push_back(index);
@@ -142,7 +141,8 @@ private:
     }
   }
 
-  std::shared_ptr<const KernelModel> model;
+  std::shared_ptr<const NestModel> model;
+  const KernelModel &lead;
   const PlanOptions &options;
   std::optional<Plan> best;
   std::map<double, Plan> byCost;
@@ -153,15 +153,26 @@ private:
 
 } // namespace
 
-Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
-  Plan plan = Planner(kernel, options).run();
-  if (options.refillsOutput && kernel.getStart() && isZeroAttribute(constantOf(kernel.getStart())))
-    chooseRefill(plan);
-  chooseLoopShapes(plan, options);
-  choosePrefetches(plan);
-  chooseSums(plan, options);
-  noteFeatures(plan);
+std::optional<Plan> planNest(llvm::ArrayRef<Member> members, const PlanOptions &options) {
+  std::optional<Plan> plan = Planner(members, options).run();
+  if (!plan)
+    return plan;
+  mlir::Value start = ir::KernelOp(members.front().kernel).getStart();
+  if (options.refillsOutput && start && isZeroAttribute(constantOf(start)))
+    chooseRefill(*plan);
+  chooseLoopShapes(*plan, options);
+  choosePrefetches(*plan);
+  chooseSums(*plan, options);
+  verify(*plan);
   return plan;
+}
+
+Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
+  std::optional<Plan> plan = planNest(Member::leading(kernel), options);
+  if (!plan)
+    refuse("no loop order builds the sparse result '", KernelParts::of(kernel).name,
+           "' with these subscripts and this reduction; make the result dense");
+  return std::move(*plan);
 }
 
 } // namespace tenuis

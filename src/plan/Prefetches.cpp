@@ -9,22 +9,15 @@ namespace {
 /// More of one row than this would crowd the first-level cache.
 constexpr int64_t mostElements = 128;
 
-double elementsOf(const TensorUse &use) {
-  double elements = 1;
-  for (double size : use.sizes)
-    elements *= size;
-  return elements;
-}
-
 /// How many adjacent elements of a dense operand one step of the loop reads.
 int64_t runLength(const Plan &plan, unsigned depth, const TensorUse &use) {
   for (auto [own, loop] : llvm::enumerate(plan.loops)) {
-    if (own == depth || !loop.drivers.empty() || !isAdjacent(use, loop.variable))
+    if (own == depth || !loop.counts() || !use.isAdjacent(loop.variable))
       continue;
     const LoopVariable &variable = plan.variableAt(own);
     double extent = variable.extent == dynamicSize ? variable.estimate / 2 : variable.estimate;
     auto most =
-        static_cast<double>(std::min(own < depth ? loop.lanes : mostElements, mostElements));
+        static_cast<double>(std::min(own < depth ? loop.lanes() : mostElements, mostElements));
     return static_cast<int64_t>(std::clamp(extent, 1.0, most));
   }
   return 1;
@@ -38,54 +31,64 @@ bool isStreamed(const Plan &plan, unsigned depth, Driver driver) {
   for (Level level : Level::range(driver.level + 1, encoding.levelRank())) {
     if (!encoding[level].isFull() || encoding.map[level].part != LevelExpr::Part::Offset)
       return false;
-    block *= levelSize(operand.use, level);
+    block *= operand.use.levelSize(level);
   }
   auto keepsOrder = [&](const LoopPlan &outer) {
-    return outer.drivers.empty() || usesVariable(operand.use, outer.variable);
+    return outer.counts() || operand.use.uses(outer.variable);
   };
   return block <= mostElements && operand.use.entries > thresholds.prefetchedEntries &&
          llvm::all_of(llvm::ArrayRef(plan.loops).take_front(depth), keepsOrder) &&
          operand.use.levelSubscripts[0].uses(plan.loops[0].variable);
 }
 
-void choosePicks(Plan &plan, unsigned depth) {
-  LoopPlan &loop = plan.loops[depth];
-  const TensorUse &result = plan.model->result;
-  if (plan.assembly == Assembly::Counting)
-    loop.prefetchesResult = depth == 1 && plan.resultEntries > thresholds.prefetchedEntries;
-  else
-    loop.prefetchesResult = !result.isEncoded && usesVariable(result, loop.variable) &&
-                            elementsOf(result) > thresholds.prefetchedElements;
+void choosePicks(const Plan &plan, unsigned depth, Prefetches &prefetches) {
+  constexpr int64_t rowsAhead = 6, mostStepsAhead = 24, elementsAhead = 1024;
+  unsigned variable = plan.loops[depth].variable;
+  auto isLargeArray = [&](const TensorUse &use) {
+    return !use.isEncoded && use.uses(variable) && use.elements() > thresholds.prefetchedElements;
+  };
+  for (auto [number, result] : llvm::enumerate(plan.results))
+    if (result.as<assembly::Counted>() ? depth == 1 && result.entries > thresholds.prefetchedEntries
+                                       : result.isDense() && isLargeArray(result.use()))
+      prefetches.results.push_back(number);
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {
     const TensorUse &use = operand.use;
-    if (!use.isEncoded && usesVariable(use, loop.variable) &&
-        elementsOf(use) > thresholds.prefetchedElements)
-      loop.prefetched.push_back({static_cast<unsigned>(index), runLength(plan, depth, use)});
+    if (isLargeArray(use)) {
+      int64_t elements = runLength(plan, depth, use);
+      prefetches.operands.push_back(
+          {static_cast<unsigned>(index),
+           std::clamp<int64_t>(elementsAhead / elements, 2, mostStepsAhead), elements});
+    }
     if (operand.levels.size() == 2 && use.entries > thresholds.prefetchedEntries &&
         use.encoding[Level(0)].kind == LevelKind::Dense &&
-        use.encoding[Level(1)].kind == LevelKind::Compressed &&
-        use.levelSubscripts[0].is(loop.variable))
-      loop.prefetched.push_back({static_cast<unsigned>(index)});
+        use.encoding[Level(1)].kind == LevelKind::Compressed && use.levelSubscripts[0].is(variable))
+      prefetches.operands.push_back({static_cast<unsigned>(index), rowsAhead});
   }
+}
+
+Prefetches prefetchesOf(const Plan &plan, unsigned depth, Driver driver) {
+  Prefetches prefetches{.stream = isStreamed(plan, depth, driver)};
+  const TensorUse &use = plan.operands[driver.operand].use;
+  // The gaps of a loose level hold coordinates that may be out of range.
+  if (use.levelSubscripts[driver.level].is(plan.loops[depth].variable) &&
+      llvm::none_of(use.encoding.levelTypes,
+                    [](const LevelType &type) { return type.kind == LevelKind::LooseCompressed; }))
+    choosePicks(plan, depth, prefetches);
+  return prefetches;
 }
 
 } // namespace
 
 void choosePrefetches(Plan &plan) {
-  for (auto [depth, loop] : llvm::enumerate(plan.loops)) {
-    if (loop.drivers.empty())
-      continue;
-    loop.prefetchesStreams = llvm::all_of(loop.drivers, [&, depth = depth](Driver driver) {
-      return isStreamed(plan, depth, driver);
-    });
-    Driver driver = loop.drivers.front();
-    const TensorUse &use = plan.operands[driver.operand].use;
-    // The gaps of a loose level hold coordinates that may be out of range.
-    if (loop.drivers.size() == 1 && use.levelSubscripts[driver.level].is(loop.variable) &&
-        llvm::none_of(use.encoding.levelTypes, [](const LevelType &type) {
-          return type.kind == LevelKind::LooseCompressed;
-        }))
-      choosePicks(plan, depth);
+  for (unsigned depth = 0; depth < plan.loops.size(); ++depth) {
+    LoopPlan &loop = plan.loops[depth];
+    if (auto *walking = loop.as<loops::Walking>())
+      walking->prefetches = prefetchesOf(plan, depth, walking->driver);
+    else if (auto *sifting = loop.as<loops::Sifting>())
+      sifting->prefetches = prefetchesOf(plan, depth, sifting->driver);
+    else if (auto *uniting = loop.as<loops::Uniting>())
+      uniting->prefetchesStreams = llvm::all_of(
+          uniting->drivers, [&](Driver driver) { return isStreamed(plan, depth, driver); });
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "plan/Costs.h"
 
+#include <bit>
+
 namespace tenuis {
 
 namespace {
@@ -44,27 +46,30 @@ Encoding encodingFor(const TensorUse &use, llvm::ArrayRef<unsigned> order) {
   return encoding;
 }
 
-std::optional<Plan> scheduleScalar(const std::shared_ptr<const KernelModel> &model,
+std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model,
                                    const Choice &choice) {
   Plan plan{model};
   for (unsigned variable : choice.order)
     plan.loops.push_back({variable});
-  for (auto [use, converts] : llvm::zip_equal(model->operands, choice.converts)) {
+  for (auto [number, use, converts] : llvm::enumerate(model->operands, choice.converts)) {
     OperandPlan &operand = plan.operands.emplace_back(
-        converts ? KernelModel::converted(use, encodingFor(use, choice.order)) : use, converts);
+        converts ? use.converted(encodingFor(use, choice.order)) : use, converts);
     if (use.isEncoded)
       operand.levels = stepsThrough(operand.use, choice.order);
-    for (const Subscript &subscript : use.subscripts)
-      operand.depth = std::max(operand.depth, depthOf(plan, subscript.variables));
+    operand.depth = plan.depthOf(use.variables());
     if (converts) {
       const Encoding &target = operand.use.encoding;
       bool isCounted = use.isWalkable && target.levelRank() == 2 && target[Level(0)].isFull();
-      plan.cost += use.entries * (isCounted ? cost::transposition : cost::conversion);
+      plan.cost += model->inputCount(number) * use.entries *
+                   (isCounted ? cost::transposition : cost::conversion);
     }
   }
   chooseDrivers(plan);
-  if (!chooseAssembly(plan))
-    return std::nullopt;
+  for (const KernelModel &kernel : model->kernels)
+    plan.results.push_back({&kernel, static_cast<unsigned>(std::popcount(kernel.variables))});
+  for (ResultPlan &result : plan.results)
+    if (!chooseAssembly(plan, result))
+      return std::nullopt;
   return plan;
 }
 
@@ -72,58 +77,71 @@ std::optional<Plan> scheduleScalar(const std::shared_ptr<const KernelModel> &mod
 /// registers while they run.
 std::optional<Plan> tileInRegisters(const Plan &vectorized, const Choice &choice,
                                     const PlanOptions &options) {
-  const KernelModel &model = *vectorized.model;
+  const NestModel &model = *vectorized.model;
   unsigned last = choice.order.size() - 1, depth = last;
-  if (model.variables[choice.order[last]].reduces || !vectorized.loops[last].drivers.empty())
+  auto innermost = llvm::make_filter_range(
+      model.kernels, [&](const KernelModel &kernel) { return model.isInnermost(kernel); });
+  auto reducesLast = [&](const KernelModel &kernel) { return kernel.reduces(choice.order[last]); };
+  if (llvm::any_of(innermost, reducesLast) || !vectorized.loops[last].counts())
     return std::nullopt;
-  auto leavesResultAlone = [&](unsigned variable) {
-    return llvm::none_of(model.result.subscripts,
-                         [&](const Subscript &subscript) { return subscript.uses(variable); });
-  };
-  while (depth > 0 && leavesResultAlone(choice.order[depth - 1]))
+  while (depth > 0 && llvm::none_of(innermost, [&](const KernelModel &kernel) {
+           return kernel.result.uses(choice.order[depth - 1]);
+         }))
     --depth;
   if (depth == last)
     return std::nullopt;
   Choice tiled = choice;
   std::rotate(tiled.order.begin() + depth, tiled.order.end() - 1, tiled.order.end());
   std::optional<Plan> plan = scheduleScalar(vectorized.model, tiled);
-  if (!plan || !chooseLanes(*plan, depth, options))
+  if (!plan || !obstacleToSharing(*plan).empty() || !chooseLanes(*plan, depth, options))
     return std::nullopt;
   plan->cost = vectorized.cost * 0.9;
   return plan;
 }
 
+/// The cost of a kernel that follows the inner loops: its ops, and what only it reads and writes.
+double costOfFollower(const Plan &plan, const ResultPlan &result) {
+  const KernelModel &kernel = *result.kernel;
+  const LoopPlan &loop = plan.loops[result.depth - 1];
+  auto access = [&](const TensorUse &use) {
+    if (!use.uses(loop.variable))
+      return 0.0;
+    return use.isAdjacent(loop.variable) ? cost::adjacentAccess : cost::distantAccess;
+  };
+  double each = kernel.bodyOps * cost::scalarOp / static_cast<double>(loop.lanes());
+  each += kernel.isKept ? access(kernel.result) : 0;
+  for (const Read &read : kernel.reads)
+    if (!read.isPassedOn && read.operand && !plan.model->isReadInnermost(*read.operand))
+      each += access(plan.operands[*read.operand].use);
+  return loop.visits * each;
+}
+
 } // namespace
 
-int depthOf(const Plan &plan, uint64_t variables) {
-  int depth = static_cast<int>(plan.loops.size()) - 1;
-  while (depth >= 0 && !(variables >> plan.loops[depth].variable & 1))
-    --depth;
-  return depth;
+llvm::StringRef obstacleToSharing(const Plan &plan) {
+  const NestModel &model = *plan.model;
+  const ResultPlan *inMemory = nullptr;
+  for (const ResultPlan &result : plan.results) {
+    const KernelModel &kernel = *result.kernel;
+    if (!std::cmp_equal(plan.depthOf(kernel.variables) + 1, result.depth))
+      return "a kernel's loops are the outermost ones";
+    if (kernel.visited != model.visited &&
+        !(kernel.visited.isEverywhere() && plan.skipsNothing(result.depth)))
+      return "the loops visit each kernel's points, and no others";
+    for (const Read &read : kernel.reads)
+      if (read.isPassedOn && !(plan.results[read.number].storesOnce &&
+                               plan.results[read.number].accumulateFrom == result.depth))
+        return "an element is passed on in the loop that finishes it";
+    if (result.storesOnce)
+      continue;
+    if (inMemory && inMemory->use().variables() != result.use().variables())
+      return "the sums in memory have the same subscripts";
+    inMemory = &result;
+  }
+  return {};
 }
 
-double levelSize(const TensorUse &use, Level level) {
-  const LevelExpr &expr = use.encoding.map[level];
-  auto block = static_cast<double>(expr.block);
-  return expr.part == LevelExpr::Part::Offset ? block
-                                              : std::ceil(use.sizes[expr.dimension] / block);
-}
-
-bool usesVariable(const TensorUse &use, unsigned variable) {
-  return llvm::any_of(use.subscripts,
-                      [&](const Subscript &subscript) { return subscript.uses(variable); });
-}
-
-bool isAdjacent(const TensorUse &use, unsigned variable) {
-  std::optional<unsigned> adjacent = use.adjacentDimension;
-  if (use.isEncoded && use.encoding[use.encoding.lastLevel()].isFull())
-    adjacent = use.encoding.lastLevel();
-  auto uses = [&](const Subscript &subscript) { return subscript.uses(variable); };
-  return adjacent && use.levelSubscripts[*adjacent].stepsWith(variable) &&
-         llvm::count_if(use.levelSubscripts, uses) == 1;
-}
-
-bool canAffordTable(const KernelModel &model, double size) {
+bool canAffordTable(const NestModel &model, double size) {
   double stored = 0;
   for (const TensorUse &use : model.operands)
     stored += use.entries + (use.isEncoded && use.encoding[Level(0)].isFull() ? use.sizes[0] : 0);
@@ -143,7 +161,7 @@ bool disagrees(const TensorUse &use, llvm::ArrayRef<unsigned> order) {
   return false;
 }
 
-std::optional<Plan> schedule(const std::shared_ptr<const KernelModel> &model, const Choice &choice,
+std::optional<Plan> schedule(const std::shared_ptr<const NestModel> &model, const Choice &choice,
                              const PlanOptions &options) {
   std::optional<Plan> plan = scheduleScalar(model, choice);
   if (!plan)
@@ -151,11 +169,12 @@ std::optional<Plan> schedule(const std::shared_ptr<const KernelModel> &model, co
   if (!plan->loops.empty() && chooseLanes(*plan, plan->loops.size() - 1, options))
     if (std::optional<Plan> tiled = tileInRegisters(*plan, choice, options))
       plan = std::move(tiled);
-  if (!plan->loops.empty() && plan->loops.size() > plan->accumulateFrom && model->canRegroup)
-    plan->loops.back().foldsApart = plan->loops.back().drivers.empty() &&
-                                    plan->variableAt(plan->loops.size() - 1).isUnrolled() &&
-                                    !model->decidedBy;
-  chooseThreading(*plan, options);
+  if (!obstacleToSharing(*plan).empty())
+    return std::nullopt;
+  for (const ResultPlan &result : plan->results)
+    if (result.depth < plan->loops.size())
+      plan->cost += costOfFollower(*plan, result);
+  chooseThreads(*plan, options);
   return plan;
 }
 

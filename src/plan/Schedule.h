@@ -12,8 +12,8 @@ struct Choice {
   std::vector<bool> converts;
 };
 
-/// Null if the result cannot be assembled in that order.
-std::optional<Plan> schedule(const std::shared_ptr<const KernelModel> &model, const Choice &choice,
+/// Null if some result cannot be assembled in that order.
+std::optional<Plan> schedule(const std::shared_ptr<const NestModel> &model, const Choice &choice,
                              const PlanOptions &options);
 
 /// Whether loops in this order would have to search a level that a converted operand could walk.
@@ -24,26 +24,27 @@ bool disagrees(const TensorUse &use, llvm::ArrayRef<unsigned> order);
 /// Finds each loop's drivers and visits, and adds the cost of reading the operands.
 void chooseDrivers(Plan &plan);
 /// False if no strategy suits the loop order.
-bool chooseAssembly(Plan &plan);
-/// Gives the loop at `depth` vector lanes, if every tensor and the body allow it.
+bool chooseAssembly(Plan &plan, ResultPlan &result);
+/// Gives the loop at `depth` vector lanes, if every tensor and body allows it.
 bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options);
-void chooseThreading(Plan &plan, const PlanOptions &options);
+void chooseThreads(Plan &plan, const PlanOptions &options);
 
 /// The steps that change no price, and so are taken for the chosen plan alone.
+void chooseRefill(Plan &plan);
 void chooseLoopShapes(Plan &plan, const PlanOptions &options);
 void choosePrefetches(Plan &plan);
 void chooseSums(Plan &plan, const PlanOptions &options);
-void chooseRefill(Plan &plan);
 
-void noteFeatures(const Plan &plan);
-
-/// The deepest loop whose variable is in the set, or -1.
-int depthOf(const Plan &plan, uint64_t variables);
-bool usesVariable(const TensorUse &use, unsigned variable);
-/// Whether one step of the variable moves to the adjacent element of a tensor.
-bool isAdjacent(const TensorUse &use, unsigned variable);
+/// Why the nest's kernels cannot share these loops, or nothing.
+llvm::StringRef obstacleToSharing(const Plan &plan);
+/// Whether chunks that end inside the rows of the operand would give the right results.
+bool canSplitRows(const Plan &plan, unsigned operand);
+inline bool hasCompressedRows(const Encoding &encoding) {
+  return encoding.map.isPermutation() && encoding.levelRank() == 2 &&
+         encoding[Level(0)].kind == LevelKind::Dense &&
+         encoding[Level(1)].kind == LevelKind::Compressed && encoding[Level(1)].unique;
+}
 /// Whether a table with a slot for each of `size` coordinates is in proportion to the operands.
-bool canAffordTable(const KernelModel &model, double size);
-double levelSize(const TensorUse &use, Level level);
+bool canAffordTable(const NestModel &model, double size);
 
 } // namespace tenuis

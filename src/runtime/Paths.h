@@ -14,6 +14,9 @@ namespace tenuis {
   X(TrackedPresence) X(Distribution) X(WiderFallback) X(WrittenFallback) X(WidenedHalfSum)         \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
+  /* Kernels that share loops. */                                                                  \
+  X(SharedLoops) X(SharedLanes) X(SharedSampling) X(SharedSplitRows) X(SharedCursor) X(PassedOn)   \
+  X(Follower) X(FollowerInLanes) X(FollowerOnPattern)                                              \
   /* Loops. */                                                                                     \
   X(CountingLanes) X(RegisterTile) X(WalkingLanes) X(MaskedWalk) X(CopiedBody) X(FoldingApart)     \
   X(Union) X(UnionInLanes) X(Sifting) X(PrefetchedOperand) X(PrefetchedResult) X(PrefetchedStream) \

@@ -34,6 +34,8 @@ namespace tenuis {
   X(double, densestMask, 0.25)                                                                     \
   /* Fusing stops at this many ops, so that chains of reuse cannot grow a body without bound. */   \
   X(int64_t, largestFusedBody, 400)                                                                \
+  /* More kernels in one loop nest would run short of registers. */                                \
+  X(int64_t, mostKernelsInNest, 8)                                                                 \
                                                                                                    \
   /* Planning. Up to this many loops every order is tried; beyond, one loop moves at a time. */    \
   X(int64_t, exhaustiveLoops, 4)                                                                   \

@@ -53,6 +53,7 @@ SMALL_THRESHOLDS = {
     "densestWorthCounting": [1],
     "densestMask": [1],
     "largestFusedBody": [8, 100],
+    "mostKernelsInNest": [3, 12],
     "exhaustiveLoops": [1, 2, 5],
     "affordableSlots": [0, 0, 1000],
     "affordableSlotsPerEntry": [0, 0, 1],

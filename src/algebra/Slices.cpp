@@ -1,39 +1,8 @@
-#include "algebra/Estimates.h"
-
-#include "plan/Presence.h"
-
-#include <numeric>
+#include "algebra/Slices.h"
 
 namespace tenuis {
 
 using namespace mlir;
-
-namespace {
-
-double productOf(const std::vector<double> &sizes) {
-  return std::reduce(sizes.begin(), sizes.end(), 1.0, std::multiplies());
-}
-
-} // namespace
-
-Estimates::Estimates(ir::KernelOp kernel) : model_(kernel), sizes_(kernel.getExtents().size(), 1) {
-  for (const LoopVariable &variable : model_.variables)
-    sizes_[variable.index] *= variable.estimate;
-}
-
-double Estimates::density(const Formula &formula) const {
-  return formula.probability([&](unsigned input) {
-    const TensorUse &use = model_.operands[input];
-    return use.entries / productOf(use.sizes);
-  });
-}
-
-double Estimates::terms() const { return productOf(sizes_) * density(model_.visited); }
-
-double Estimates::resultEntries() const {
-  double elements = productOf(model_.result.sizes);
-  return model_.result.isEncoded ? std::min(terms(), elements) : elements;
-}
 
 llvm::SetVector<Value> sliceOf(ir::KernelOp kernel, Value value) {
   llvm::SetVector<Value> slice;

@@ -1,0 +1,15 @@
+// What a value of a kernel's body is computed from.
+#pragma once
+
+#include "dialect/Tenuis.h"
+
+namespace tenuis {
+
+/// The kernel's indices on which a value of its body depends, as a bit mask.
+uint64_t indicesOf(ir::KernelOp kernel, mlir::Value value);
+/// The same for a map.
+uint64_t indicesOf(mlir::AffineMap map);
+/// The values of the kernel's body that `value` is computed from, itself included.
+llvm::SetVector<mlir::Value> sliceOf(ir::KernelOp kernel, mlir::Value value);
+
+} // namespace tenuis

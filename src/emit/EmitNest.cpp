@@ -1,0 +1,25 @@
+#include "emit/EmitNest.h"
+
+namespace tenuis {
+
+using namespace mlir;
+
+void emitNest(const Plan &plan) {
+  Builder b(plan.model->kernels.front().op);
+  Operands operands(b, plan);
+  const ResultPlan &first = plan.results.front();
+  SmallVector<Value> results = first.as<assembly::InPlace>() || first.as<assembly::PassedOn>()
+                                   ? emitInPlace(b, plan, operands)
+                                   : SmallVector<Value>{emitSparseResult(b, plan, operands)};
+  for (auto [kernel, result] : llvm::reverse(llvm::zip_equal(plan.model->kernels, results))) {
+    Operation *op = kernel.op;
+    if (result)
+      op->replaceAllUsesWith(ValueRange(result));
+    // All that is left of a result that is only passed on is the op that would free it.
+    for (Operation *user : llvm::make_early_inc_range(op->getUsers()))
+      user->erase();
+    op->erase();
+  }
+}
+
+} // namespace tenuis

@@ -1,0 +1,32 @@
+// How many points a kernel visits. The algebra and the planner both count by these rules, which
+// take entries to lie at random.
+#pragma once
+
+#include "plan/NestModel.h"
+
+namespace tenuis {
+
+/// The chance that a group of `points` points holds an entry, if each does with chance `density`.
+/// For the points of a row, it is the share of rows that a loop over the stored ones visits.
+double chanceOfEntry(double density, double points);
+
+/// A kernel's sizes, whatever the order of its loops.
+class Estimates {
+public:
+  explicit Estimates(ir::KernelOp kernel);
+
+  [[nodiscard]] double size(unsigned index) const { return sizes_[index]; }
+  /// The share of points at which a formula over the kernel's inputs holds.
+  [[nodiscard]] double density(const Formula &formula) const;
+  /// How many terms the kernel computes.
+  [[nodiscard]] double terms() const;
+  [[nodiscard]] double resultEntries() const;
+
+private:
+  [[nodiscard]] double densityOfOperands(const Formula &formula) const;
+
+  NestModel model_;
+  std::vector<double> sizes_;
+};
+
+} // namespace tenuis
