@@ -215,6 +215,19 @@ nb::tuple resolve(const Kernel &kernel, const nb::dict &named) {
   return nb::make_tuple(names, sizes.indices, statements, program.results);
 }
 
+nb::tuple translateEinsum(const std::string &subscripts, const std::vector<Shape> &shapes,
+                          const nb::list &dtypes) {
+  std::vector<ElementType> types;
+  std::vector<std::string> elements;
+  for (nb::handle dtype : dtypes) {
+    elements.push_back(concat("{", types.size(), "}"));
+    types.push_back(detail::elementTypeOf(dtypeFrom(dtype)));
+  }
+  notation::EinsumStatement statement = notation::translateEinsum(subscripts, shapes, types);
+  return nb::make_tuple(statement.inputs, statement.output, statement.sizes,
+                        dtypeObject(statement.type), statement.product(elements));
+}
+
 } // namespace
 
 void bindKernels(nb::module_ &module) {
@@ -233,10 +246,7 @@ void bindKernels(nb::module_ &module) {
     return compile(expression, {format, sizes, distribute});
   });
   module.def("is_function", [](const std::string &name) { return notation::isFunction(name); });
-  module.def("parse_einsum", [](const std::string &subscripts, const std::vector<Shape> &shapes) {
-    auto [inputs, output] = notation::parseEinsum(subscripts, shapes);
-    return nb::make_tuple(inputs, output);
-  });
+  module.def("translate_einsum", translateEinsum);
 }
 
 } // namespace tenuis::python

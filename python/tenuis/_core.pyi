@@ -94,10 +94,12 @@ def compile(
     expression: str, format: str, sizes: Mapping[str, int], distribute: bool, /
 ) -> Kernel: ...
 def is_function(name: str, /) -> bool: ...
-def parse_einsum(
-    subscripts: str, shapes: Sequence[Sequence[int]], /
-) -> tuple[list[list[str]], list[str]]:
-    """The labels of each operand and of the result; `0` is a dimension that broadcasts."""
+def translate_einsum(
+    subscripts: str, shapes: Sequence[Sequence[int]], dtypes: list[np.dtype[Any]], /
+) -> tuple[list[list[str]], list[str], dict[str, int], np.dtype[Any], str]:
+    """The labels of each operand and of the result, where `0` is a dimension that broadcasts; the
+    labels' sizes; the result's type; and the right side, with `{n}` for the element of operand n.
+    """
 
 def set_num_threads(count: int, /) -> None: ...
 def set_threads_here(count: int, /) -> int: ...

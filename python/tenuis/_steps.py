@@ -2,6 +2,7 @@
 
 import functools
 import re
+import string
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenuis import _core
-from tenuis._foreign import Shape
+from tenuis._foreign import MAX_RANK, Shape
 
 Subscripts = tuple[str, ...]
 _cached = functools.lru_cache(maxsize=2048)
@@ -193,32 +194,15 @@ def reduction(
     return Step(shape, result, tuple(indices[axis] for axis in kept), right, (indices,))
 
 
-def _product(kinds: Sequence[Kind], inputs: Sequence[Sequence[Any]], output: Sequence[Any]) -> Step:
-    """Sums over the labels that the output lacks. The label "0" is a size of 1 that broadcasts."""
-    sizes = {
-        label: size
-        for labels, kind in zip(inputs, kinds, strict=True)
-        for label, size in zip(labels, kind.shape, strict=True)
-    }
-    names = {label: _index(n, size) for n, (label, size) in enumerate(sizes.items())} | {"0": "0"}
-    dtypes = [kind.dtype for kind in kinds]
-    dtype = np.result_type(*dtypes)
-    factors = [f"{{{n}}}" for n in range(len(kinds))]
-    # Two narrow factors must not wrap or round before they meet a wider one.
-    if np.result_type(*dtypes[:2]) != dtype:
-        factors.insert(0, f"{dtype.name}(1)")
-    return Step(
-        tuple(sizes[label] for label in output),
-        dtype,
-        tuple(names[label] for label in output),
-        " * ".join(factors),
-        tuple(tuple(names[label] for label in labels) for labels in inputs),
-    )
-
-
 @_cached
 def einsum(subscripts: str, kinds: tuple[Kind, ...]) -> Step:
-    return _product(kinds, *_core.parse_einsum(subscripts, [kind.shape for kind in kinds]))
+    inputs, output, sizes, dtype, right = _core.translate_einsum(
+        subscripts, [kind.shape for kind in kinds], [kind.dtype.newbyteorder("=") for kind in kinds]
+    )
+    used = dict.fromkeys(label for labels in inputs for label in labels if label != "0")
+    names = {label: _index(n, sizes[label]) for n, label in enumerate(used)} | {"0": "0"}
+    left, *elements = (tuple(names[label] for label in labels) for labels in (output, *inputs))
+    return Step(tuple(sizes[label] for label in output), dtype, left, right, tuple(elements))
 
 
 @_cached
@@ -235,14 +219,18 @@ def matmul(left: Kind, right: Kind) -> Step:
 
 @_cached
 def tensordot(left: Kind, right: Kind, pairs: tuple[tuple[int, int], ...]) -> Step:
-    first = list(range(len(left.shape)))
-    second = [len(first) + axis for axis in range(len(right.shape))]
     for mine, theirs in pairs:
         if left.shape[mine] != right.shape[theirs]:
             raise ValueError(
                 f"tensordot: axis {mine} of the left operand has size {left.shape[mine]}, but axis "
                 f"{theirs} of the right one has {right.shape[theirs]}"
             )
-        second[theirs] = mine
+    if len(left.shape) + len(right.shape) - 2 * len(pairs) > MAX_RANK:
+        raise ValueError(f"tensordot: the result's rank would exceed the limit of {MAX_RANK}")
+    letters, partners = iter(string.ascii_letters), {theirs: mine for mine, theirs in pairs}
+    first = [next(letters) for _ in left.shape]
+    second = [
+        first[partners[n]] if n in partners else next(letters) for n in range(len(right.shape))
+    ]
     output = [label for label in first + second if (label in first) != (label in second)]
-    return _product((left, right), (first, second), output)
+    return einsum(f"{''.join(first)},{''.join(second)}->{''.join(output)}", (left, right))

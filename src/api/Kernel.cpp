@@ -34,7 +34,8 @@ struct Kernel::State {
   }
 
   /// A recent kernel if one is the same, and otherwise a new one.
-  static std::shared_ptr<const State> of(const std::string &expression, EvaluationOptions options);
+  [[gnu::visibility("hidden")]] static std::shared_ptr<const State>
+  of(const std::string &expression, EvaluationOptions options);
 
   Evaluator evaluator;
 };
@@ -58,8 +59,7 @@ std::pair<Kernel, Operands> prepareEinsum(const std::string &subscripts,
     shapes.push_back(operand.shape());
     types.push_back(detail::elementTypeOf(operand.dtype()));
   }
-  std::string expression =
-      notation::translateEinsum(notation::parseEinsum(subscripts, shapes), types);
+  std::string expression = notation::translateEinsum(subscripts, shapes, types).text();
   return {compile(expression, options), std::move(named)};
 }
 

@@ -4,7 +4,6 @@
 #include "notation/Promotion.h"
 
 #include <algorithm>
-#include <map>
 
 namespace tenuis::notation {
 
@@ -36,7 +35,8 @@ public:
   Einsum(std::string_view subscripts, std::span<const Shape> shapes)
       : subscripts(subscripts), shapes(shapes) {}
 
-  EinsumLabels parse() {
+  /// Leaves the types to the caller.
+  EinsumStatement parse() {
     size_t arrow = subscripts.find("->");
     readInputs(subscripts.substr(0, arrow));
     for (size_t operand = 0; operand < inputs.size(); ++operand)
@@ -48,7 +48,10 @@ public:
         if (std::string &label = inputs[operand][dimension];
             shapes[operand][dimension] != extents.at(label).size)
           label = "0";
-    return {std::move(inputs), std::move(output)};
+    EinsumStatement statement{std::move(inputs), std::move(output)};
+    for (const auto &[label, extent] : extents)
+      statement.sizes[label] = extent.size;
+    return statement;
   }
 
 private:
@@ -151,21 +154,31 @@ private:
 
 std::string einsumOperandName(size_t number) { return concat("operand", number); }
 
-EinsumLabels parseEinsum(std::string_view subscripts, std::span<const Shape> shapes) {
-  return Einsum(subscripts, shapes).parse();
-}
-
-std::string translateEinsum(const EinsumLabels &labels, std::span<const ElementType> types) {
-  std::vector<std::string> factors;
-  ValueType common{types.front()};
+EinsumStatement translateEinsum(std::string_view subscripts, std::span<const Shape> shapes,
+                                std::span<const ElementType> types) {
+  EinsumStatement statement = Einsum(subscripts, shapes).parse();
+  // As in NumPy, the highest class comes first: int8 and uint8 each fit float16, but int16 does
+  // not.
+  ValueType common{*std::ranges::max_element(types, {}, classOf)};
   for (ElementType type : types)
     common = promote(common, {type});
-  // Two narrow factors must not wrap or round before they meet a wider one.
-  if (types.size() > 2 && promote({types[0]}, {types[1]}) != common)
-    factors.push_back(concat(nameOf(common.element), "(1)"));
-  for (size_t operand = 0; operand < types.size(); ++operand)
-    factors.push_back(access(einsumOperandName(operand), labels.inputs[operand]));
-  return concat(access("result", labels.output), " = ", join(factors, " * "));
+  statement.type = common.element;
+  statement.needsWidening = types.size() > 2 && promote({types[0]}, {types[1]}) != common;
+  return statement;
+}
+
+std::string EinsumStatement::product(std::vector<std::string> elements) const {
+  if (needsWidening)
+    elements.insert(elements.begin(), concat(nameOf(type), "(1)"));
+  return join(elements, " * ");
+}
+
+std::string EinsumStatement::text() const {
+  std::vector<std::string> elements;
+  elements.reserve(inputs.size());
+  for (const Labels &labels : inputs)
+    elements.push_back(access(einsumOperandName(elements.size()), labels));
+  return concat(access("result", output), " = ", product(std::move(elements)));
 }
 
 } // namespace tenuis::notation

@@ -17,8 +17,7 @@ std::string fromEinsum(std::string_view subscripts) {
   std::vector<Shape> shapes;
   for (std::string_view rest = subscripts.substr(0, subscripts.find("->")); !rest.empty();)
     shapes.emplace_back(takeUpTo(rest, ",").size(), size);
-  return translateEinsum(parseEinsum(subscripts, shapes),
-                         std::vector(shapes.size(), ElementType::F64));
+  return translateEinsum(subscripts, shapes, std::vector(shapes.size(), ElementType::F64)).text();
 }
 
 Storage operandFor(const TensorName &tensor) {
