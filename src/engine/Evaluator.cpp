@@ -22,12 +22,25 @@ struct Evaluator::Compiled {
 struct Evaluator::Prepared {
   Request request;
   Sizes sizes;
+  /// The points of the statement that has the most.
+  double points;
   std::shared_ptr<const Compiled> compiled;
 };
 
 namespace {
 
 constexpr size_t mostVariantsKept = 64;
+
+double mostPointsOf(const Program &program, const Sizes &sizes) {
+  double most = 1;
+  for (const Statement &statement : program.statements) {
+    double points = 1;
+    for (unsigned index = statement.firstIndex; index < statement.endIndex; ++index)
+      points *= static_cast<double>(std::max<int64_t>(sizes.indices[index], 1));
+    most = std::max(most, points);
+  }
+  return most;
+}
 
 } // namespace
 
@@ -111,7 +124,8 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request 
     if (compiled_.size() > mostVariantsKept)
       compiled_.erase(compiled_.begin());
   }
-  return std::make_shared<Prepared>(request, std::move(sizes), compiled_.back());
+  double points = mostPointsOf(program_, sizes);
+  return std::make_shared<Prepared>(request, std::move(sizes), points, compiled_.back());
 }
 
 std::string Evaluator::explain(std::span<const Operand> operands) const {
@@ -128,14 +142,9 @@ bool Evaluator::isBrief(std::span<const Operand> operands) const {
   std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock)
     return false;
-  for (const std::shared_ptr<const Prepared> &recent : recent_) {
-    if (!recent || !std::ranges::equal(recent->request.operands, operands, isLike))
-      continue;
-    auto work = static_cast<double>(program_.text.size());
-    for (int64_t size : recent->sizes.indices)
-      work *= static_cast<double>(std::max<int64_t>(size, 1));
-    return work <= mostWork;
-  }
+  for (const std::shared_ptr<const Prepared> &recent : recent_)
+    if (recent && std::ranges::equal(recent->request.operands, operands, isLike))
+      return recent->points * static_cast<double>(program_.text.size()) <= mostWork;
   return false;
 }
 

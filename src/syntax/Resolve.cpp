@@ -103,12 +103,14 @@ public:
     findResults();
     for (Statement &statement : program.statements) {
       Scope scope;
+      statement.firstIndex = program.indices.size();
       forEachOwnIndex(statement.target, [&](IndexUse &index) {
         if (!scope.contains(index.name))
           declare(index, scope);
       });
       numberIndices(statement.target, scope);
       numberIndices(statement.value, scope);
+      statement.endIndex = program.indices.size();
     }
   }
 

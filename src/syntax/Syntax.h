@@ -74,6 +74,8 @@ struct Statement {
   /// `add` for `+=` and `subtract` for `-=`. Resolving makes that part of `value`.
   std::string update;
   Expr value;
+  /// Once the program is resolved, its own part of `Program::indices`.
+  unsigned firstIndex = 0, endIndex = 0;
 };
 
 struct TensorName {
