@@ -3,7 +3,6 @@
 Operands and results here are handles, NumPy's arrays and scalars, plain numbers and graph nodes.
 """
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -53,11 +52,15 @@ def _run(step: Step, *operands: Any) -> Any:
     return step.kernel.run(named(step, operands), dense_array)
 
 
-def apply(step: Step, operands: Sequence[Any]) -> Any:
+def apply(step: Step, operands: Sequence[Any], takes_fill_from_number: bool = False) -> Any:
     if not is_traced(operands):
         return _run(step, *operands)
-    is_sparse = bool(step.shape) and _graph.has_sparse_source(*operands)
-    return _graph.Computed(step.shape, step.dtype, operands, is_sparse, step)
+    has_source = bool(step.shape) and _graph.has_sparse_source(*operands)
+    may_be_sparse = _graph.may_be_sparse(step.shape, operands)
+    has_late_fill = may_be_sparse and takes_fill_from_number
+    return _graph.Computed(
+        step.shape, step.dtype, operands, has_source, step, may_be_sparse, has_late_fill
+    )
 
 
 def _kinds(operands: Sequence[Any]) -> tuple[Kind, ...]:
@@ -98,12 +101,8 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
         return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
-    # A fill that comes from a number is known only once that is. Until then all that follows would
-    # have to be dense, so the program is cut here.
     has_number = any(isinstance(operand, Node) and not operand.shape for operand in operands)
-    if has_number and ufunc not in (np.multiply, np.divide) and _graph.has_sparse_source(*operands):
-        return _graph.call(functools.partial(_run, step), operands, step.shape, step.dtype)
-    return apply(step, operands)
+    return apply(step, operands, has_number and ufunc not in (np.multiply, np.divide))
 
 
 def _for_loop(ufunc: np.ufunc, operands: Sequence[Any], rule: TypeRule) -> list[Any]:

@@ -1,4 +1,4 @@
-"""Operations that are recorded while a function is traced, and the programs that they make."""
+"""Operations that are recorded while a function is traced."""
 
 import contextlib
 from collections.abc import Callable, Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 from tenuis import _steps
 from tenuis._core import Handle
-from tenuis._foreign import Shape, dense_array, detached
+from tenuis._foreign import Shape, detached
 
 _may_distribute = ContextVar("may_distribute", default=True)
 
@@ -40,6 +40,11 @@ class Node:
 @dataclass(eq=False)
 class Computed(Node):
     step: _steps.Step
+    may_be_sparse: bool
+    has_late_fill: bool
+    """Its fill comes from a traced number. Until that is known, all that reads it would have to be
+    dense, so it is read only by later programs.
+    """
     may_distribute: bool = field(default_factory=_may_distribute.get)
 
 
@@ -65,6 +70,18 @@ def has_sparse_source(*operands: Any) -> bool:
     )
 
 
+def may_be_sparse(shape: Shape, inputs: Sequence[Any]) -> bool:
+    """Whether a statement's result can be, in any formats. A vector is only by way of another."""
+    for source in inputs if shape else ():
+        base = source
+        while isinstance(base, Rearranged):
+            base = base.inputs[0]
+        is_sparse = base.may_be_sparse if isinstance(base, Computed) else has_sparse_source(base)
+        if is_sparse and (len(shape) > 1 or len(base.shape) == 1):
+            return True
+    return False
+
+
 def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dtype: Any) -> Any:
     """Calls the function now, or records the call if an operand is traced."""
     if any(isinstance(operand, Node) for operand in operands):
@@ -72,97 +89,3 @@ def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dt
             shape, dtype, operands, bool(shape) and has_sparse_source(*operands), function
         )
     return function(*operands)
-
-
-class _Program:
-    """The statements that compute one node from those whose values are known by then."""
-
-    def __init__(self, root: Node, known: Callable[[Any], bool]) -> None:
-        self._root, self._known = root, known
-        self._names: dict[int, str] = {}
-        self._statements: list[str] = []
-        self.operands: dict[str, Any] = {}
-        self._may_distribute = True
-        self._name_of(root)
-        self.kernel = _steps.kernel_for(
-            "\n".join(self._statements), distribute=self._may_distribute
-        )
-
-    def _element(self, source: Any, subscripts: Sequence[str]) -> str:
-        if isinstance(source, Rearranged):
-            inner = dict(zip(source.axes, subscripts, strict=True))
-            base = source.inputs[0]
-            return self._element(base, [inner.get(axis, "0") for axis in range(len(base.shape))])
-        return _steps.element(self._name_of(source), subscripts)
-
-    def _name_of(self, source: Any) -> str:
-        if id(source) in self._names:
-            return self._names[id(source)]
-        if source is not self._root and self._known(source):
-            name = f"a{len(self.operands)}"
-            self.operands[name] = source
-        else:
-            self._may_distribute &= source.may_distribute
-            elements = [""] * len(source.inputs)
-            for n in source.step.names.values():
-                elements[n] = self._element(source.inputs[n], source.step.subscripts[n])
-            name = f"v{len(self._statements)}"
-            self._statements.append(source.step.statement(name, elements))
-        self._names[id(source)] = name
-        return name
-
-
-class Schedule:
-    """Computes the outputs from the arguments, in as few programs as the graph allows."""
-
-    def __init__(
-        self,
-        arguments: Sequence[Node],
-        outputs: Sequence[Any],
-        rearrange: Callable[[Any, tuple[int | None, ...]], Any],
-    ) -> None:
-        self._arguments, self._outputs, self._rearrange = arguments, outputs, rearrange
-        self._needed: dict[int, Node] = {}
-        self._seen: set[int] = set(map(id, arguments))
-        for output in outputs:
-            self._visit(output, is_needed=True)
-        self._programs = {
-            key: _Program(node, lambda x: not isinstance(x, Computed) or id(x) in self._needed)
-            for key, node in self._needed.items()
-            if isinstance(node, Computed)
-        }
-
-    def _visit(self, node: Any, is_needed: bool) -> None:
-        """Finds the nodes whose whole value is needed, and not just their statement."""
-        if not isinstance(node, Node):
-            return
-        is_new = id(node) not in self._seen or (is_needed and id(node) not in self._needed)
-        if type(node) is Node and id(node) not in self._seen:
-            raise ValueError("a traced value was used outside the call that made it")
-        self._seen.add(id(node))
-        if is_needed:
-            self._needed[id(node)] = node
-        needs_inputs = isinstance(node, Called) or (is_needed and isinstance(node, Rearranged))
-        for source in node.inputs if is_new else ():
-            self._visit(source, needs_inputs)
-
-    def _value(self, node: Any, values: dict[int, Any]) -> Any:
-        if not isinstance(node, Node):
-            return node
-        key = id(node)
-        if key in values:
-            return values[key]
-        if isinstance(node, Rearranged):
-            value = self._rearrange(self._value(node.inputs[0], values), node.axes)
-        elif isinstance(node, Called):
-            value = node.function(*[self._value(source, values) for source in node.inputs])
-        else:
-            program = self._programs[key]
-            operands = {name: self._value(x, values) for name, x in program.operands.items()}
-            value = program.kernel.run(operands, dense_array)
-        values[key] = value
-        return value
-
-    def run(self, arguments: Sequence[Any]) -> list[Any]:
-        values = dict(zip(map(id, self._arguments), arguments, strict=True))
-        return [self._value(output, values) for output in self._outputs]

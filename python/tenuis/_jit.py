@@ -2,15 +2,22 @@
 
 import functools
 from collections.abc import Callable, Hashable
-from typing import Any, NoReturn, ParamSpec, TypeVar, overload
+from typing import Any, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
 from tenuis import _foreign, _graph, _restructuring
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._graph import Node
+from tenuis._schedule import Schedule
 
 _MOST_TRACES = 64
 P = ParamSpec("P")
 R = TypeVar("R")
+R_co = TypeVar("R_co", covariant=True)
+
+
+class Jitted(Protocol[P, R_co]):
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
+    def explain(self, *args: P.args, **kwargs: P.kwargs) -> str: ...
 
 
 class Traced(ArrayMethods):
@@ -85,10 +92,10 @@ class _Trace:
         leaves: list[Any] = []
         _map_leaves(leaves.append, self._result)
         outputs = [leaf._data for leaf in leaves if isinstance(leaf, Traced)]
-        self._schedule = _graph.Schedule(arguments, outputs, _restructuring.rearrange)
+        self.schedule = Schedule(arguments, outputs)
 
     def run(self, operands: list[Any]) -> Any:
-        values = map(wrap, self._schedule.run(operands))
+        values = map(wrap, self.schedule.run(operands))
         return _map_leaves(lambda x: next(values) if isinstance(x, Traced) else x, self._result)
 
 
@@ -99,9 +106,9 @@ class _Traces(dict[Hashable, _Trace]):
 
 
 @overload
-def jit(function: Callable[P, R], *, distribute: bool = True) -> Callable[P, R]: ...
+def jit(function: Callable[P, R], *, distribute: bool = True) -> Jitted[P, R]: ...
 @overload
-def jit(*, distribute: bool = True) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
+def jit(*, distribute: bool = True) -> Callable[[Callable[P, R]], Jitted[P, R]]: ...
 def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> Any:
     """Makes a function's array operations one program, which the compiler fuses and reorders.
 
@@ -110,22 +117,23 @@ def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> A
     inside lists, tuples and dictionaries. Every other argument, integers too, is part of the trace,
     and so is whatever the function reads from outside.
 
+    `jitted.explain(*args)` gives the plan for such arguments, as `Kernel.explain` does.
     `@jit(distribute=False)` forbids distributing a product over a sum, as for `compile`.
     """
     if function is None:
         return functools.partial(jit, distribute=distribute)
     traces = _Traces()
 
-    @functools.wraps(function)
-    def compiled(*args: P.args, **kwargs: P.kwargs) -> Any:
-        operands: list[Any] = []
+    def trace_for(args: Any, kwargs: Any, operands: list[Any]) -> _Trace | None:
+        """None inside another function that is being traced. The arguments' arrays and floats are
+        added to `operands`.
+        """
         key = (
             *[_describe(f"argument {n}", x, operands) for n, x in enumerate(args)],
             *[(name, _describe(name, x, operands)) for name, x in kwargs.items()],
         )
         if any(isinstance(operand, Node) for operand in operands):
-            with _graph.distributing(distribute):
-                return function(*args, **kwargs)
+            return None
         trace = traces.get(key)
         if trace is None:
             with _graph.distributing(distribute):
@@ -133,6 +141,22 @@ def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> A
             if len(traces) >= _MOST_TRACES:
                 traces.clear()
             traces[key] = trace
-        return trace.run(operands)
+        return trace
 
+    @functools.wraps(function)
+    def compiled(*args: P.args, **kwargs: P.kwargs) -> Any:
+        operands: list[Any] = []
+        if trace := trace_for(args, kwargs, operands):
+            return trace.run(operands)
+        with _graph.distributing(distribute):
+            return function(*args, **kwargs)
+
+    def explain(*args: P.args, **kwargs: P.kwargs) -> str:
+        """The plan for such arguments: loops, conversions, temporaries, threads, estimated cost."""
+        operands: list[Any] = []
+        if trace := trace_for(args, kwargs, operands):
+            return trace.schedule.explain(operands)
+        raise TypeError("explain needs values, which the arguments of a traced function lack")
+
+    vars(compiled)["explain"] = explain
     return compiled
