@@ -26,21 +26,20 @@ _MOST_ARRAYS_KNOWN = 1024
 Sample = Callable[[int], tuple[Array, Array]]
 """For an axis, coordinates in order, and how many entries each stands for."""
 
-# By the array's name, which outlasts `persist`: its fill and its empty blocks.
-_empty_blocks: dict[str, tuple[Any, frozenset[Block]]] = {}
+# By the array's name, which outlasts `persist`.
+_empty_blocks: dict[str, frozenset[Block]] = {}
 
 
-def remember_empty(array: da.Array, fill: Any, blocks: Iterable[Block]) -> da.Array:
+def remember_empty(array: da.Array, blocks: Iterable[Block]) -> da.Array:
     if len(_empty_blocks) >= _MOST_ARRAYS_KNOWN:
         _empty_blocks.pop(next(iter(_empty_blocks)))
-    _empty_blocks[array.name] = fill, frozenset(blocks)
+    _empty_blocks[array.name] = frozenset(blocks)
     return array
 
 
-def fill_if_empty(array: da.Array, block: Block) -> Any:
-    """None unless the block is known to store nothing."""
-    fill, blocks = _empty_blocks.get(array.name, (None, ()))
-    return fill if block in blocks else None
+def is_empty(operand: Any, block: Block) -> bool:
+    """Whether the block is known to store nothing."""
+    return isinstance(operand, da.Array) and block in _empty_blocks.get(operand.name, ())
 
 
 def chunk_bytes() -> int:
@@ -155,4 +154,4 @@ def from_tensor(tensor: Any, chunks: Any = "auto") -> da.Array:
     name = f"tensor-{tokenize(whole, chosen)}"
     nodes = [DataNode((name, *block), part) for block, part in blocks.items()]
     empty = (block for block, part in blocks.items() if part.nnz == 0)
-    return remember_empty(array_of(name, nodes, chosen, meta_like(whole)), whole.fill, empty)
+    return remember_empty(array_of(name, nodes, chosen, meta_like(whole)), empty)

@@ -198,4 +198,4 @@ def read(
         size = tuple(sizes[place] for sizes, place in zip(chosen, block, strict=True))
         tasks.append(Task((name, *block), within_share(_assembled, size, format, first.meta), *own))
     empty = (block for block, own in pieces.items() if not own)
-    return _chunks.remember_empty(array_of(name, tasks, chosen, meta), first.meta.fill, empty)
+    return _chunks.remember_empty(array_of(name, tasks, chosen, meta), empty)

@@ -2,8 +2,7 @@
 
 import functools
 import itertools
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import dask.array as da
@@ -13,21 +12,14 @@ from dask.tokenize import tokenize
 
 import tenuis as tn
 from tenuis._foreign import NUMBERS
+from tenuis._steps import REDUCTIONS
 from tenuis.dask import _chunks
 from tenuis.dask._syntax import BlockProgram, Expr
-from tenuis.dask._tasks import array_of, within_share
+from tenuis.dask._tasks import Block, array_of, within_share
 
 _FAN_IN = 4
-# For each reduction, the function that combines two results and the term that changes none.
-_MONOIDS = {
-    "": ("add", 0),
-    "sum": ("add", 0),
-    "prod": ("multiply", 1),
-    "min": ("minimum", math.inf),
-    "max": ("maximum", -math.inf),
-    "any": ("logical_or", 0),
-    "all": ("logical_and", 1),
-}
+# For each reduction, the function that combines two results.
+_COMBINING = {"": "add"} | {name: ufunc.__name__ for ufunc, name in REDUCTIONS.items()}
 
 IndexChunks = dict[int, tuple[int, ...]]
 
@@ -37,7 +29,7 @@ def is_sparse(operand: Any) -> bool:
     return isinstance(sample, tn.Tensor) and not sample._data.is_dense
 
 
-def shrunk(operand: Any) -> Any:
+def shrunk(operand: Any, is_empty: bool = False) -> Any:
     """An operand of the same kind and type whose every size is 1."""
     if type(operand) in NUMBERS:
         return operand
@@ -45,9 +37,9 @@ def shrunk(operand: Any) -> Any:
     if not is_sparse(operand):
         return np.ones(shape, operand.dtype)
     fill = (operand._meta if isinstance(operand, da.Array) else operand).fill
-    return tn.from_coords(
-        np.zeros((len(shape), 1), int), np.ones(1, operand.dtype), shape, fill=fill
-    )
+    count = 0 if is_empty else 1
+    points, values = np.zeros((len(shape), count), int), np.ones(count, operand.dtype)
+    return tn.from_coords(points, values, shape, "csf", fill)
 
 
 def index_chunks(value: Expr, operands: Sequence[Any], whole: set[int]) -> IndexChunks:
@@ -82,22 +74,6 @@ def _chunked(operand: Any, access: Expr, split: IndexChunks) -> Any:
     if isinstance(operand, da.Array):
         return operand.rechunk(chunks)
     return _chunks.from_tensor(operand, chunks)
-
-
-def _constant_of(expr: Expr, fills: Mapping[Expr, Any]) -> Any:
-    """What the expression is everywhere, given the fills of its empty blocks; None if unknown."""
-    if expr.kind == "access":
-        return fills[expr]
-    parts = [_constant_of(argument, fills) for argument in expr.arguments]
-    if expr.kind == "reduction":
-        return parts[0] if parts[0] == _MONOIDS[expr.name][1] else None
-    name = expr.name if expr.kind == "call" else None
-    if name == "multiply" and 0 in parts:
-        return 0
-    if name in ("add", "subtract", "negative") and all(part == 0 for part in parts):
-        return 0
-    infinities = {math.inf, -math.inf}.intersection(parts)
-    return infinities.pop() if name == "add" and len(infinities) == 1 else None
 
 
 def _run(text: str, options: dict[str, Any], names: list[str], *blocks: Any) -> Any:
@@ -145,32 +121,52 @@ class Stage:
         self._program = BlockProgram(target, value)
         self._inputs = [_chunked(operands[x.name], x, split) for x in self._program.accesses]
         self._names = [f"a{number}" for number in range(len(self._inputs))]
+        self._has_terms: dict[tuple[bool, ...], bool] = {(False,) * len(self._inputs): True}
+        """For which inputs are empty, whether their blocks can change the reduction."""
+
+    def _run_shrunk(self, target: tuple[int, ...], format: str | None, *operands: Any) -> Any:
+        small = BlockProgram(target, self._value, is_shrunk=True)
+        options = {f"o{index}": 0 for index in small.values} | self._options
+        options |= {"format": format, "sizes": {f"i{index}": 1 for index in small.unsized}}
+        return _run(small.text, options, self._names, *operands)
 
     def _meta(self) -> Any:
-        small = BlockProgram(self._target, self._value, is_shrunk=True)
-        options = {f"o{index}": 0 for index in small.values} | self._options
-        options |= {"format": None, "sizes": {f"i{index}": 1 for index in small.unsized}}
-        result = _run(small.text, options, self._names, *map(shrunk, self._inputs))
+        result = self._run_shrunk(self._target, None, *map(shrunk, self._inputs))
         if self._options["format"]:
             result = tn.asarray(result, "dense" if self._options["format"] == "dense" else "csf")
         if is_sparse(result):
             return _chunks.meta_like(result)
         return np.empty((0,) * result.ndim, result.dtype)
 
-    def _call(self, at: Mapping[int | None, int]) -> tuple[tuple[Any, ...], bool]:
-        """The call for one combination of blocks, and whether it can change a reduction."""
-        program, arguments, fills = self._program, [], {}
-        for access, operand in zip(program.accesses, self._inputs, strict=True):
-            block = tuple(at.get(subscript.index, 0) for subscript in access.subscripts)
-            is_array = isinstance(operand, da.Array)
-            arguments.append(TaskRef((operand.name, *block)) if is_array else operand)
-            fills[access] = _chunks.fill_if_empty(operand, block) if is_array else None
+    def _blocks(self, at: Mapping[int | None, int]) -> Iterator[tuple[Any, Block]]:
+        for access, operand in zip(self._program.accesses, self._inputs, strict=True):
+            yield operand, tuple(at.get(subscript.index, 0) for subscript in access.subscripts)
+
+    def _matters(self, at: Mapping[int | None, int]) -> bool:
+        """Whether these blocks can change the reduction. The compiler tells: a sparse result stores
+        an element only if some term reaches it, whatever the sizes and the values.
+        """
+        empty = tuple(_chunks.is_empty(operand, block) for operand, block in self._blocks(at))
+        if empty not in self._has_terms:
+            # A number cannot be sparse, so it gets an index that the statement lacks.
+            target = self._target or (len(self._chunks),)
+            result = self._run_shrunk(target, "csf", *map(shrunk, self._inputs, empty))
+            self._has_terms[empty] = result.nnz > 0
+        return self._has_terms[empty]
+
+    def _call(self, at: Mapping[int | None, int]) -> tuple[Any, ...]:
+        """The function for one combination of blocks, and its arguments."""
+        program = self._program
+        arguments = [
+            TaskRef((operand.name, *block)) if isinstance(operand, da.Array) else operand
+            for operand, block in self._blocks(at)
+        ]
         options = {f"o{index}": self._starts[index][at.get(index, 0)] for index in program.values}
         sizes = {f"i{index}": self._chunks[index][at.get(index, 0)] for index in program.unsized}
         run = within_share(
             _run, program.text, options | self._options | {"sizes": sizes}, self._names
         )
-        return (run, *arguments), _constant_of(self._value, fills) is None
+        return run, *arguments
 
     def array(self) -> da.Array:
         reduces = self._value.kind == "reduction"
@@ -179,12 +175,13 @@ class Stage:
         token = tokenize(self._program.text, self._inputs, self._chunks, self._options)
         name, tasks = f"evaluate-{token}", []
         for block in np.ndindex(*map(len, chunks)):
-            calls = [
-                self._call(dict(zip((*self._target, *reduced), block + rest, strict=True)))
+            places: list[dict[int | None, int]] = [
+                dict(zip((*self._target, *reduced), block + rest, strict=True))
                 for rest in np.ndindex(*(len(self._split[index]) for index in reduced))
             ]
-            needed = [call for call, matters in calls if matters] or [calls[0][0]]
-            function = _MONOIDS[self._value.name][0] if reduced else ""
-            tasks += _tree((name, *block), needed, function)
+            if reduced:
+                places = list(filter(self._matters, places)) or places[:1]
+            function = _COMBINING[self._value.name] if reduced else ""
+            tasks += _tree((name, *block), list(map(self._call, places)), function)
         arrays = [operand for operand in self._inputs if isinstance(operand, da.Array)]
         return array_of(name, tasks, chunks, self._meta(), arrays)
