@@ -77,6 +77,21 @@ def test_a_dense_product_under_a_mask_is_never_built(text):
     np.testing.assert_allclose(result.values, tn.evaluate(text, S=tn.eye(size), Q=Q).values)
 
 
+@pytest.mark.parametrize("format", [None, (None, "csc", "dense", None)])
+def test_several_results(format):
+    M = sp.random_array((9, 9), density=0.3, rng=1).toarray()
+    p = np.arange(9.0)
+    text = """D[i,j] = p[i] - p[j]; S[i,j] = A[i,k] * A[k,j]; q[i] = S[i,j] * D[i,j] * p[j]
+        s = p[i] * q[i]; unused = 2 * s; return s, S, q, D"""
+    lazy = td.evaluate(text, format=format, A=td.from_tensor(tn.asarray(M, "csr"), 4), p=p)
+    results = dask.compute(*lazy)
+    D = p[:, None] - p
+    q = (M @ M * D) @ p
+    for result, wanted in zip(results, (p @ q, M @ M, q, D), strict=True):
+        np.testing.assert_allclose(tn.asarray(result).to_numpy(), wanted, strict=True)
+    assert results[1].format == ("csc" if format else "csr")
+
+
 def test_formats_einsum_and_scipy_chunks():
     matrix = sp.random_array((9, 9), density=0.3, rng=1, format="csr")
     A = da.from_array(matrix, chunks=4, asarray=False)

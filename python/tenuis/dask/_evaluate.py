@@ -12,6 +12,7 @@ from tenuis import _steps
 from tenuis._array import unwrap, wrap
 from tenuis._computing import named
 from tenuis._foreign import NUMBERS, Shape
+from tenuis._kernel import Formats
 from tenuis.dask._stage import IndexChunks, Stage, index_chunks, is_sparse, shrunk
 from tenuis.dask._syntax import Expr
 
@@ -85,39 +86,55 @@ class _Splitter:
         self._tensors.append(self._stage(free, expr))
         return Expr.access(len(self._tensors) - 1, free)
 
-    def run(self, statements: list[tuple[Expr, Expr]], format: str | None) -> da.Array:
+    def _combinable(self, target: tuple[int, ...], value: Expr, format: str | None) -> Expr:
+        """Partial results are combined in the compiler's format, and without broadcasting."""
+        free = value.free_indices()
+        if not self._crosses_blocks(value) or (not format and sorted(target) == sorted(free)):
+            return value
+        self._tensors.append(self._stage(free, value))
+        return Expr.access(len(self._tensors) - 1, free)
+
+    def run(
+        self, statements: list[tuple[Expr, Expr]], formats: dict[int, str | None]
+    ) -> list[da.Array]:
+        """`formats` has the number of each result among the tensors."""
         self._tensors += [None] * len(statements)
+        read = {access.name for _, right in statements for access in right.accesses()}
+        results = {}
         for left, right in statements:
             target = tuple(subscript.terms[0][0] for subscript in left.subscripts)
-            is_last = left is statements[-1][0]
             value = self._substituted(right).with_arguments(self._hoisted)
-            # Partial results are combined in the compiler's format, and without broadcasting.
-            if self._crosses_blocks(value) and (
-                (is_last and format) or sorted(target) != sorted(value.free_indices())
-            ):
-                self._tensors.append(self._stage(value.free_indices(), value))
-                value = Expr.access(len(self._tensors) - 1, value.free_indices())
+            if format := formats.get(left.name):
+                # Later statements read it in the compiler's format, as they do without Dask.
+                formatted = self._combinable(target, value, format)
+                results[left.name] = self._stage(target, formatted, format)
+                if left.name not in read:
+                    continue
+            value = self._combinable(target, value, None)
             is_number = not target and all(
                 type(self._tensors[access.name]) in NUMBERS for access in value.accesses()
             )
             is_plain = len(set(target)) == len(target)
-            if not is_last and is_plain and (is_number or self._would_swell(target, value)):
+            is_temporary = left.name not in formats
+            if is_temporary and is_plain and (is_number or self._would_swell(target, value)):
                 self._deferred[left.name] = target, value
             else:
-                self._tensors[left.name] = self._stage(target, value, format if is_last else None)
-        return self._tensors[statements[-1][0].name]
+                self._tensors[left.name] = self._stage(target, value)
+        return [results.get(tensor, self._tensors[tensor]) for tensor in formats]
 
 
 def evaluate(
     expression: str,
     /,
     *,
-    format: str | None = None,
+    format: Formats = None,
     sizes: Mapping[str, int] | None = None,
     distribute: bool = True,
     **operands: Any,
-) -> da.Array:
+) -> Any:
     """`tenuis.evaluate`, lazily, over operands that may be Dask arrays.
+
+    It gives a Dask array, or a tuple of them if the expression returns several results.
 
     Sizes and types are checked at once. Operands are rechunked where their chunks disagree, and
     along a dimension whose subscript is compound or is repeated on the left.
@@ -125,16 +142,18 @@ def evaluate(
     kernel = tn.compile(expression, format, sizes=sizes, distribute=distribute)
     adapted = {name: _operand(name, given) for name, given in operands.items()}
     shapes: dict[str, Shape] = {name: np.shape(operand) for name, operand in adapted.items()}
-    names, index_sizes, parsed, _ = kernel._kernel.resolve(shapes)
+    names, index_sizes, parsed, results = kernel._kernel.resolve(shapes)
     statements = [(Expr.of(left), Expr.of(right)) for left, right in parsed]
+    formats = format if isinstance(format, tuple) else (format or None,) * len(results)
     try:
         splitter = _Splitter([adapted[name] for name in names], index_sizes, distribute)
-        return splitter.run(statements, format)
+        arrays = splitter.run(statements, dict(zip(results, formats, strict=True)))
     except TypeError:
         # The same mistake, shown in the user's own text.
         small = {name: shrunk(operand) for name, operand in adapted.items()}
         tn.compile(expression, sizes=dict.fromkeys(sizes or {}, 1)).explain(**small)
         raise
+    return tuple(arrays) if len(arrays) > 1 else arrays[0]
 
 
 def einsum(
@@ -144,4 +163,7 @@ def einsum(
     adapted = [_operand(f"operand {number}", given) for number, given in enumerate(operands)]
     strong = [np.asarray(x) if type(x) in NUMBERS else x for x in adapted]
     step = _steps.einsum(subscripts, tuple(_steps.Kind(x.shape, x.dtype) for x in strong))
-    return evaluate(step.text, format=format, distribute=distribute, **named(step, strong))
+    result: da.Array = evaluate(
+        step.text, format=format, distribute=distribute, **named(step, strong)
+    )
+    return result
