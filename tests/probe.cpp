@@ -6,6 +6,8 @@
 #include "runtime/Paths.h"
 #include "runtime/Threads.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <algorithm>
 
 using namespace tenuis;
@@ -13,13 +15,15 @@ using namespace tenuis;
 namespace {
 
 std::string text;
+std::vector<ResultSlot> results;
 
 /// As `Settings` in probe.py.
 struct Settings {
-  const char *format, *cpu;
+  /// The results' formats are separated by line ends.
+  const char *formats, *cpu;
   int threads;
   bool search, distribute, useRuntimeLibrary, checksBounds;
-  /// The result is spoilt, and computed again into the same tensor.
+  /// The results are spoilt, and computed again into the same tensors.
   bool reusesResult;
 };
 
@@ -82,15 +86,30 @@ Storage *probe_sparse(const char *format, const char *type, int rank, const int6
   });
 }
 
-/// An operand of rank 0 is a plain number. Indices named by one letter each get `sizes`.
+/// A tensor with other values, over the very index arrays of one that must outlive it.
+Storage *probe_with_values(const Storage *pattern, const Storage *values) {
+  return orNull([&] {
+    std::vector<Buffer> fields;
+    for (const Buffer &field : pattern->fields())
+      fields.push_back(field.share());
+    fields.back() = values->values().copy();
+    Storage tensor(pattern->encoding(), values->type(), pattern->shape(), std::move(fields));
+    tensor.setFill(values->fill());
+    return tensor;
+  });
+}
+
+/// An operand of rank 0 is a plain number. Indices named by one letter each get `sizes`. Returns
+/// the first result, and `probe_later_result` the others.
 Storage *probe_run(const char *expression, const Settings *settings, const char *const *names,
                    const Storage *const *tensors, int count, const char *indices,
                    const int64_t *sizes) {
   return orNull([&] {
-    EvaluationOptions options{.formats = {settings->format},
-                              .distribute = settings->distribute,
+    EvaluationOptions options{.distribute = settings->distribute,
                               .search = settings->search,
                               .useRuntimeLibrary = settings->useRuntimeLibrary};
+    for (llvm::StringRef format : llvm::split(settings->formats, '\n'))
+      options.formats.push_back(format.str());
     options.checksBounds |= settings->checksBounds;
     if (*settings->cpu)
       options.cpu = settings->cpu;
@@ -105,14 +124,25 @@ Storage *probe_run(const char *expression, const Settings *settings, const char 
     }
     setThreadCount(settings->threads);
     text = evaluator.explain(operands);
-    Storage result = evaluator.run(operands);
+    results.clear();
+    results.resize(evaluator.program().results.size());
+    evaluator.run(operands, results);
     if (settings->reusesResult) {
-      std::fill_n(result.values().data(), result.values().bytes(), std::byte{1});
-      evaluator.runInto(operands, result);
+      std::vector<ResultSlot> again;
+      for (const ResultSlot &result : results) {
+        std::fill_n(result.tensor->values().data(), result.tensor->values().bytes(), std::byte{1});
+        again.push_back({&*result.tensor});
+      }
+      evaluator.run(operands, again);
     }
-    result.verify();
-    return result;
+    for (const ResultSlot &result : results)
+      result.tensor->verify();
+    return std::move(*results.front().tensor);
   });
+}
+
+Storage *probe_later_result(int number) {
+  return orNull([&] { return std::move(*results.at(number).tensor); });
 }
 
 const char *probe_type(const Storage *tensor) { return nameOf(tensor->type()).data(); }

@@ -8,8 +8,8 @@ import numpy as np
 from conftest import BUILD
 
 library = ctypes.CDLL(str(BUILD / "lib" / "libtenuis_probe.so"))
-for name in ("probe_dense", "probe_sparse", "probe_run"):
-    getattr(library, name).restype = ctypes.c_void_p
+for name in ("dense", "sparse", "with_values", "run", "later_result"):
+    getattr(library, f"probe_{name}").restype = ctypes.c_void_p
 for name in ("probe_text", "probe_type", "probe_thresholds", "probe_paths"):
     getattr(library, name).restype = ctypes.c_char_p
 library.probe_set_threshold.restype = ctypes.c_bool
@@ -22,7 +22,7 @@ class RefusedError(Exception):
 
 class Settings(ctypes.Structure):
     _fields_ = [
-        ("format", ctypes.c_char_p),
+        ("formats", ctypes.c_char_p),
         ("cpu", ctypes.c_char_p),
         ("threads", ctypes.c_int),
         ("search", ctypes.c_bool),
@@ -67,11 +67,17 @@ class Sparse:
     fill: object = 0
     format: str = "csf"
     plan: str = ""
+    # The name of an operand whose index arrays it shares, if the two have the same.
+    pattern: str = ""
 
     @staticmethod
     def of(array, format, fill=0, stored=None):
         stored = array != fill if stored is None else stored
         return Sparse(array.shape, np.argwhere(stored), array[stored], fill, format)
+
+    def has_pattern_of(self, other):
+        is_alike = (self.shape, self.format) == (other.shape, other.format)
+        return is_alike and np.array_equal(self.points, other.points)
 
     def dense(self):
         if not self.shape:
@@ -129,11 +135,17 @@ def _read(result, most_entries):
     )
 
 
-def evaluate(
-    expression, *, format="", cpu="", sizes=None, threads=2, most_entries=2**62, **operands
+def evaluate(expression, *, format="", **others):
+    return evaluate_all(expression, formats=(format,), **others)[0]
+
+
+def evaluate_all(
+    expression, *, formats, cpu="", sizes=None, threads=2, most_entries=2**62, **operands
 ):
     """Operands are arrays, `Sparse` tensors or plain numbers. Other keywords are `Settings`."""
-    settings = Settings(format.encode(), cpu.encode(), threads, search=True, distribute=True)
+    settings = Settings(
+        "\n".join(formats).encode(), cpu.encode(), threads, search=True, distribute=True
+    )
     for name, _ in Settings._fields_:
         if name in operands:
             setattr(settings, name, operands.pop(name))
@@ -141,20 +153,28 @@ def evaluate(
     handles = [_wrap(operand) for operand in operands.values()]
     count, sizes = len(handles), sizes or {}
     try:
+        names = list(operands)
+        for number, operand in enumerate(operands.values()):
+            other = operands.get(getattr(operand, "pattern", ""))
+            if other and operand.has_pattern_of(other):
+                pattern, own = handles[names.index(operand.pattern)], handles[number]
+                handles[number] = _checked(library.probe_with_values(pattern, own))
+                handles.append(own)
         handles.append(
             _checked(
                 library.probe_run(
                     expression.encode(),
                     ctypes.byref(settings),
                     (ctypes.c_char_p * count)(*(name.encode() for name in operands)),
-                    (ctypes.c_void_p * count)(*handles),
+                    (ctypes.c_void_p * count)(*handles[:count]),
                     count,
                     "".join(sizes).encode(),
                     _words(list(sizes.values())),
                 )
             )
         )
-        return _read(handles[-1], most_entries)
+        handles += [_checked(library.probe_later_result(n)) for n in range(1, len(formats))]
+        return [_read(result, most_entries) for result in handles[-len(formats) :]]
     finally:
         for handle in handles:
             library.probe_free(handle)

@@ -6,7 +6,7 @@ import probe
 from differential import programs
 from differential.soak import Soak
 
-CASES = int(os.environ.get("TENUIS_CASES", "1200"))
+CASES = int(os.environ.get("TENUIS_CASES", "1500"))
 # These need vectors that the machine may lack.
 NEEDS = {
     "x86-64-v4": {"UnionInLanes"},

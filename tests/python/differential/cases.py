@@ -1,13 +1,13 @@
 """A program with its operands and settings, and the comparison of its result with the oracle's."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import probe
 from probe import RefusedError, Sparse
 
-from differential.nodes import Access, Number, Statement, look_up
+from differential.nodes import Access, Number, look_up, program
 from differential.relations import Points, Space
 from differential.values import ALWAYS, IF_REGROUPED, ROUNDINGS, is_inexact, widened
 
@@ -19,9 +19,10 @@ MOST_ENTRIES = 10_000_000
 
 @dataclass(frozen=True)
 class Case:
-    result: Statement
+    # Statements, in the order of `return`.
+    results: tuple
     sizes: dict
-    # Keywords of `probe.evaluate`.
+    # Keywords of `probe.evaluate_all`.
     settings: dict
     thresholds: dict
     # The most points that the oracle may list.
@@ -29,12 +30,18 @@ class Case:
     # Entries arrive shuffled, and some as two that add up.
     is_jumbled: bool = False
 
+    def walk(self):
+        return (node for result in self.results for node in result.walk())
+
+    def program(self):
+        return program(*self.results)
+
     def operands(self):
-        named = (x for x in self.result.walk() if isinstance(x, Access | Number) and x.name)
+        named = (x for x in self.walk() if isinstance(x, Access | Number) and x.name)
         return {x.name: x.tensor if isinstance(x, Access) else x.number for x in named}
 
     def __str__(self):
-        text = self.result.program()
+        text = self.program()
         lines = [text, f"sizes: {self._sizes_in(text)}", f"settings: {self.settings}"]
         lines += [f"thresholds: {self.thresholds}", f"jumbled: {self.is_jumbled}"]
         with np.printoptions(threshold=24, precision=17, linewidth=200):
@@ -47,22 +54,22 @@ class Case:
         }
 
     def expected(self):
-        """The points at which the result may differ from its fill, and the values there."""
+        """For each result, the points where it may differ from its fill, and its values there."""
         space = Space(self.sizes, self.budget)
         with np.errstate(all="ignore"):
-            points = self.result.support(space)
-            return points, self.result.at(space, points)
+            supports = [(result, result.support(space)) for result in self.results]
+            return [(points, result.at(space, points)) for result, points in supports]
 
     def run(self):
-        """The result, and the paths that led to it."""
-        text, operands = self.result.program(), self.operands()
+        """The results, and the paths that led to them."""
+        text, operands = self.program(), self.operands()
         if self.is_jumbled:
             operands = {name: _jumbled(operand) for name, operand in operands.items()}
         settings = self.settings | {"sizes": self._sizes_in(text), "most_entries": MOST_ENTRIES}
         probe.collect_paths()
         with probe.overridden(**self.thresholds):
-            result = probe.evaluate(text, **settings, **operands)
-        return result, {path for path, is_taken in probe.collect_paths().items() if is_taken}
+            results = probe.evaluate_all(text, **settings, **operands)
+        return results, {path for path, is_taken in probe.collect_paths().items() if is_taken}
 
 
 def _described(operand):
@@ -71,7 +78,8 @@ def _described(operand):
     if not isinstance(operand, Sparse):
         return str(operand)
     entries = f"{operand.values!r} at {operand.points.T}".replace("\n", "")
-    return f"{operand.shape} {operand.format}, fill {operand.fill}: {entries}"
+    sharing = f", the index arrays of {operand.pattern}" * bool(operand.pattern)
+    return f"{operand.shape} {operand.format}, fill {operand.fill}{sharing}: {entries}"
 
 
 def _jumbled(operand):
@@ -82,12 +90,12 @@ def _jumbled(operand):
     points = np.concatenate([operand.points, operand.points[repeated]])
     count = len(values) if len(operand.values) % 2 else len(operand.values)
     order = np.random.default_rng(0).permutation(count)
-    return Sparse(operand.shape, points[order], values[order], operand.fill, operand.format)
+    return replace(operand, points=points[order], values=values[order])
 
 
 @dataclass(frozen=True)
 class Verdict:
-    # Empty if the result is right.
+    # Empty if the results are right.
     fault: str
     paths: frozenset = frozenset()
     # How many elements had one right answer.
@@ -95,21 +103,26 @@ class Verdict:
 
 
 def judge(case, expected=None):
-    points, wanted = expected or case.expected()
+    expected = expected or case.expected()
     try:
-        got, paths = case.run()
+        results, paths = case.run()
     except RefusedError as error:
         return Verdict(f"refused: {error}")
-    left = case.result.left
+    compared = 0
+    for result, (points, wanted), got in zip(case.results, expected, results, strict=True):
+        with np.errstate(all="ignore"):
+            verdict = _compare(case, result, points, wanted, got, frozenset(paths))
+        if verdict.fault:
+            return replace(verdict, fault=f"{verdict.fault}, in {result.name}\n{got.plan}")
+        compared += verdict.compared
+    return Verdict("", frozenset(paths), compared)
+
+
+def _compare(case, result, points, wanted, got, paths):
+    left, fill = result.left, result.fill
     shape = tuple(case.sizes[index] for index in left)
-    if (got.shape, got.values.dtype) != (shape, case.result.dtype):
-        return Verdict(f"is {got.values.dtype} {got.shape}, not {case.result.dtype} {shape}")
-    with np.errstate(all="ignore"):
-        return _compare(case, points, wanted, got, frozenset(paths))
-
-
-def _compare(case, points, wanted, got, paths):
-    left, fill = case.result.left, case.result.fill
+    if (got.shape, got.values.dtype) != (shape, result.dtype):
+        return Verdict(f"is {got.values.dtype} {got.shape}, not {result.dtype} {shape}")
     found, places = got.values, np.zeros((1, 0), int)
     if left:
         space = Space(case.sizes, 0)
@@ -117,7 +130,7 @@ def _compare(case, points, wanted, got, paths):
         order = np.argsort(np.ravel_multi_index(got.points.T, got.shape), kind="stable")
         ordered = Sparse(got.shape, got.points[order], got.values[order], got.fill)
         if (ordered.points[1:] == ordered.points[:-1]).all(axis=1).any():
-            return Verdict(f"has duplicates\n{got.plan}", paths)
+            return Verdict("has duplicates", paths)
         places = np.stack([points[index] for index in left], axis=1)
         found = look_up(ordered, places.T)[0]
         # The other elements, stored or not, must be the oracle's fill.
@@ -145,5 +158,5 @@ def _compare(case, points, wanted, got, paths):
             row = wrong[0] if right is wanted else 0
             place = tuple(places[row].tolist()) if right is wanted else "an absent element"
             fault = f"{len(wrong)} wrong; {place} is {actual[wrong[0]]}, not {right.value[row]}"
-            return Verdict(f"{fault} within {ROUNDINGS * error[row]:.3g}\n{got.plan}", paths)
+            return Verdict(f"{fault} within {ROUNDINGS * error[row]:.3g}", paths)
     return Verdict("", paths, compared)

@@ -409,10 +409,12 @@ class Statement(Node):
     def assignment(self):
         return f"{self.text()} = {self.parts[0].text()}"
 
-    def program(self):
-        nodes = reversed(list(self.walk()))
-        statements = {x.name: x for x in nodes if isinstance(x, Statement)}
-        return "; ".join(statement.assignment() for statement in statements.values())
+
+def program(*results):
+    nodes = (node for result in results for node in reversed(list(result.walk())))
+    statements = {x.name: x.assignment() for x in nodes if isinstance(x, Statement)}
+    returned = [f"return {', '.join(x.name for x in results)}"] * (len(results) > 1)
+    return "; ".join([*statements.values(), *returned])
 
 
 @node
@@ -464,3 +466,11 @@ class Update(Statement):
         scatter = self.parts[0].parts[1]
         left = ",".join(subscript.text() for subscript in scatter.subscripts)
         return f"{self.name}[{left}] {SYMBOLS[self.parts[0].name]}= {scatter.parts[0].text()}"
+
+
+@node
+class WholeUpdate(Update):
+    """Its value adds a term to every element of an operand, or subtracts it."""
+
+    def assignment(self):
+        return f"{self.text()} {SYMBOLS[self.parts[0].name]}= {self.parts[0].parts[1].text()}"

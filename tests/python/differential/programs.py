@@ -20,7 +20,6 @@ from differential.nodes import (
     Subscript,
     Update,
 )
-from differential.relations import TooLargeError
 
 INDICES = "ijkl"
 TYPES = (
@@ -427,13 +426,19 @@ class Drawer:
                 value = self.call("multiply", value, self.call("tanh", value))
         return self.statement("R", left, value)
 
-    def case(self):
-        result = self.result()
+    def results(self):
+        return (self.result(),)
+
+    def format_of(self, result):
         shape = tuple(self.sizes[index] for index in result.left)
         if math.prod(shape) >= 2**62:
             raise RedrawError
+        return tensors.draw_format(self.rng, shape) if shape and self.chance(0.25) else ""
+
+    def case(self):
+        results = self.results()
         settings = {
-            "format": tensors.draw_format(self.rng, shape) if shape and self.chance(0.25) else "",
+            "formats": tuple(map(self.format_of, results)),
             "cpu": self.pick(cpus()),
             "threads": self.pick(self.scale.threads),
             "distribute": self.chance(0.95),
@@ -441,21 +446,12 @@ class Drawer:
             "reuses_result": self.reuses_result,
         }
         # A sparse output must be sorted.
-        settings["reuses_result"] &= "nonordered" not in settings["format"]
+        settings["reuses_result"] &= not any(
+            "nonordered" in format for format in settings["formats"]
+        )
         thresholds = {}
         if self.scale.moves_thresholds:
             settings |= {"search": self.chance(0.95), "checks_bounds": self.chance(0.5)}
             moved = (name for name in SMALL_THRESHOLDS if self.chance(0.75))
             thresholds = {name: self.pick(SMALL_THRESHOLDS[name]) for name in moved}
-        return Case(result, self.sizes, settings, thresholds, self.scale.budget, self.chance(0.2))
-
-
-def draw(seed, scale):
-    """A case that the oracle can afford, and what it expects."""
-    rng = np.random.default_rng(seed)
-    while True:
-        try:
-            case = Drawer(rng, scale).case()
-            return case, case.expected()
-        except (RedrawError, TooLargeError):
-            continue
+        return Case(results, self.sizes, settings, thresholds, self.scale.budget, self.chance(0.2))

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from probe import Sparse
 
-from differential.nodes import Access, Reduction, Statement, Update
+from differential.nodes import Access, Reduction, Statement, Update, program
 
 PLAIN_SETTINGS = {
-    **{"format": "", "threads": 1, "distribute": True, "search": True},
+    **{"threads": 1, "distribute": True, "search": True},
     **{"runtime_library": False, "reuses_result": False, "checks_bounds": False},
 }
 
@@ -19,6 +19,10 @@ def _rebuilt(node, change):
     if node.parts:
         node = replace(node, parts=tuple(_rebuilt(part, change) for part in node.parts))
     return change(node)
+
+
+def _changed(case, change, **others):
+    return replace(case, results=tuple(_rebuilt(x, change) for x in case.results), **others)
 
 
 def _resized(node, sizes):
@@ -48,32 +52,49 @@ def _simpler_trees(node):
     for number, part in enumerate(node.parts):
         if not isinstance(node, Statement) and part.free <= node.free and not part.is_weak:
             yield part
-        for simpler in _simpler_trees(part):
+        for simpler in () if isinstance(part, Statement) else _simpler_trees(part):
             yield replace(node, parts=(*node.parts[:number], simpler, *node.parts[number + 1 :]))
 
 
 def _is_consistent(case):
     """Whether each name still stands for one thing."""
     meanings = {}
-    for node in case.result.walk():
+    for node in case.walk():
         if isinstance(node, Access | Statement):
-            meaning = node.tensor.shape if isinstance(node, Access) else node.program()
+            meaning = node.tensor.shape if isinstance(node, Access) else program(node)
             if meanings.setdefault((type(node), node.name), meaning) != meaning:
                 return False
     return True
 
 
 def _simpler_cases(case):
+    formats = case.settings["formats"]
+    for number in range(len(formats)):
+        before, after = slice(number), slice(number + 1, None)
+        if len(formats) > 1:
+            settings = case.settings | {"formats": formats[before] + formats[after]}
+            yield replace(
+                case, results=case.results[before] + case.results[after], settings=settings
+            )
+        if formats[number]:
+            yield replace(
+                case, settings=case.settings | {"formats": (*formats[before], "", *formats[after])}
+            )
     # An update's form and sizes hang together, so only its data and settings shrink.
-    is_update = isinstance(case.result, Update)
-    for tree in () if is_update else _simpler_trees(case.result):
-        yield replace(case, result=tree)
+    is_update = any(isinstance(node, Update) for node in case.walk())
+    statements = {x.name: x for x in case.walk() if isinstance(x, Statement) and not is_update}
+    for name, statement in statements.items():
+        for tree in _simpler_trees(statement):
+
+            def change(node, name=name, tree=tree):
+                return tree if isinstance(node, Statement) and node.name == name else node
+
+            yield _changed(case, change)
     for size in () if is_update else set(case.sizes.values()) - {0, 1}:
         equal = [index for index in case.sizes if case.sizes[index] == size]
         for indices in [equal, *equal]:
             sizes = case.sizes | dict.fromkeys(indices, (size + 2) // 4 * 2 if size > 2 else 1)
-            tree = _rebuilt(case.result, lambda node, sizes=sizes: _resized(node, sizes))
-            yield replace(case, sizes=sizes, result=tree)
+            yield _changed(case, lambda node, sizes=sizes: _resized(node, sizes), sizes=sizes)
     for name, value in PLAIN_SETTINGS.items():
         if case.settings.get(name, value) != value:
             yield replace(case, settings=case.settings | {name: value})
@@ -88,7 +109,7 @@ def _simpler_cases(case):
                 is_named = isinstance(node, Access) and node.name == name
                 return replace(node, tensor=tensor) if is_named else node
 
-            yield replace(case, result=_rebuilt(case.result, change))
+            yield _changed(case, change)
 
 
 def shrink(case, fails, attempts=300):

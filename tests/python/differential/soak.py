@@ -10,15 +10,32 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import probe
 
 from differential import programs
 from differential.cases import Case, Verdict, judge
 from differential.relations import TooLargeError
+from differential.several import SeveralDrawer
 from differential.shrink import shrink
 
 MEMORY_LIMIT = 4 << 30
 OUT_OF_TIME = "out of time"
+
+
+def draw(seed, scale, period):
+    """A case that the oracle can afford, and what it expects. The last seed of each period draws
+    several results.
+    """
+    whole_periods, place = divmod(seed, period)
+    is_last = place == period - 1
+    rng = np.random.default_rng([whole_periods, 1] if is_last else seed - whole_periods)
+    while True:
+        try:
+            case = (SeveralDrawer if is_last else programs.Drawer)(rng, scale).case()
+            return case, case.expected()
+        except (programs.RedrawError, TooLargeError):
+            continue
 
 
 def _serve(connection):
@@ -37,8 +54,8 @@ def _serve(connection):
                 connection.send(None)
                 continue
         else:
-            case, expected = programs.draw(*task)
-        connection.send(case.result.program())
+            case, expected = draw(*task)
+        connection.send(case.program())
         try:
             connection.send(judge(case, expected))
         except MemoryError:
@@ -81,8 +98,9 @@ class Worker:
 
 
 class Soak:
-    def __init__(self, scale, time_limit, shrinks=True):
+    def __init__(self, scale, time_limit, shrinks=True, only_several=False):
         self.scale, self.time_limit, self.shrinks = scale, time_limit, shrinks
+        self.period = 1 if only_several else 5
         self.cases, self.compared, self.wrong, self.slow = 0, 0, {}, {}
         self.paths = collections.Counter(dict.fromkeys(probe.collect_paths(), 0))
 
@@ -103,7 +121,7 @@ class Soak:
                 self.paths.update(verdict.paths)
 
     def _one(self, worker, seed, report):
-        verdict = worker.judge((seed, self.scale))
+        verdict = worker.judge((seed, self.scale, self.period))
         if verdict.fault.startswith(OUT_OF_TIME):
             self.slow[seed] = verdict.fault
             report(f"seed {seed}: {verdict.fault}")
@@ -119,7 +137,7 @@ class Soak:
         def fails(simpler):
             return kind(worker.judge(simpler).fault) == kind(verdict.fault)
 
-        case = programs.draw(seed, self.scale)[0]
+        case = draw(seed, self.scale, self.period)[0]
         # Many failures have one cause, and shrinking is slow.
         if self.shrinks and len(self.wrong) < 5:
             case = shrink(case, fails)
@@ -134,6 +152,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the first case")
     parser.add_argument("--time-limit", type=float, default=5, help="seconds for each case")
     parser.add_argument("--small", action="store_true", help="small cases with moved thresholds")
+    parser.add_argument("--several", action="store_true", help="only programs of several results")
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
@@ -141,7 +160,7 @@ def main():
     end = time.monotonic() + 60 * (options.minutes or (float("inf") if options.cases else 10))
     seeds = itertools.islice(itertools.count(options.seed), options.cases)
     scale = programs.SMALL if options.small else programs.TRUE
-    soak = Soak(scale, options.time_limit, not options.no_shrink)
+    soak = Soak(scale, options.time_limit, not options.no_shrink, options.several)
     soak.run(
         itertools.takewhile(lambda _: time.monotonic() < end, seeds),
         options.jobs,
