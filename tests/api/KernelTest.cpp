@@ -58,6 +58,30 @@ TEST(Kernel, AnUpdateKeepsTheOtherElements) {
   EXPECT_EQ(evaluate("A[1,j] -= x[j]", operands).to_vector(), (Values{1, 0, 2, -1, 1, -3}));
 }
 
+TEST(Kernel, GivesSeveralResults) {
+  Kernel step = compile("B[i,j] = 2 * A[i,j]; y[i] = B[i,j] * x[j]; s = y[i]; return s, B, y");
+  Operands operands{{"A", smallMatrix()}, {"x", counting({3})}};
+  std::vector<Tensor> results = step.with_formats({{}, "csc", {}}).results(operands);
+  ASSERT_EQ(results.size(), 3);
+  EXPECT_EQ(results[0].item(), 26);
+  EXPECT_EQ(results[1].format().str(), "csc");
+  EXPECT_EQ(results[1].to_vector(), (Values{2, 0, 4, 0, 6, 0}));
+  EXPECT_EQ(results[2].to_vector(), (Values{14, 12}));
+  EXPECT_EQ(compile("s = x[i]").results({{"x", counting({3})}}).at(0).item(), 6);
+
+  Values y(2);
+  results = step.results(operands, {std::nullopt, operands.at("A"), Tensor::dense(y, {2})});
+  EXPECT_EQ(results[0].item(), 26);
+  EXPECT_EQ(operands.at("A").to_vector(), (Values{2, 0, 4, 0, 6, 0}));
+  EXPECT_EQ(results[2].values().data(), y.data());
+  EXPECT_EQ(y, (Values{14, 12}));
+
+  EXPECT_REFUSED("Kernel::results gives them all", step(operands));
+  EXPECT_REFUSED("the number of outputs is 1", step(operands, results[2]));
+  EXPECT_REFUSED("the number of outputs is 2", step.results(operands, {results[0], results[1]}));
+  EXPECT_REFUSED("the number of formats is 1", step.with_formats({"csr"}));
+}
+
 TEST(Kernel, RefusesBadInput) {
   Kernel copy = compile("y[i] = x[i]");
   EXPECT_REFUSED("expression:1:", compile("y[i] = "));
@@ -104,6 +128,14 @@ TEST(Einsum, FollowsNumPy) {
   check("ij,ij->ij", {sparse, counting({2, 1})}, {2, 3}, {1, 0, 2, 0, 6, 0});
   check("ij,ij->i", {counting({2, 3}), counting({1, 3}).asformat("csr")}, {2}, {14, 32});
   check("i,i", {counting({0}), counting({1})}, {}, {0});
+}
+
+TEST(Einsum, PromotesAllOperandsAtOnce) {
+  Tensor two = counting({2});
+  Tensor result = einsum(
+      "i,i,i", {two.astype(DType::Int8), two.astype(DType::UInt8), two.astype(DType::Float16)});
+  EXPECT_EQ(result.dtype(), DType::Float16);
+  EXPECT_EQ(result.item(), 9);
 }
 
 TEST(Einsum, RefusesInItsOwnTerms) {

@@ -102,6 +102,14 @@ INSTANTIATE_TEST_SUITE_P(, Expression,
                                          "y[j] = A[i,j] * A[i,k]", "t = A[i,j] * A[j,k] * A[i,k]",
                                          "C[j,k,i] = A[i,j] * A[i,k]"));
 
+TEST(SeveralResults, SurviveEachFailedAllocation) {
+  Tensor matrix = randomMatrix(200, 1000);
+  Kernel kernel =
+      compile("S[i,j] = A[i,j] + A[j,i]; y[i] = S[i,j]; T[i,j] = S[i,j] * y[j]; return S, y, T")
+          .with_formats({{}, {}, "bsr(2,2)"});
+  failEachAllocationOf([&] { return kernel.results({{"A", matrix}}).back(); });
+}
+
 TEST(Compiler, SurvivesAFailedAllocation) {
   Tensor matrix = randomMatrix(9, 20);
   auto sumTimes = [&](int64_t factor) {

@@ -117,6 +117,35 @@ def test_wrong_operands_are_named(cli):
     np.testing.assert_array_equal(library.dense(library.make("kernel", matrix, vector)), [3, 3])
 
 
+def test_several_results_from_c(cli):
+    text = "B[i,j] = 2 * A[i,j]; y[i] = B[i,j] * x[j]; s = y[i]; return y, B, s"
+    cli(
+        "compile",
+        text,
+        "-f",
+        "A=csr",
+        "-f",
+        "B=csc",
+        "--emit=object",
+        "--name=step",
+        "-o",
+        "step.o",
+    )
+    runtime = [f"-L{BUILD / 'lib'}", f"-Wl,-rpath,{BUILD / 'lib'}", "-ltenuis_runtime"]
+    sources = [ROOT / "tests/c/several_results.c", "step.o", "-I.", f"-I{ROOT / 'include'}"]
+    link = [
+        "gcc",
+        "-std=c11",
+        "-Wall",
+        "-Werror",
+        *sources,
+        *runtime,
+        "-Wl,--allow-shlib-undefined",
+    ]
+    subprocess.run(link, cwd=cli.folder, check=True)
+    subprocess.run([cli.folder / "a.out"], check=True)
+
+
 def test_a_fill_is_compiled_in(cli):
     library = Library(cli, "e[j] = min(i: d[i] + W[i,j])", "-f", "W=csr", "--fill", "W=inf")
     weights = library.tensor(A, "csr")
