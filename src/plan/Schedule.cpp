@@ -46,6 +46,14 @@ Encoding encodingFor(const TensorUse &use, llvm::ArrayRef<unsigned> order) {
   return encoding;
 }
 
+/// For each entry. Counting into many rows misses the cache, as any scattered store does.
+double costOfConverting(const TensorUse &from, const TensorUse &to) {
+  if (!from.isWalkable || to.encoding.levelRank() != 2 || !to.encoding[Level(0)].isFull())
+    return cost::conversion;
+  bool isCached = to.levelSize(Level(0)) <= thresholds.cachedElements;
+  return cost::transposition + (isCached ? 0 : 2 * cost::distantAccess);
+}
+
 std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model,
                                    const Choice &choice) {
   Plan plan{model};
@@ -57,12 +65,8 @@ std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model
     if (use.isEncoded)
       operand.levels = stepsThrough(operand.use, choice.order);
     operand.depth = plan.depthOf(use.variables());
-    if (converts) {
-      const Encoding &target = operand.use.encoding;
-      bool isCounted = use.isWalkable && target.levelRank() == 2 && target[Level(0)].isFull();
-      plan.cost += model->inputCount(number) * use.entries *
-                   (isCounted ? cost::transposition : cost::conversion);
-    }
+    if (converts)
+      plan.cost += model->inputCount(number) * use.entries * costOfConverting(use, operand.use);
   }
   chooseDrivers(plan);
   for (const KernelModel &kernel : model->kernels)
