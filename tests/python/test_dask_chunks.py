@@ -181,6 +181,20 @@ def test_empty_blocks_make_no_work(expression, fill, monkeypatch):
     assert len(calls) == 10
 
 
+@pytest.mark.parametrize(
+    ("term", "fill", "blocks"),
+    [("tanh(A[i,j])", 0, 4), ("A[i,j] - 2", 0, 16), ("exp(A[i,j])", 0, 16), ("A[i,j]", 3, 16)],
+)
+def test_an_empty_block_is_skipped_only_if_it_adds_nothing(term, fill, blocks, monkeypatch):
+    A, expression = tn.asarray(tn.eye(8), fill=fill), f"s = sum(i,j: {term})"
+    expected = tn.evaluate(expression, A=A)
+    lazy = td.evaluate(expression, A=td.from_tensor(A, 2))
+    texts, evaluate = [], tn.evaluate
+    monkeypatch.setattr(tn, "evaluate", lambda x, **k: texts.append(x) or evaluate(x, **k))
+    np.testing.assert_allclose(lazy.compute(), expected)
+    assert sum("sum(" in text for text in texts) == blocks
+
+
 def test_a_task_among_others_takes_one_thread(monkeypatch):
     lazy = td.einsum("ij,j", td.from_tensor(tn.asarray(DENSE, "csr"), 5), X)
     counts, evaluate = set(), tn.evaluate
