@@ -58,14 +58,20 @@ def apply(step: Step, operands: Sequence[Any], takes_fill_from_number: bool = Fa
     has_source = bool(step.shape) and _graph.has_sparse_source(*operands)
     may_be_sparse = _graph.may_be_sparse(step.shape, operands)
     has_late_fill = may_be_sparse and takes_fill_from_number
-    return _graph.Computed(
+    node = _graph.Computed(
         step.shape, step.dtype, operands, has_source, step, may_be_sparse, has_late_fill
     )
+    node.has_chosen_fill = may_be_sparse and any(map(_graph.has_chosen_fill, operands))
+    return node
 
 
 def _kinds(operands: Sequence[Any]) -> tuple[Kind, ...]:
     is_constant = is_traced(operands)
     return tuple([kind_of(operand, is_constant) for operand in operands])
+
+
+def _has_traced_number(operands: Sequence[Any]) -> bool:
+    return any(isinstance(operand, Node) and not operand.shape for operand in operands)
 
 
 def _is_huge(operand: Any) -> bool:
@@ -101,8 +107,9 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
         return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
-    has_number = any(isinstance(operand, Node) and not operand.shape for operand in operands)
-    return apply(step, operands, has_number and ufunc not in (np.multiply, np.divide))
+    return apply(
+        step, operands, _has_traced_number(operands) and ufunc not in (np.multiply, np.divide)
+    )
 
 
 def _for_loop(ufunc: np.ufunc, operands: Sequence[Any], rule: TypeRule) -> list[Any]:
@@ -119,7 +126,10 @@ def where(condition: Any, x: Any, y: Any) -> Any:
     dtypes = (kind_of(operand).dtype for operand in (x, y))
     dtype = np.result_type(*(known() if isinstance(known, type) else known for known in dtypes))
     _require_held((x, y), dtype)
-    return function_call("where", dtype, _strong(condition), x, y)
+    chosen = function_call("where", dtype, _strong(condition), x, y)
+    if _has_traced_number((condition, x, y)):
+        chosen.has_chosen_fill = chosen.may_be_sparse
+    return chosen
 
 
 def reduction_type(ufunc: np.ufunc, x: Any, out: np.dtype[Any]) -> np.dtype[Any]:

@@ -46,6 +46,10 @@ class Computed(Node):
     dense, so it is read only by later programs.
     """
     may_distribute: bool = field(default_factory=_may_distribute.get)
+    has_chosen_fill: bool = False
+    """A `where` may have chosen a traced number as its fill. If it is returned, later programs
+    read it, and they know that fill.
+    """
 
 
 @dataclass(eq=False)
@@ -68,6 +72,12 @@ def has_sparse_source(*operands: Any) -> bool:
         not x.is_dense if isinstance(x, Handle) else isinstance(x, Node) and x.has_sparse_source
         for x in operands
     )
+
+
+def has_chosen_fill(operand: Any) -> bool:
+    if isinstance(operand, Rearranged):
+        return has_chosen_fill(operand.inputs[0])
+    return isinstance(operand, Computed) and operand.has_chosen_fill
 
 
 def may_be_sparse(shape: Shape, inputs: Sequence[Any]) -> bool:

@@ -102,7 +102,8 @@ def _rounds(nodes: Sequence[Node]) -> list[_Round]:
         can_share_program = (
             isinstance(source, Computed)
             and may_distribute[source] == reader.may_distribute
-            and not (source.has_late_fill or id(source) in reader.fill_sources)
+            and not (source.has_late_fill or source.has_chosen_fill)
+            and id(source) not in reader.fill_sources
         )
         return round_of[id(source)] if can_share_program else after(source)
 

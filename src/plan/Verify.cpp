@@ -116,8 +116,8 @@ void verifyThreads(const Plan &plan, const Threads &threads) {
     require(use.isEncoded && use.levelSubscripts[0].is(plan.loops[0].variable),
             "entries are counted along the outermost loop");
   }
-  require(threads.weighsCoordinates() || !plan.loops[0].counts(),
-          "a loop that counts is split by its coordinates too");
+  require(threads.weighsCoordinates() || !plan.skipsNothing(1),
+          "a loop that visits every coordinate is split by them too");
   require(!plan.splitsRows() || canSplitRows(plan, threads.operands().front()),
           "rows are split only where every result allows it");
 }

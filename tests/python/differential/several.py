@@ -9,7 +9,7 @@ from differential.nodes import Subscript, Update, WholeUpdate
 from differential.programs import ARITHMETIC, INDICES, SMOOTH, Drawer, RedrawError
 
 # How often each family is drawn.
-FAMILIES = {"unrelated": 3, "moments": 4, "updates": 3, "chain": 5, "one_pattern": 3}
+FAMILIES = {"unrelated": 3, "moments": 4, "updates": 3, "chain": 5, "one_pattern": 3, "sampled": 2}
 REDUCTIONS = ["sum"] * 6 + ["max", "max", "min", "any"]
 
 
@@ -132,6 +132,16 @@ class SeveralDrawer(Drawer):
                 weights = replace(factor, subscripts=(Subscript("i"),))
             term = self.pick([source, self.call("multiply", weights, source)])
             last = self.reduced(self.pick(["", "", scope[:-1], scope[1:]]), scope, term)
+
+    def sampled(self):
+        """A dense product at the entries of a matrix, and then functions or sums of those."""
+        factors = [self.plain(indices, is_dense=True) for indices in ("ik", "jk")]
+        mask = self.plain("ij", is_dense=False, fill=0)
+        term = self.call("multiply", self.call("multiply", mask, factors[0]), factors[1])
+        product = self.reduced("ij", "ijk", term, "sum")
+        for _ in range(self.pick([1, 2, 2])):
+            left = self.pick(["ij", "i", "j", "j", ""])
+            self.reduced(left, "ij", self.function_of(product, "ij"), "sum")
 
     def one_pattern(self):
         """Two sparse operands with the same index arrays, in one statement or in several."""
