@@ -16,9 +16,10 @@ namespace {
 
 void print(const std::string &text) { (void)std::fputs(text.c_str(), stdout); }
 
-/// A structured level fills its blocks up with zeros, which are not entries.
+/// A sparse level may be padded with zeros, which are not entries.
 bool isPadding(const Storage &tensor, int64_t position) {
-  return tensor.encoding().levelTypes.back().kind == LevelKind::Structured &&
+  const LevelType &last = tensor.encoding().levelTypes.back();
+  return last.isPadded() && !last.isFull() &&
          Scalar(tensor.type(), tensor.values().data(position)).isZero();
 }
 

@@ -67,7 +67,7 @@ Shape EncodingAttr::getLevelShape(ArrayRef<int64_t> dimensionShape) const {
 std::optional<unsigned> EncodingAttr::getInterleavedStart() const {
   ArrayRef<LevelType> types = getLvlTypes();
   for (unsigned level = 1; level < types.size(); ++level)
-    if (types[level].kind == LevelKind::Singleton && !types[level].soa)
+    if (types[level].isInterleaved())
       return level - 1;
   return std::nullopt;
 }

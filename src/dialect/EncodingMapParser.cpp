@@ -122,8 +122,7 @@ ParseResult MapParser::parseLevelType(LevelType &type) {
   if (succeeded(parser_.parseOptionalKeyword(&name)))
     kind = parseLevelKind(name);
   if (!kind)
-    return parser_.emitError(start) << "expected a level kind: dense, batch, compressed, "
-                                       "loose_compressed, singleton or structured[n, m]";
+    return parser_.emitError(start) << "expected a level kind: " << levelKindChoices;
   type.kind = *kind;
   if (type.kind == LevelKind::Structured && parseStructure(type))
     return failure();

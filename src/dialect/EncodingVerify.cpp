@@ -17,16 +17,16 @@ using EmitError = function_ref<InFlightDiagnostic()>;
 LogicalResult verifyLevel(EmitError emitError, ArrayRef<LevelType> types, size_t level) {
   const LevelType &type = types[level];
   const LevelType *parent = level > 0 ? &types[level - 1] : nullptr;
-  bool belowSingleton = parent && parent->kind == LevelKind::Singleton;
+  bool belowSingleton = parent && parent->isBranchless();
   auto error = [&] { return emitError() << "level " << level << " is " << type.str(); };
 
   if (type.isFull() && !(type.unique && type.ordered))
     return error() << ", but a level that stores every coordinate is unique and ordered";
-  if (type.kind == LevelKind::Batch && parent && parent->kind != LevelKind::Batch)
+  if (type.splitsBuffers() && parent && !parent->splitsBuffers())
     return error() << ", so it must come before every other kind of level";
-  if (type.kind == LevelKind::Structured && level + 1 != types.size())
+  if (type.mustBeLast() && level + 1 != types.size())
     return error() << ", so it must be the last";
-  if (type.kind != LevelKind::Singleton)
+  if (!type.isBranchless())
     return type.soa ? error() << ", but only a singleton can be 'soa'" : success();
   if (!belowSingleton && !(parent && parent->hasPositions()))
     return error() << ", so it must follow a compressed or singleton level";

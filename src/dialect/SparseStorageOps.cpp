@@ -24,7 +24,7 @@ LogicalResult inferView(std::optional<Location> loc, Value tensor,
   if (!MemRefType::isValidElementType(element))
     return emitOptionalError(loc, "a buffer cannot hold ", element);
   Shape shape = encoding.getLevelShape(cast<RankedTensorType>(tensor.getType()).getShape());
-  shape.resize(std::ranges::count(encoding.getLvlTypes(), LevelKind::Batch, &LevelType::kind));
+  shape.resize(std::ranges::count_if(encoding.getLvlTypes(), &LevelType::splitsBuffers));
   shape.push_back(dynamicSize);
   MemRefLayoutAttrInterface layout;
   if (strided)
@@ -66,8 +66,7 @@ LogicalResult verifySpecifierAccess(Operation *op, StorageSpecifierType type, Sp
     return op->emitOpError() << "asks for '" << stringifyEnum(kind) << "', which only slices have";
   if (failed(verifyLevel(op, encoding, *level)))
     return failure();
-  if (kind == SpecifierKind::PosMemSize &&
-      encoding.getLvlTypes()[*level].kind == LevelKind::Singleton)
+  if (kind == SpecifierKind::PosMemSize && encoding.getLvlTypes()[*level].isBranchless())
     return op->emitOpError() << "asks for the positions of singleton level " << *level
                              << ", which has none";
   return success();

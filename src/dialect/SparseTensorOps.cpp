@@ -57,8 +57,7 @@ LogicalResult verifySameBufferTypes(Operation *op, RankedTensorType from, Ranked
 bool isUniqueCoo(EncodingAttr encoding) {
   ArrayRef<LevelType> types = encoding.getLvlTypes();
   return types.front().hasPositions() && types.back().unique &&
-         llvm::all_of(types.drop_front(),
-                      [](const LevelType &type) { return type.kind == LevelKind::Singleton; });
+         std::ranges::all_of(types.drop_front(), &LevelType::isBranchless);
 }
 
 } // namespace

@@ -43,9 +43,7 @@ bool hasRowLongerThan(std::span<Position> starts, int64_t length) {
 bool isMatrixWithLongRow(const Storage &tensor) {
   const Encoding &encoding = tensor.encoding();
   int64_t entries = tensor.entryCount();
-  if (entries < thresholds.leastEntriesForLongRows || encoding.levelRank() != 2 ||
-      encoding[Level(0)].kind != LevelKind::Dense ||
-      encoding[Level(1)].kind != LevelKind::Compressed)
+  if (entries < thresholds.leastEntriesForLongRows || !encoding.hasRowStarts())
     return false;
   return withIndexType(encoding.positionBytes(), [&]<typename Position>(Position) {
     return hasRowLongerThan(tensor.positions(Level(1)).as<Position>(),

@@ -38,6 +38,13 @@ struct Encoding {
 
   [[nodiscard]] bool isAllDense() const;
   [[nodiscard]] unsigned batchRank() const;
+  [[nodiscard]] bool mayHaveGaps() const;
+  /// Two levels, where the second's positions say at which entry each of all the rows starts.
+  [[nodiscard]] bool hasRowStarts() const;
+  /// Whether the next level gives each node a further coordinate, which tells repeated ones apart.
+  [[nodiscard]] bool sharesNodesWithNext(Level level) const;
+  /// Whether the coordinate at position `p` is element `p` of a buffer, so many load at once.
+  [[nodiscard]] bool hasCoordinateArray(Level level) const;
   /// The first level of a trailing run of a level with positions and singletons, if any.
   [[nodiscard]] std::optional<Level> cooStart() const;
   /// Whether entries are stored in the order of their level coordinates, each point at most once.
@@ -60,6 +67,9 @@ struct Encoding {
   [[nodiscard]] std::string strWithWidths() const;
 
   bool operator==(const Encoding &) const = default;
+
+private:
+  void verifyPlace(Level level) const;
 };
 
 /// Reads a format's name, in any letter case, or a level map as MLIR writes it, which may be

@@ -216,7 +216,7 @@ private:
   LevelType levelType() {
     std::optional<LevelKind> kind = parseLevelKind(keyword());
     if (!kind)
-      expected("dense, batch, compressed, loose_compressed, singleton or structured[n, m]");
+      expected(levelKindChoices);
     advance();
     LevelType type = kind == LevelKind::Structured ? structured("[", "]") : LevelType{*kind};
     if (token_ == "(")

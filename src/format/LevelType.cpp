@@ -2,15 +2,11 @@
 
 #include "format/Fail.h"
 
-#include <array>
 #include <bit>
 #include <vector>
 
 namespace tenuis {
 namespace {
-
-constexpr std::array<std::string_view, 6> kindNames = {
-    "dense", "batch", "compressed", "singleton", "loose_compressed", "structured"};
 
 // The C ABI keeps the properties in the lowest bits, then one bit for each kind, then n and m.
 constexpr unsigned kindShift = 16, nShift = 32, mShift = 40;
@@ -19,7 +15,7 @@ constexpr uint64_t nonuniqueBit = 1, nonorderedBit = 2, soaBit = 4;
 } // namespace
 
 std::string LevelType::str() const {
-  std::string text(kindNames[static_cast<size_t>(kind)]);
+  std::string text(traits().name);
   if (kind == LevelKind::Structured)
     text += concat("[", unsigned{n}, ", ", unsigned{m}, "]");
   std::vector<std::string_view> properties;
@@ -40,7 +36,7 @@ uint64_t LevelType::toBits() const {
 
 LevelType LevelType::fromBits(uint64_t bits) {
   auto kindBits = static_cast<uint16_t>(bits >> kindShift);
-  if (!std::has_single_bit(kindBits) || kindBits >> kindNames.size())
+  if (!std::has_single_bit(kindBits) || kindBits >> levelTraits.size())
     refuse(bits, " is not a level type");
   return {.kind = static_cast<LevelKind>(std::countr_zero(kindBits)),
           .unique = !(bits & nonuniqueBit),
@@ -48,13 +44,6 @@ LevelType LevelType::fromBits(uint64_t bits) {
           .soa = (bits & soaBit) != 0,
           .n = static_cast<uint8_t>(bits >> nShift),
           .m = static_cast<uint8_t>(bits >> mShift)};
-}
-
-std::optional<LevelKind> parseLevelKind(std::string_view name) {
-  for (size_t kind = 0; kind < kindNames.size(); ++kind)
-    if (kindNames[kind] == name)
-      return static_cast<LevelKind>(kind);
-  return std::nullopt;
 }
 
 } // namespace tenuis

@@ -10,7 +10,7 @@ StorageLayout::StorageLayout(const Encoding &encoding) {
     const LevelType &type = encoding[level];
     if (type.hasPositions())
       fields_.push_back({FieldKind::Positions, level});
-    if (type.kind == LevelKind::Singleton && !type.soa && !fields_.empty())
+    if (type.isInterleaved() && !fields_.empty())
       ++fields_.back().interleaved;
     else if (type.hasCoordinates())
       fields_.push_back({FieldKind::Coordinates, level});

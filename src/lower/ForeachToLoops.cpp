@@ -57,7 +57,7 @@ private:
                                      (coordinate < window.size),
                [&] { enter(coordinate, position); });
     };
-    if (encoding[level].kind == LevelKind::Singleton)
+    if (encoding[level].isBranchless())
       return atPosition(parent.begin);
     Span children = reader.children(level, parent);
     b.forRange(children.begin, children.end, atPosition);

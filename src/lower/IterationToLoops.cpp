@@ -76,8 +76,8 @@ public:
   /// Whether neighbours with one coordinate are visited together. They are not where each has
   /// children of its own, which would not be in order.
   [[nodiscard]] bool hasRuns(unsigned depth) {
-    return !typeAt(depth).unique && (levelAt(depth) == reader.encoding().lastLevel() ||
-                                     typeAt(depth + 1).kind == LevelKind::Singleton);
+    return !typeAt(depth).unique &&
+           (levelAt(depth) == reader.encoding().lastLevel() || typeAt(depth + 1).isBranchless());
   }
 
   [[nodiscard]] Val coordinateAt(unsigned depth, Span siblings, Val position) {

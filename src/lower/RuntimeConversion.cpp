@@ -153,8 +153,7 @@ private:
 
   Results empty(RankedTensorType type, ValueRange dynamicSizes, Value expected) {
     Results tensor = create("tenuis_try_empty", type, shapeFrom(b, type, dynamicSizes), {});
-    if (expected &&
-        sparse::encodingOf(type).getFormat().levelTypes.back().kind == LevelKind::Compressed)
+    if (expected && sparse::encodingOf(type).getFormat().levelTypes.back().canAppendRows())
       callRuntime(b, "tenuis_try_reserve_row",
                   {handleOf(tensor.front()), expected, b.stackSlots(b.getIndexType(), 3)});
     return tensor;

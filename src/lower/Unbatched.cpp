@@ -13,8 +13,7 @@ Value unbatched(Builder &b, Value tensor) {
   Encoding encoding = sparse::encodingOf(type).getFormat();
   if (encoding.batchRank() == 0)
     return tensor;
-  for (LevelType &level : encoding.levelTypes)
-    level.kind = level.isFull() ? LevelKind::Dense : level.kind;
+  std::ranges::copy(Encoding::dense(encoding.batchRank()).levelTypes, encoding.levelTypes.begin());
   encoding.positionWidth = 0;
   return createInRuntime(
       b, "tenuis_try_convert",

@@ -59,7 +59,7 @@ void lower(sparse::CompressOp op, const CompileOptions &options) {
     });
   };
   Variable tensor(b, op.getTensor());
-  if (last.kind == LevelKind::Compressed) {
+  if (last.canAppendRows()) {
     auto flat = [](Type element) { return MemRefType::get(ShapedType::kDynamic, element); };
     auto room =
         b.make<ir::ReserveOp>(type, flat(attribute.getCoordinateType()),

@@ -100,8 +100,7 @@ Storage convertUsing(const Storage &source, const Encoding &target, std::span<Bu
 
 bool mayHoldDuplicates(const Encoding &encoding) {
   return std::ranges::any_of(encoding.levels(), [&](Level level) {
-    return !encoding[level].unique && (level == encoding.lastLevel() ||
-                                       encoding[Level(level + 1)].kind != LevelKind::Singleton);
+    return !encoding[level].unique && !encoding.sharesNodesWithNext(level);
   });
 }
 

@@ -72,11 +72,9 @@ std::optional<std::vector<Buffer>> countWords(const Entries &entries, const Shap
 
 std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
                                                  const Shape &levelShape) {
-  if (levelShape.size() != 2 || entries.count() > thresholds.mostEntriesCountedIntoRows ||
+  if (!encoding.hasRowStarts() || entries.count() > thresholds.mostEntriesCountedIntoRows ||
       std::max(levelShape[0], levelShape[1]) > 4 * entries.count() ||
-      encoding[Level(0)].kind != LevelKind::Dense ||
-      encoding[Level(1)].kind != LevelKind::Compressed || encoding.positionBytes() != 4 ||
-      encoding.coordinateBytes() != 4)
+      encoding.positionBytes() != 4 || encoding.coordinateBytes() != 4)
     return std::nullopt;
   std::optional<std::vector<Buffer>> fields;
   withWordType(entries.values.elementBytes(),
