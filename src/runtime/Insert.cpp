@@ -1,11 +1,9 @@
 #include "runtime/Insert.h"
 
-#include "format/Fail.h"
 #include "runtime/Convert.h"
-#include "runtime/Memory.h"
+#include "runtime/levels/Kinds.h"
 
 #include <algorithm>
-#include <map>
 
 namespace tenuis {
 
@@ -19,8 +17,11 @@ public:
 
   void insert(std::span<const int64_t> point, const void *value) {
     unsigned firstNew = check(point, 1);
-    if (isStructured()) {
-      insertInBlock(descend(point.first(point.size() - 1), firstNew), point.back(), value);
+    if (!point.empty() && encoding.levelTypes.back().insertsInPlace()) {
+      int64_t parent = descend(point.first(point.size() - 1), firstNew);
+      ifKindOf(encoding.levelTypes.back(), [&](InsertsInPlace auto kind) {
+        kind.insertInPlace(tensor, parent, point.back(), value);
+      });
     } else {
       int64_t position = descend(point, firstNew);
       values.resize(std::max(values.size(), position + 1));
@@ -42,8 +43,9 @@ public:
     unsigned firstNew = check(point, count);
     if (count > 1)
       requireRoomForSiblings(last);
-    if (isStructured())
-      requireRoomInBlock(count + entriesInBlock(row, firstNew));
+    ifKindOf(encoding[last], [&](InsertsInPlace auto kind) {
+      kind.requireRoom(tensor, find(row, firstNew), count);
+    });
 
     size_t bytes = values.elementBytes();
     if (encoding[last].hasPositions() && !startsRunPerEntry(last)) {
@@ -81,9 +83,6 @@ private:
       fail(Error::Kind::Overflow, what, " ", number, " does not fit a width of ", width, " bits");
   }
 
-  [[nodiscard]] bool isStructured() const {
-    return encoding.levelRank() > 0 && encoding.levelTypes.back().kind == LevelKind::Structured;
-  }
   /// The first level that gets a node for every entry, or else the level rank.
   [[nodiscard]] unsigned firstPerEntry() const {
     unsigned level = 0;
@@ -102,41 +101,24 @@ private:
   }
 
   void requireRoomForSiblings(Level level) const {
-    if (encoding[level].kind == LevelKind::Singleton && !startsRunPerEntry(level))
+    if (encoding[level].isBranchless() && !startsRunPerEntry(level))
       refuse("singleton level ", level, " holds one entry for each coordinate above it");
   }
 
-  void requireRoomInBlock(int64_t entries) const {
-    const LevelType &type = encoding.levelTypes.back();
-    if (entries > type.n)
-      refuse("a block of a ", type.str(), " level cannot hold more than ", unsigned{type.n},
-             " entries");
-  }
-
-  /// Whether a loose level's ranges follow each other without a gap, as insertion leaves them.
-  bool isPacked(Level level) {
-    const Buffer &positions = tensor.positions(level);
-    int64_t used = 0;
-    for (int64_t slot = 0; slot + 1 < positions.size(); slot += 2) {
-      int64_t first = positions.indexAt(slot), end = positions.indexAt(slot + 1);
-      if (first == end ? first > used : first != used)
-        return false;
-      used += end - first;
-    }
-    return used == nodeCount(level);
-  }
-
   void requireInsertable() {
-    if (encoding.batchRank() > 0)
-      refuse("entries cannot be inserted one by one into a tensor with a batch level");
+    for (const LevelType &type : encoding.levelTypes)
+      if (!type.canAppend() && !type.insertsInPlace())
+        refuse("entries cannot be inserted one by one into a tensor with a ", type.str(), " level");
     auto isBorrowed = [](const Buffer &field) { return field.size() > 0 && !field.ownsMemory(); };
     if (encoding.isAllDense() ? !tensor.isCompact()
                               : std::ranges::any_of(tensor.fields(), isBorrowed))
       refuse("entries cannot be inserted into a view of another's buffers");
     for (Level level : encoding.levels())
-      if (encoding[level].kind == LevelKind::LooseCompressed && !isPacked(level))
-        refuse("entries cannot be inserted, since level ", level,
-               " has gaps; convert the tensor first");
+      ifKindOf(encoding[level], [&](AppendsIfPacked auto kind) {
+        if (!kind.isPacked(tensor.positions(level), nodeCount(level)))
+          refuse("entries cannot be inserted, since level ", level,
+                 " has gaps; convert the tensor first");
+      });
   }
 
   /// The level coordinates that a run of insertions must follow; none for an empty tensor.
@@ -152,7 +134,7 @@ private:
       byLevel.push_back(encoding.map.levelCoordinate(level, point[encoding.map[level].dimension]));
     // Padding is stored like any entry, and all of it may still be overwritten.
     for (Level level : Level::range(0, byLevel.size()) | std::views::reverse) {
-      if (!encoding[level].isFull() && encoding[level].kind != LevelKind::Structured)
+      if (!encoding[level].isPadded())
         break;
       byLevel[level] = -1;
     }
@@ -198,15 +180,12 @@ private:
         {differs, firstPerEntry(), encoding.cooStart().value_or(encoding.lastLevel())});
   }
 
-  /// How many entries that are not the fill a row's block has; a block yet to be made has none.
-  int64_t entriesInBlock(std::span<const int64_t> row, unsigned firstNew) {
+  /// The position of a row, unless it has yet to be made.
+  std::optional<int64_t> find(std::span<const int64_t> row, unsigned firstNew) {
     for (Level level : Level::range(firstNew, row.size()))
       if (!encoding[level].isFull())
-        return 0;
-    int64_t slots = encoding.levelTypes.back().n, first = descend(row, firstNew) * slots;
-    return std::ranges::count_if(std::views::iota(first, first + slots), [&](int64_t slot) {
-      return Scalar(tensor.type(), values.data(slot)) != tensor.fill();
-    });
+        return std::nullopt;
+    return descend(row, firstNew);
   }
 
   /// The position that the coordinates lead to, with new nodes from level `firstNew` on.
@@ -231,12 +210,10 @@ private:
 
   /// Gives the parent the level's next `count` nodes, and returns the first of them.
   int64_t extendChildren(Level level, int64_t parent, int64_t count) {
-    const Buffer &positions = tensor.positions(level);
     int64_t first = nodeCount(level);
-    bool isLoose = encoding[level].kind == LevelKind::LooseCompressed;
-    if (isLoose && positions.indexAt(2 * parent + 1) <= positions.indexAt(2 * parent))
-      positions.setIndexAt(2 * parent, first);
-    positions.setIndexAt((isLoose ? 2 * parent : parent) + 1, first + count);
+    ifKindOf(encoding[level], [&](AppendsByPositions auto kind) {
+      kind.addChildren(tensor.positions(level), parent, first, first + count);
+    });
     return first;
   }
 
@@ -245,26 +222,12 @@ private:
     if (level == encoding.lastLevel())
       return;
     int64_t count = 1;
-    unsigned below = level + 1;
-    for (; below < encoding.levelRank() && encoding[Level(below)].isFull(); ++below)
-      count = multiplyCounts(count, tensor.levelShape()[below]);
-    if (below == encoding.levelRank())
-      return pad(count);
-    Level next(below);
-    const LevelType &type = encoding[next];
-    if (type.hasPositions()) {
-      Buffer &positions = tensor.fields()[layout.positions(next)];
-      int64_t before = positions.size();
-      positions.resize(before + (type.kind == LevelKind::LooseCompressed ? 2 * count : count));
-      std::fill(positions.data(before), positions.data(positions.size()), std::byte{});
-    } else if (type.kind == LevelKind::Structured) {
-      pad(count * type.n);
-      Buffer &coordinates = coordinatesOf(next);
-      int64_t before = coordinates.size();
-      coordinates.resize(values.size());
-      for (int64_t position = before; position < values.size(); ++position)
-        coordinates.setIndexAt(position, position % type.n);
-    }
+    for (Level below(level + 1); below < encoding.levelRank() && count > 0;
+         below = Level(below + 1))
+      ifKindOf(encoding[below],
+               [&](TakesInsertions auto kind) { count = kind.addParents(tensor, below, count); });
+    if (count > 0)
+      pad(count);
   }
 
   void pad(int64_t count) {
@@ -272,24 +235,6 @@ private:
     values.resize(before + count);
     for (int64_t position = before; position < values.size(); ++position)
       std::memcpy(values.data(position), tensor.fill().data(), values.elementBytes());
-  }
-
-  /// A block is always full, so the new entry takes the place of one that holds the fill.
-  void insertInBlock(int64_t block, int64_t coordinate, const void *value) {
-    const Buffer &coordinates = coordinatesOf(encoding.lastLevel());
-    const LevelType &type = encoding.levelTypes.back();
-    std::map<int64_t, Scalar> entries{{coordinate, Scalar(tensor.type(), value)}};
-    int64_t position = block * type.n;
-    for (int64_t slot = position; slot < position + type.n; ++slot)
-      if (Scalar stored(tensor.type(), values.data(slot)); stored != tensor.fill())
-        entries.emplace(coordinates.indexAt(slot), stored);
-    requireRoomInBlock(std::ssize(entries));
-    for (int64_t unused = 0; entries.size() < type.n; ++unused)
-      entries.emplace(unused, tensor.fill());
-    for (const auto &[at, element] : entries) {
-      coordinates.setIndexAt(position, at);
-      std::memcpy(values.data(position++), element.data(), values.elementBytes());
-    }
   }
 
   Storage &tensor;
@@ -337,14 +282,10 @@ void finishInsertions(Storage &tensor) {
   const Encoding &encoding = tensor.encoding();
   for (Level level : Level::range(1, std::max(1U, encoding.levelRank()))) {
     // Every node of a sparse level has an entry below it, so only a dense parent can be empty.
-    if (!encoding[level].hasPositions() || encoding[Level(level - 1)].hasCoordinates())
-      continue;
-    const Buffer &positions = tensor.positions(level);
-    withIndexType(positions.elementBytes(), [&]<typename Position>(Position end) {
-      bool hasSpareSlot = encoding[level].kind == LevelKind::LooseCompressed;
-      for (Position &position : positions.as<Position>().first(positions.size() - hasSpareSlot))
-        position = end = std::max(end, position);
-    });
+    if (encoding[Level(level - 1)].isFull())
+      ifKindOf(encoding[level], [&](AppendsByPositions auto kind) {
+        kind.finishInsertions(tensor.positions(level));
+      });
   }
 }
 

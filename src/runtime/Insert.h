@@ -17,7 +17,7 @@ void insertEntry(Storage &tensor, std::span<const int64_t> levelCoordinates, con
 void insertExpanded(Storage &tensor, std::span<const int64_t> rowCoordinates, void *workspace,
                     bool *filled, std::span<int64_t> added);
 
-/// Makes room for `count` more entries in the last level, which must be compressed.
+/// Makes room for `count` more entries in the last level, which must be able to append rows.
 void reserveRow(Storage &tensor, int64_t count);
 /// Counts the first `count` reserved entries as the row with these coordinates in the other levels.
 void appendRow(Storage &tensor, std::span<const int64_t> rowCoordinates, int64_t count);

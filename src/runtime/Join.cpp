@@ -1,15 +1,25 @@
 #include "runtime/Join.h"
 
-#include "format/Fail.h"
-#include "runtime/Memory.h"
 #include "runtime/Paths.h"
 #include "runtime/SystemMemory.h"
+#include "runtime/levels/Kinds.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 namespace tenuis {
+namespace {
+
+/// One of a level's positions belongs to no parent, and so to no piece. It is zero. Returns 1 if it
+/// comes first, and 0 if last.
+int64_t leadingPositions(const LevelType &type) {
+  int64_t leading = 0;
+  ifKindOf(type, [&](AppendsByPositions auto kind) { leading = kind.startsWithSparePosition; });
+  return leading;
+}
+
+} // namespace
 
 Join::Join(Encoding encoding, ElementType type, Shape shape, int64_t pieces)
     : encoding_(std::move(encoding)), layout_(encoding_), type_(type), shape_(std::move(shape)),
@@ -17,8 +27,7 @@ Join::Join(Encoding encoding, ElementType type, Shape shape, int64_t pieces)
   for (const Field &field : layout_.fields()) {
     bool isPositions = field.kind == FieldKind::Positions;
     fields_.emplace_back(field.elementBytes(encoding_, type));
-    // Of a compressed level's positions, the leading zero belongs to no piece.
-    sizes_.push_back(isPositions && encoding_[field.level].kind == LevelKind::Compressed ? 1 : 0);
+    sizes_.push_back(isPositions ? leadingPositions(encoding_[field.level]) : 0);
   }
 }
 
@@ -40,7 +49,7 @@ std::pair<int64_t, int64_t> Join::keptPart(const Storage &piece, unsigned field)
     return {0, size};
   if (info.level == 0)
     return {0, 0};
-  return {encoding_[info.level].kind == LevelKind::Compressed ? 1 : 0, size - 1};
+  return {leadingPositions(encoding_[info.level]), size - 1};
 }
 
 /// Reserved room is not yet memory, so the system is asked again as the whole grows.
@@ -140,13 +149,14 @@ Storage Join::finish() {
       if (buffer.elementBytes() < 8 && nodes >> (8 * buffer.elementBytes()))
         fail(Error::Kind::Overflow, "position ", nodes, " does not fit a width of ",
              8 * buffer.elementBytes(), " bits");
-      bool isLoose = encoding_[info.level].kind == LevelKind::LooseCompressed;
-      buffer.resize((info.level == 0 ? 2 : buffer.size()) + (isLoose ? 1 : 0));
-      buffer.setIndexAt(0, 0);
-      if (info.level == 0)
+      const LevelType &type = encoding_[info.level];
+      int64_t leading = leadingPositions(type);
+      buffer.resize((info.level == 0 ? type.positionsPerParent() : buffer.size() - leading) + 1);
+      buffer.setIndexAt(leading ? 0 : buffer.size() - 1, 0);
+      if (info.level == 0) {
+        buffer.setIndexAt(0, 0);
         buffer.setIndexAt(1, nodes);
-      if (isLoose)
-        buffer.setIndexAt(buffer.size() - 1, 0);
+      }
     }
   }
   for (Buffer &buffer : fields_)

@@ -113,7 +113,8 @@ int64_t firstDescendant(std::span<const LevelView> below, int64_t node) {
 Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t count) {
   const LevelView &view = levels[level];
   std::span below = levels.subspan(level + 1);
-  if (view.place.stride == 1 && (below.empty() || below.front().type.kind == LevelKind::Singleton))
+  if (view.type.listsCoordinates() && view.place.stride == 1 &&
+      (below.empty() || below.front().type.isBranchless()))
     return slice(view.coordinates, 0, count);
   Buffer column(indexBytesFor(view.size), count);
   int64_t nodes = firstDescendant(levels.first(level + 1), 1);
@@ -189,8 +190,7 @@ Entries listEntries(const Storage &tensor) {
     std::iota(order.begin(), order.end(), 0U);
     return listElements(tensor, order, std::nullopt);
   }
-  if (encoding.batchRank() > 0 || tensor.entryCount() == 0 ||
-      std::ranges::count(encoding.levelTypes, LevelKind::LooseCompressed, &LevelType::kind))
+  if (encoding.batchRank() > 0 || tensor.entryCount() == 0 || encoding.mayHaveGaps())
     return listByWalking(tensor);
 
   std::vector<LevelView> levels = viewLevels(tensor, 0);

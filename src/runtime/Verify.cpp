@@ -1,11 +1,7 @@
 // Checking buffers that come from outside against their encoding.
 
-#include "format/Fail.h"
-#include "runtime/Chunks.h"
-#include "runtime/Columns.h"
-#include "runtime/Memory.h"
+#include "runtime/LevelView.h"
 #include "runtime/Sort.h"
-#include "runtime/Storage.h"
 
 #include <algorithm>
 #include <atomic>
@@ -49,85 +45,41 @@ bool areSiblingsInOrder(std::span<const Position> positions,
 class Verifier {
 public:
   Verifier(const Storage &tensor, std::string_view name, int64_t batch)
-      : tensor_(tensor), encoding_(tensor.encoding()), name_(name), batch_(batch),
-        levels_(encoding_.levelRank()) {}
+      : tensor_(tensor), encoding_(tensor.encoding()), check_{encoding_, name, batch},
+        levels_(viewLevels(tensor, batch)), nodes_(levels_.size()) {}
 
   void run() {
     Shape factors;
-    for (Level level : Level::range(encoding_.batchRank(), encoding_.levelRank())) {
-      if (encoding_[level].isFull()) {
-        factors.push_back(tensor_.levelShape()[level]);
-        continue;
-      }
-      factors = {checkSizes(level, elementCount(factors))};
-      sparseEnd_ = level + 1;
+    for (const LevelView &view : std::span(levels_).subspan(encoding_.batchRank())) {
+      if (view.type.isFull())
+        factors.push_back(view.size);
+      ifKindOf(view.type, [&](SparseKind auto kind) {
+        nodes_[view.level] = kind.checkSizes(view, elementCount(factors), check_);
+        factors = {nodes_[view.level]};
+        sparseEnd_ = view.level + 1;
+      });
     }
-    requireSize(tensor_.batchShare(tensor_.values(), batch_), elementCount(factors), "values");
+    check_.requireSize(tensor_.batchShare(tensor_.values(), check_.batch), elementCount(factors),
+                       "values");
     if (!isPlainlyValid())
       checkChildren(Level(encoding_.batchRank()), 0);
   }
 
 private:
-  struct LevelFields {
-    Buffer positions, coordinates;
-    CoordinatePlace place;
-    int64_t nodes;
-  };
-
-  template <typename... Parts>
-  [[noreturn]] void reject(const Parts &...cause) const {
-    refuse("invalid ", name_.empty() ? encoding_.str() : name_, " tensor: ", cause...,
-           encoding_.batchRank() ? concat(" (in batch ", batch_, ")") : "");
-  }
-
-  /// A batch need not use all of its share.
-  void requireSize(const Buffer &field, int64_t size, std::string_view what) const {
-    if (field.size() < size || (field.size() > size && encoding_.batchRank() == 0))
-      reject("expected ", size, " ", what, ", but there are ", field.size());
-  }
-
-  /// Returns the number of the level's nodes.
-  int64_t checkSizes(Level level, int64_t parents) {
-    const LevelType &type = encoding_[level];
-    auto &[positions, coordinates, place, nodes] = levels_[level];
-    place = tensor_.layout().coordinates(level);
-    coordinates = tensor_.batchShare(tensor_.coordinates(level), batch_);
-    if (type.hasPositions()) {
-      bool isLoose = type.kind == LevelKind::LooseCompressed;
-      positions = tensor_.batchShare(tensor_.positions(level), batch_);
-      int64_t bounds = std::min(multiplyCounts(parents, isLoose ? 2 : 1), INT64_MAX - 1);
-      // Nothing reads a loose level's trailing slot, so it may be missing.
-      if (!isLoose || positions.size() != bounds)
-        requireSize(positions, bounds + 1, concat("positions at level ", level));
-      if (!isLoose && positions.indexAt(0) != 0)
-        reject("the positions at level ", level, " start at ", positions.indexAt(0), ", not 0");
-      nodes = isLoose ? coordinates.size() / place.stride : positions.indexAt(parents);
-      if (nodes < 0 || nodes > coordinates.size())
-        reject("the positions at level ", level, " end at ", nodes, ", but there are ",
-               coordinates.size() / place.stride, " coordinates");
-    } else {
-      nodes = multiplyCounts(parents, type.kind == LevelKind::Structured ? type.n : 1);
-    }
-    requireSize(coordinates, multiplyCounts(nodes, place.stride),
-                concat("coordinates at level ", level));
-    return nodes;
-  }
-
   /// The usual formats pass at the speed of memory. The walk takes the rest, and names any fault.
   [[nodiscard]] bool isPlainlyValid() const {
     bool isValid = encoding_.isCanonical() && encoding_.batchRank() == 0;
     for (unsigned top = 0; isValid && top < sparseEnd_; ++top) {
       const LevelType &type = encoding_.levelTypes[top];
-      if (type.isFull() || type.kind == LevelKind::Singleton)
+      if (type.isFull() || type.isBranchless())
         continue;
-      bool isAboveSingleton =
-          top + 1 < sparseEnd_ && encoding_.levelTypes[top + 1].kind == LevelKind::Singleton;
-      if (type.kind != LevelKind::Compressed || levels_[top].place.stride != 1 ||
-          type.unique == isAboveSingleton)
+      bool sharesNodes = encoding_.sharesNodesWithNext(Level(top));
+      if (!type.hasCumulativePositions() || !encoding_.hasCoordinateArray(Level(top)) ||
+          type.unique == sharesNodes)
         return false;
       withIndexType(encoding_.coordinateBytes(), [&]<typename Coordinate>(Coordinate) {
         std::vector<const Coordinate *> columns;
-        for (unsigned level = top; level < (isAboveSingleton ? sparseEnd_ : top + 1); ++level)
+        for (unsigned level = top; level < (sharesNodes ? sparseEnd_ : top + 1); ++level)
           columns.push_back(levels_[level].coordinates.template as<Coordinate>().data());
         withIndexType(encoding_.positionBytes(), [&]<typename Position>(Position) {
           isValid = areSiblingsInOrder<Position, Coordinate>(
@@ -140,8 +92,7 @@ private:
   }
 
   [[nodiscard]] uint64_t coordinate(unsigned level, int64_t node) const {
-    const LevelFields &fields = levels_[level];
-    return loadIndex(fields.coordinates, node * fields.place.stride + fields.place.offset);
+    return levels_[level].coordinate(node);
   }
 
   void checkChildren(Level level, int64_t parent) const {
@@ -149,19 +100,16 @@ private:
       return;
     stopIfInterrupted();
     const LevelType &type = encoding_[level];
-    int64_t fanOut = type.isFull() ? tensor_.levelShape()[level] : type.n;
-    int64_t first = parent * fanOut, end = first + fanOut;
-    if (type.hasPositions()) {
-      int64_t slot = type.kind == LevelKind::LooseCompressed ? 2 * parent : parent;
-      first = loadIndex(levels_[level].positions, slot);
-      end = loadIndex(levels_[level].positions, slot + 1);
-      if (first < 0 || first > end || end > levels_[level].nodes)
-        reject("positions ", slot, " and ", slot + 1, " at level ", level, " are ", first, " and ",
-               end, ", which is not a range within its ", levels_[level].nodes, " coordinates");
+    int64_t first = levels_[level].firstChild(parent), end = levels_[level].endOfChildren(parent);
+    if (type.hasPositions() && (first < 0 || first > end || end > nodes_[level])) {
+      int64_t slot = parent * type.positionsPerParent();
+      check_.reject("positions ", slot, " and ", slot + 1, " at level ", level, " are ", first,
+                    " and ", end, ", which is not a range within its ", nodes_[level],
+                    " coordinates");
     }
-    // Singletons are checked along with the level above them, as one tuple of coordinates a node.
+    // Branchless levels are checked along with the one above, as one tuple of coordinates a node.
     unsigned below = level + 1;
-    while (below < sparseEnd_ && encoding_.levelTypes[below].kind == LevelKind::Singleton)
+    while (below < sparseEnd_ && encoding_.levelTypes[below].isBranchless())
       ++below;
     if (type.hasCoordinates())
       checkSiblings(level, below, first, end);
@@ -175,8 +123,8 @@ private:
       auto size = static_cast<uint64_t>(tensor_.levelShape()[level]);
       for (int64_t node = first; node < end; ++node)
         if (coordinate(level, node) >= size)
-          reject("coordinate ", coordinate(level, node), " at position ", node, " of level ", level,
-                 " is out of range for its size ", size);
+          check_.reject("coordinate ", coordinate(level, node), " at position ", node, " of level ",
+                        level, " is out of range for its size ", size);
     }
     unsigned orderedEnd = top;
     while (orderedEnd < below && types[orderedEnd].ordered)
@@ -187,8 +135,8 @@ private:
       while (level < below && coordinate(level, node - 1) == coordinate(level, node))
         ++level;
       if (level < orderedEnd && coordinate(level, node - 1) > coordinate(level, node))
-        reject("level ", level, " is not sorted: coordinate ", coordinate(level, node),
-               " at position ", node, " follows ", coordinate(level, node - 1));
+        check_.reject("level ", level, " is not sorted: coordinate ", coordinate(level, node),
+                      " at position ", node, " follows ", coordinate(level, node - 1));
       if (uniqueEnd > top && level >= uniqueEnd)
         rejectRepeat(uniqueEnd - 1, coordinate(uniqueEnd - 1, node));
     }
@@ -212,14 +160,15 @@ private:
   }
 
   [[noreturn]] void rejectRepeat(unsigned level, uint64_t repeated) const {
-    reject("level ", level, " is unique, but holds coordinate ", repeated, " twice in one place");
+    check_.reject("level ", level, " is unique, but holds coordinate ", repeated,
+                  " twice in one place");
   }
 
   const Storage &tensor_;
   const Encoding &encoding_;
-  std::string_view name_;
-  int64_t batch_;
-  std::vector<LevelFields> levels_;
+  FieldCheck check_;
+  std::vector<LevelView> levels_;
+  Shape nodes_;
   /// The levels from here on are all dense.
   unsigned sparseEnd_ = 0;
 };
