@@ -32,7 +32,7 @@ add_subdirectory(dialect)
 
 # The compiler spends its time inside MLIR and LLVM, so our part is optimised lightly.
 file(GLOB sources CONFIGURE_DEPENDS dialect/*.cpp notation/*.cpp algebra/*.cpp plan/*.cpp emit/*.cpp
-     lower/*.cpp engine/*.cpp cli/*.cpp)
+     emit/levels/*.cpp lower/*.cpp engine/*.cpp cli/*.cpp)
 add_library(tenuis_compiler STATIC ${sources})
 tenuis_compile_in_batches(tenuis_compiler)
 add_dependencies(tenuis_compiler tenuis_generated)

@@ -13,7 +13,7 @@ LevelReader::LevelReader(Builder &b, Value tensor)
   Shape sizes = encoding_.map.levelShape(cast<RankedTensorType>(tensor.getType()).getShape());
   Value interleaved;
   for (Level level : encoding_.levels()) {
-    Buffers &buffers = levels_.emplace_back();
+    LevelBuffers &buffers = levels_.emplace_back(LevelBuffers{encoding_[level]});
     buffers.size = sizes[level] == dynamicSize ? b(b.make<sparse::LvlOp>(tensor, int64_t{level}))
                                                : b.index(sizes[level]);
     if (encoding_[level].hasPositions())
@@ -32,22 +32,7 @@ LevelReader::LevelReader(Builder &b, Value tensor)
 }
 
 Span LevelReader::children(Level level, Span parent) const {
-  const LevelType &type = encoding_[level];
-  Value positions = levels_[level].positions;
-  switch (type.kind) {
-  case LevelKind::Compressed:
-    return {b.loadIndex(positions, parent.begin), b.loadIndex(positions, parent.end)};
-  case LevelKind::LooseCompressed:
-    return {b.loadIndex(positions, parent.begin * 2), b.loadIndex(positions, parent.begin * 2 + 1)};
-  case LevelKind::Singleton:
-    return parent;
-  case LevelKind::Structured: {
-    Val first = parent.begin * unsigned{type.n};
-    return {first, first + unsigned{type.n}};
-  }
-  default:
-    return {parent.begin * size(level), parent.end * size(level)};
-  }
+  return emitterOf(encoding_[level]).children(b, levels_[level], parent);
 }
 
 Val LevelReader::locate(Level level, Span parent, Val coordinate) const {
@@ -55,8 +40,7 @@ Val LevelReader::locate(Level level, Span parent, Val coordinate) const {
 }
 
 Val LevelReader::coordinateAt(Level level, Val position) const {
-  const Buffers &buffers = levels_[level];
-  return b.loadIndex(buffers.coordinates, position * buffers.stride + buffers.offset);
+  return emitterOf(encoding_[level]).coordinateAt(b, levels_[level], position);
 }
 
 Val LevelReader::lowerBound(Level level, Span span, Val coordinate) const {
@@ -112,9 +96,8 @@ Val LevelReader::entriesBefore(Val coordinate) const {
     position = lowerBound(top, all, coordinate);
   }
   for (Level level : Level::range(1, encoding_.levelRank())) {
-    // The ranges of a loose level need not be in order, so they say nothing of what lies before.
-    if (encoding_[level].kind == LevelKind::LooseCompressed ||
-        encoding_[Level(level - 1)].kind == LevelKind::LooseCompressed)
+    // Ranges with gaps need not be in order, so they say nothing of what lies before.
+    if (encoding_[level].mayHaveGaps() || encoding_[Level(level - 1)].mayHaveGaps())
       break;
     position = children(level, {position, position}).begin;
   }

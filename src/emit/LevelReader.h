@@ -1,18 +1,10 @@
 // Reads a sparse tensor level by level.
 #pragma once
 
-#include "emit/Builder.h"
+#include "emit/levels/LevelEmitter.h"
 #include "format/Encoding.h"
 
 namespace tenuis {
-
-/// Consecutive positions in one level.
-struct Span {
-  Val begin, end;
-
-  static Span at(Val position) { return {position, position + 1}; }
-  [[nodiscard]] Val length() const { return end - begin; }
-};
 
 class LevelReader {
 public:
@@ -22,6 +14,7 @@ public:
   [[nodiscard]] const Encoding &encoding() const { return encoding_; }
   [[nodiscard]] Val size(Level level) const { return levels_[level].size; }
   [[nodiscard]] mlir::Value values() const { return values_; }
+  /// Indexed by position only where `Encoding::hasCoordinateArray` holds.
   [[nodiscard]] mlir::Value coordinates(Level level) const { return levels_[level].coordinates; }
 
   /// The parent of the first level.
@@ -36,7 +29,8 @@ public:
   [[nodiscard]] Val lowerBound(Level level, Span span, Val coordinate) const;
   /// The end of the run of `coordinate` with which the span begins.
   [[nodiscard]] Val runEnd(Level level, Span span, Val coordinate) const;
-  /// The coordinate `distance` positions on, or the level's last. `position` must be in range.
+  /// The coordinate `distance` positions on, or the level's last. `position` must be in range,
+  /// and the level must list its coordinates, without gaps.
   [[nodiscard]] Val coordinateAhead(Level level, Val position, int64_t distance) const;
   /// For a matrix with dense rows and compressed columns: hints at the position of a row that will
   /// be read later, and at the entries of one that will be read soon.
@@ -47,15 +41,9 @@ public:
   [[nodiscard]] Val entriesBefore(Val coordinate) const;
 
 private:
-  struct Buffers {
-    Val size;
-    mlir::Value positions, coordinates;
-    unsigned offset = 0, stride = 1;
-  };
-
   Builder &b;
   Encoding encoding_;
-  std::vector<Buffers> levels_;
+  std::vector<LevelBuffers> levels_;
   mlir::Value values_;
 };
 

@@ -33,27 +33,19 @@ SmallVector<Val> impliedSizes(const Fields &fields, Val batch) {
   SmallVector<Val> sizes(fields.layout.size());
   Val nodes = b.index(1);
   for (Level level : Level::range(fields.encoding.batchRank(), fields.encoding.levelRank())) {
-    const LevelType &type = fields.encoding[level];
-    if (type.isFull()) {
-      nodes = nodes * fields.levelSize(level);
-      continue;
-    }
-    if (type.kind == LevelKind::Structured)
-      nodes = nodes * unsigned{type.n};
-    if (type.hasPositions()) {
+    LevelBuffers buffers = fields.buffersOf(level);
+    const LevelEmitter &emitter = emitterOf(buffers.type);
+    if (emitter.positions()) {
       unsigned field = fields.layout.positions(level);
-      Val count = type.kind == LevelKind::LooseCompressed ? nodes * 2 : nodes + 1;
-      callRuntime(b, "tenuis_try_require_length", {shareOf(fields, field), count});
-      Value positions = subBuffer(b, fields.buffer(field), batch * shareOf(fields, field), count);
-      // The ranges of a loose level may come in any order.
-      Variable end(b, b.index(0));
-      b.forRange(type.kind == LevelKind::LooseCompressed ? b.index(0) : nodes, count,
-                 [&](Val slot) { end.set((*end).max(b.loadIndex(positions, slot))); });
-      sizes[field] = count;
-      nodes = *end;
+      sizes[field] = emitter.positions()->usedPositions(nodes);
+      callRuntime(b, "tenuis_try_require_length", {shareOf(fields, field), sizes[field]});
+      buffers.positions =
+          subBuffer(b, buffers.positions, batch * shareOf(fields, field), sizes[field]);
     }
-    CoordinatePlace place = fields.layout.coordinates(level);
-    sizes[place.field] = nodes * place.stride;
+    LevelEmitter::Extent extent = emitter.extent(b, buffers, nodes);
+    if (buffers.type.hasCoordinates())
+      sizes[fields.layout.coordinates(level).field] = extent.coordinates;
+    nodes = extent.nodes;
   }
   sizes.back() = nodes;
   return sizes;

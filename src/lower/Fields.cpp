@@ -132,6 +132,19 @@ Val Fields::nodeCount(Level level) const {
   return used(place.field) / place.stride;
 }
 
+LevelBuffers Fields::buffersOf(Level level) const {
+  LevelBuffers buffers{encoding[level], levelSize(level)};
+  if (buffers.type.hasPositions())
+    buffers.positions = buffer(layout.positions(level));
+  if (buffers.type.hasCoordinates()) {
+    CoordinatePlace place = layout.coordinates(level);
+    buffers.coordinates = buffer(place.field);
+    buffers.offset = place.offset;
+    buffers.stride = place.stride;
+  }
+  return buffers;
+}
+
 SmallVector<Val> levelCoordinates(Builder &b, const DimLevelMap &map, ValueRange point) {
   SmallVector<Val> coordinates;
   for (Level level : map.levels())

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dialect/SparseTensor.h"
-#include "emit/Builder.h"
+#include "emit/levels/LevelEmitter.h"
 #include "format/StorageLayout.h"
 
 #include <deque>
@@ -43,6 +43,8 @@ public:
   [[nodiscard]] std::pair<Val, Level> denseRun(Level first) const;
   /// How many coordinates the level stores.
   [[nodiscard]] Val nodeCount(Level level) const;
+  /// The level as it is now, for its `LevelEmitter`.
+  [[nodiscard]] LevelBuffers buffersOf(Level level) const;
 
   [[nodiscard]] mlir::Value specifier() const { return *parts[layout.size()]; }
 

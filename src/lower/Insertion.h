@@ -1,7 +1,7 @@
 // Building a tensor in its buffers, in storage order.
 //
-// While it is built, a compressed level's positions hold the end of each parent that has entries
-// and zero for the others. `finishInsertions` fills those in.
+// While it is built, the positions of a parent without entries are zero. `finishInsertions` fills
+// those in.
 #pragma once
 
 #include "lower/Fields.h"
@@ -14,13 +14,13 @@ mlir::Value emptyTensor(Builder &b, mlir::RankedTensorType type, mlir::ValueRang
 
 void insertEntry(Fields &fields, llvm::ArrayRef<Val> levelCoordinates, mlir::Value value);
 
-/// Makes room for `count` more entries in the last level, which must be compressed.
+/// Makes room for `count` more entries in the last level, which must be able to append rows.
 void reserveRow(Fields &fields, Val count);
 /// Counts the first `count` reserved entries as the row with these coordinates in the other levels.
 void appendRow(Fields &fields, llvm::ArrayRef<Val> rowCoordinates, Val count);
 
 void finishInsertions(Fields &fields);
-/// Writes each empty range of a loose level as (0, 0), which is what MLIR's direct code prints.
+/// Where a level may have gaps, an empty range could lie anywhere. This puts it at (0, 0).
 void zeroEmptyRanges(Fields &fields);
 
 } // namespace tenuis
