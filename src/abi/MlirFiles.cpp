@@ -47,9 +47,7 @@ bool readToBuffers(const MlirReader *reader, const VectorMemref &toLevels, unsig
       for (Level level : map.levels()) {
         const Buffer &column = entries->coordinates(Level(map[level].dimension));
         point[level] = map.levelCoordinate(level, column.indexAt(entry));
-        if (static_cast<uint64_t>(point[level]) > indexLimit(indexBytes))
-          fail(Error::Kind::Overflow, "coordinate ", point[level], " does not fit a width of ",
-               width, " bits");
+        requireIndexFits(point[level], indexBytes, "coordinate");
         storeIndex(target, entry * levels + level, point[level]);
       }
       isSorted &= previous <= point;

@@ -139,9 +139,7 @@ std::vector<Buffer> assembleFields(Entries entries, const Buffer &splitDepths,
   std::vector<Buffer> fields;
   for (StorageLayout layout(encoding); const Field &field : layout.fields())
     fields.push_back(joinShares(batches, fields.size(), field.kind,
-                                field.kind == FieldKind::Positions ? encoding.positionBytes()
-                                                                   : encoding.coordinateBytes(),
-                                fill));
+                                field.elementBytes(encoding, fill.type()), fill));
   return fields;
 }
 

@@ -1,6 +1,7 @@
 // Bulk operations on buffers that hold one element for each entry. The long ones use threads.
 #pragma once
 
+#include "format/Fail.h"
 #include "runtime/Buffer.h"
 #include "runtime/Scalar.h"
 
@@ -33,6 +34,12 @@ inline void storeIndex(const Buffer &column, int64_t at, uint64_t value) {
 
 /// The largest index that a column of that width holds.
 inline uint64_t indexLimit(size_t bytes) { return ~uint64_t{0} >> (64 - 8 * bytes); }
+
+/// Throws unless a position or coordinate, as `what` calls it, fits a column of that width.
+inline void requireIndexFits(uint64_t index, size_t bytes, const char *what) {
+  if (index > indexLimit(bytes))
+    fail(Error::Kind::Overflow, what, " ", index, " does not fit a width of ", 8 * bytes, " bits");
+}
 
 /// The width for working coordinates below `size`.
 inline size_t indexBytesFor(int64_t size) { return size <= INT32_MAX ? 4 : 8; }

@@ -78,10 +78,6 @@ private:
   int64_t nodeCount(Level level) {
     return coordinatesOf(level).size() / layout.coordinates(level).stride;
   }
-  static void requireFits(int64_t number, unsigned width, const char *what) {
-    if (width != 0 && width < 64 && number >> width)
-      fail(Error::Kind::Overflow, what, " ", number, " does not fit a width of ", width, " bits");
-  }
 
   /// The first level that gets a node for every entry, or else the level rank.
   [[nodiscard]] unsigned firstPerEntry() const {
@@ -97,7 +93,7 @@ private:
       refuse("coordinate ", coordinate, " is out of range at level ", level, ", whose size is ",
              tensor.levelShape()[level]);
     if (encoding[level].hasCoordinates())
-      requireFits(coordinate, encoding.coordinateWidth, "coordinate");
+      requireIndexFits(coordinate, encoding.coordinateBytes(), "coordinate");
   }
 
   void requireRoomForSiblings(Level level) const {
@@ -159,8 +155,8 @@ private:
           level == encoding.lastLevel() ||
           (point.size() == encoding.levelRank() && startsRunPerEntry(Level(level + 1)));
       if (encoding[level].hasPositions())
-        requireFits(nodeCount(level) + (hasNodePerEntry ? count : 1), encoding.positionWidth,
-                    "position");
+        requireIndexFits(nodeCount(level) + (hasNodePerEntry ? count : 1), encoding.positionBytes(),
+                         "position");
     }
     return firstNew;
   }

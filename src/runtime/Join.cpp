@@ -146,9 +146,7 @@ Storage Join::finish() {
         continue;
       CoordinatePlace place = layout_.coordinates(info.level);
       int64_t nodes = sizes_[place.field] / place.stride;
-      if (buffer.elementBytes() < 8 && nodes >> (8 * buffer.elementBytes()))
-        fail(Error::Kind::Overflow, "position ", nodes, " does not fit a width of ",
-             8 * buffer.elementBytes(), " bits");
+      requireIndexFits(nodes, buffer.elementBytes(), "position");
       const LevelType &type = encoding_[info.level];
       int64_t leading = leadingPositions(type);
       buffer.resize((info.level == 0 ? type.positionsPerParent() : buffer.size() - leading) + 1);

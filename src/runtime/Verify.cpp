@@ -192,10 +192,7 @@ void Storage::verify(std::string_view name) const {
   encoding_.verify();
   int64_t batches = isDense_ ? 1 : batchCount();
   for (unsigned index = 0; index < layout_.size(); ++index) {
-    FieldKind kind = layout_.fields()[index].kind;
-    size_t bytes = kind == FieldKind::Values      ? byteSize(type())
-                   : kind == FieldKind::Positions ? encoding_.positionBytes()
-                                                  : encoding_.coordinateBytes();
+    size_t bytes = layout_.fields()[index].elementBytes(encoding_, type());
     const Buffer &field = fields_[index];
     if (field.elementBytes() != bytes)
       refuse("invalid ", encoding_.str(), " tensor: buffer ", index, " has elements of ",

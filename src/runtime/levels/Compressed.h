@@ -1,4 +1,7 @@
 // A compressed level: the children of parent `p` lie from `positions[p]` up to `positions[p + 1]`.
+//
+// However it is built, a parent with children records its end. The others keep zero until the level
+// is finished, and then take the end of the parent before.
 #pragma once
 
 #include "runtime/levels/LevelWork.h"
@@ -42,12 +45,8 @@ struct CompressedLevel {
     if (static_cast<uint64_t>(level.nodes) > indexLimit(encoding.positionBytes()))
       fail(Error::Kind::Overflow, "position ", level.nodes, " at level ", level.level,
            " does not fit in ", encoding.positionWidth, " bits; use a larger posWidth");
-    // A parent without children keeps this mark until `finishAssembly`.
-    Buffer &positions = *level.positions;
-    positions = Buffer(encoding.positionBytes(), std::min(level.parents, INT64_MAX - 1) + 1);
-    forEachStep(0, positions.size(), [&](int64_t first, int64_t end) {
-      std::fill(positions.data(first), positions.data(end), std::byte{0xff});
-    });
+    *level.positions =
+        Buffer::zeroed(encoding.positionBytes(), std::min(level.parents, INT64_MAX - 1) + 1);
     level.allocateListed();
   }
 
@@ -58,10 +57,12 @@ struct CompressedLevel {
       uint64_t *places = strip.places;
       int64_t nodes = level.nodesBefore[strip.chunk];
       uint8_t depth = level.depth, parentDepth = level.parentDepth;
+      int64_t last = level.sorted.entries.count() - 1 - strip.first;
       for (int64_t i = 0, count = strip.length; i < count; ++i) {
-        if (depths[i] <= parentDepth)
-          positions[places[i]] = static_cast<Index>(nodes);
         nodes += depths[i] <= depth;
+        // Only a parent's last entry writes its end, since its others may be another thread's.
+        if (i == last || depths[i + 1] <= parentDepth)
+          positions[places[i] + 1] = static_cast<Index>(nodes);
         places[i] = nodes - 1;
       }
       level.nodesBefore[strip.chunk] = nodes;
@@ -69,13 +70,7 @@ struct CompressedLevel {
     level.list(strip);
   }
 
-  static void finishAssembly(LevelAssembly &level) {
-    withIndexType(level.positions->elementBytes(), [&]<typename Index>(Index) {
-      auto next = static_cast<Index>(level.nodes);
-      for (Index &position : level.positions->as<Index>() | std::views::reverse)
-        position = next = std::min(position, next);
-    });
-  }
+  static void finishAssembly(LevelAssembly &level) { finishInsertions(*level.positions); }
 
   static int64_t addParents(Storage &tensor, Level level, int64_t count) {
     Buffer &positions = tensor.fields()[tensor.layout().positions(level)];
@@ -89,7 +84,6 @@ struct CompressedLevel {
     positions.setIndexAt(parent + 1, end);
   }
 
-  /// A parent without children still has zero for its end, and takes that of the one before.
   static void finishInsertions(const Buffer &positions) {
     withIndexType(positions.elementBytes(), [&]<typename Position>(Position end) {
       for (Position &position : positions.as<Position>())
