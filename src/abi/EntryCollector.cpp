@@ -1,9 +1,6 @@
 #include "abi/EntryCollector.h"
 
 #include "format/Fail.h"
-#include "runtime/Columns.h"
-
-#include <algorithm>
 
 namespace tenuis {
 
@@ -17,29 +14,20 @@ void requireInside(std::span<const int64_t> point, const Shape &shape) {
 }
 
 EntryCollector::EntryCollector(ElementType type, Shape shape)
-    : type_(type), shape_(std::move(shape)), values_(byteSize(type)) {
-  for (size_t dimension = 0; dimension < shape_.size(); ++dimension)
-    coordinates_.emplace_back(indexBytesFor(std::ranges::max(shape_)));
-}
+    : type_(type), shape_(std::move(shape)), entries_(Entries::none(type, shape_)) {}
 
 void EntryCollector::add(std::span<const int64_t> point, const void *value) {
   requireInside(point, shape_);
-  // The values grow last and give the count, so running out of memory adds nothing.
-  int64_t entry = values_.size();
-  for (size_t dimension = 0; dimension < point.size(); ++dimension) {
-    coordinates_[dimension].resize(entry + 1);
-    storeIndex(coordinates_[dimension], entry, point[dimension]);
-  }
-  values_.resize(entry + 1);
-  std::memcpy(values_.data(entry), value, values_.elementBytes());
+  entries_.add(point, value);
 }
 
 Storage EntryCollector::view() const {
   std::vector<Buffer> columns;
-  columns.reserve(coordinates_.size());
-  for (const Buffer &column : coordinates_)
-    columns.push_back(slice(column, 0, values_.size()));
-  return Storage::entryList(type_, shape_, std::move(columns), slice(values_, 0, values_.size()));
+  columns.reserve(shape_.size());
+  for (const Buffer &column : entries_.coordinates)
+    columns.push_back(slice(column, 0, entries_.count()));
+  return Storage::entryList(type_, shape_, std::move(columns),
+                            slice(entries_.values, 0, entries_.count()));
 }
 
 } // namespace tenuis

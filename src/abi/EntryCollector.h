@@ -1,7 +1,7 @@
 // A list of entries that grows one at a time.
 #pragma once
 
-#include "runtime/Storage.h"
+#include "runtime/Entries.h"
 
 namespace tenuis {
 
@@ -20,8 +20,7 @@ public:
 private:
   ElementType type_;
   Shape shape_;
-  std::vector<Buffer> coordinates_;
-  Buffer values_;
+  Entries entries_;
 };
 
 /// Throws unless the point has a coordinate for each dimension, within its size.

@@ -1,8 +1,10 @@
 // The steps of a conversion: list the entries, sort them (Sort.h), add up duplicates, assemble.
 #pragma once
 
+#include "runtime/Columns.h"
 #include "runtime/Storage.h"
 
+#include <algorithm>
 #include <functional>
 
 namespace tenuis {
@@ -14,6 +16,25 @@ struct Entries {
   Buffer values;
 
   [[nodiscard]] int64_t count() const { return values.size(); }
+
+  /// No entries yet, in columns of one width that suits the shape.
+  static Entries none(ElementType type, const Shape &shape) {
+    Entries entries{{}, Buffer(byteSize(type))};
+    while (entries.coordinates.size() < shape.size())
+      entries.coordinates.emplace_back(indexBytesFor(std::ranges::max(shape)));
+    return entries;
+  }
+
+  /// The values grow last and give the count, so running out of memory adds nothing.
+  void add(std::span<const int64_t> point, const void *value) {
+    int64_t entry = count();
+    for (size_t axis = 0; axis < coordinates.size(); ++axis) {
+      coordinates[axis].resize(entry + 1);
+      storeIndex(coordinates[axis], entry, point[axis]);
+    }
+    values.resize(entry + 1);
+    std::memcpy(values.data(entry), value, values.elementBytes());
+  }
 };
 
 /// The stored entries in storage order, by dimension. A dense tensor is listed in row-major order.

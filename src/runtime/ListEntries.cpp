@@ -88,17 +88,9 @@ void descendTo(std::span<const LevelView> levels, std::span<const int64_t> wante
 
 /// For formats whose buffers may have gaps between the entries.
 Entries listByWalking(const Storage &tensor) {
-  Entries entries{{}, Buffer(byteSize(tensor.type()))};
-  for (int64_t size : tensor.shape())
-    entries.coordinates.emplace_back(indexBytesFor(size));
+  Entries entries = Entries::none(tensor.type(), tensor.shape());
   forEachEntry(tensor, [&](std::span<const int64_t> point, const std::byte *value) {
-    int64_t entry = entries.count();
-    for (size_t axis = 0; axis < point.size(); ++axis) {
-      entries.coordinates[axis].resize(entry + 1);
-      storeIndex(entries.coordinates[axis], entry, point[axis]);
-    }
-    entries.values.resize(entry + 1);
-    std::memcpy(entries.values.data(entry), value, entries.values.elementBytes());
+    entries.add(point, value);
   });
   return entries;
 }

@@ -64,22 +64,20 @@ public:
   Selector(const Storage &tensor, std::span<const Selection> selections)
       : tensor_(tensor), map_(tensor.encoding().map), selections_(selections),
         sieves_(selections.begin(), selections.end()), levels_(viewLevels(tensor, 0)),
-        byLevel_(map_.levelRank()), point_(tensor.rank()), values_(byteSize(tensor.type())) {
+        byLevel_(map_.levelRank()), point_(tensor.rank()) {
     for (const Selection &selection : selections)
       if (!selection.isDropped)
         shape_.push_back(selection.list ? std::ssize(*selection.list) : selection.count);
-    size_t bytes = indexBytesFor(shape_.empty() ? 0 : std::ranges::max(shape_));
-    for (size_t axis = 0; axis < shape_.size(); ++axis)
-      columns_.emplace_back(bytes);
+    taken_ = Entries::none(tensor.type(), shape_);
   }
 
   Storage run() && {
     if (tensor_.entryCount() > 0)
       descend(Level(0), 0);
-    if (shape_.empty() && values_.size() == 0)
+    if (shape_.empty() && taken_.count() == 0)
       return Storage::scalar(tensor_.fill());
-    Storage list =
-        Storage::entryList(tensor_.type(), shape_, std::move(columns_), std::move(values_));
+    Storage list = Storage::entryList(tensor_.type(), shape_, std::move(taken_.coordinates),
+                                      std::move(taken_.values));
     list.setFill(tensor_.fill());
     return list;
   }
@@ -123,16 +121,8 @@ private:
 
   /// Works out the result's coordinates from `dimension` on, and adds the entry.
   void place(Dimension dimension, size_t axis, int64_t position) {
-    if (dimension == sieves_.size()) {
-      int64_t entry = values_.size();
-      for (size_t column = 0; column < columns_.size(); ++column) {
-        columns_[column].resize(entry + 1);
-        storeIndex(columns_[column], entry, point_[column]);
-      }
-      values_.resize(entry + 1);
-      std::memcpy(values_.data(entry), tensor_.values().data(position), values_.elementBytes());
-      return;
-    }
+    if (dimension == sieves_.size())
+      return taken_.add(point_, tensor_.values().data(position));
     int64_t coordinate = map_.dimensionCoordinate(dimension, byLevel_);
     if (!map_.isPermutation() && sieves_[dimension].next(coordinate) != coordinate)
       return;
@@ -148,8 +138,7 @@ private:
   std::vector<Sieve> sieves_;
   std::vector<LevelView> levels_;
   Shape byLevel_, point_, shape_;
-  std::vector<Buffer> columns_;
-  Buffer values_;
+  Entries taken_;
 };
 
 Storage asTree(const Storage &tensor) {
