@@ -1,3 +1,7 @@
+// A conversion in a compiled program is a kernel that copies. Unlike `runtime/Convert.cpp` it need
+// not list the entries first: the planner appends them or counts them into place, and casts them on
+// the way. Where it can do neither, the kernel collects a list and the runtime converts that.
+
 #include "dialect/KernelBuilder.h"
 #include "emit/DenseView.h"
 #include "emit/Numbers.h"

@@ -2,6 +2,9 @@
 //
 // While it is built, the positions of a parent without entries are zero. `finishInsertions` fills
 // those in.
+//
+// `runtime/Insert.cpp` does the same behind a handle, but with a call and a check of the order for
+// each entry. This emits the stores into the loop that computes the entries.
 #pragma once
 
 #include "lower/Fields.h"

@@ -1,5 +1,9 @@
 // Expresses the ops that move entries without computing on them by `foreach`, and the ops on files
 // by calls of the runtime.
+//
+// The conversions that reach here are those that no kernel can do: of slices, of sparse constants,
+// from unordered or batched formats, and to unordered lists. They only list the entries. Whatever
+// must be sorted and assembled goes to `runtime/Convert.cpp`.
 
 #include "dialect/ElementTypes.h"
 #include "dialect/SparseTensor.h"

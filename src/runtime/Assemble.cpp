@@ -1,6 +1,10 @@
 // Building a tensor's fields from sorted, distinct entries: count each level's nodes, allocate, and
 // then take every entry down the levels to its position. A column that is a field already stays
 // one.
+//
+// Having all the entries, it allocates once, uses threads and builds every kind of level.
+// `Insert.cpp` gets them one at a time, and can do none of that. Both leave the work on a level's
+// buffers to `levels/`.
 
 #include "runtime/levels/Kinds.h"
 

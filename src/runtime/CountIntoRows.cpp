@@ -1,5 +1,6 @@
 // Two counting passes, by column and then by row, sort a matrix's entries and give its positions.
-// While the entries fit in the cache, that is much less work than the general conversion.
+// While the entries fit in the cache, that is much less work than the general conversion,
+// whose sorting and assembly it replaces. It is a path within `convert`, and may decline.
 
 #include "runtime/Columns.h"
 #include "runtime/Entries.h"

@@ -3,6 +3,9 @@
 // The tensor must own its buffers and have no batch level; new entries follow those that it has.
 // Until `finishInsertions`, the positions of parents without entries are not valid. A refused
 // insertion leaves the tensor as it was.
+//
+// It serves the C API and MLIR's runtime ABI, which report a bad entry at the call that brings it.
+// Collecting the entries for `Assemble.cpp` would report it late, and hold each twice.
 #pragma once
 
 #include "runtime/Storage.h"

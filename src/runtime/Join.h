@@ -1,4 +1,5 @@
-// Puts together a tensor that threads build in pieces.
+// Puts together a tensor that threads build in pieces. The pieces are finished tensors, so this
+// copies whole buffers and shifts their positions; no entry goes down the levels again.
 #pragma once
 
 #include "runtime/Storage.h"
