@@ -1,5 +1,6 @@
 // Two counting passes, by column and then by row, sort a matrix's entries and give its positions.
-// While the entries fit in the cache, that is much less work than the general conversion.
+// While the entries fit in the cache, that is much less work than the general conversion,
+// whose sorting and assembly it replaces. It is a path within `convert`, and may decline.
 
 #include "runtime/Columns.h"
 #include "runtime/Entries.h"
@@ -72,11 +73,9 @@ std::optional<std::vector<Buffer>> countWords(const Entries &entries, const Shap
 
 std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
                                                  const Shape &levelShape) {
-  if (levelShape.size() != 2 || entries.count() > thresholds.mostEntriesCountedIntoRows ||
+  if (!encoding.hasRowStarts() || entries.count() > thresholds.mostEntriesCountedIntoRows ||
       std::max(levelShape[0], levelShape[1]) > 4 * entries.count() ||
-      encoding[Level(0)].kind != LevelKind::Dense ||
-      encoding[Level(1)].kind != LevelKind::Compressed || encoding.positionBytes() != 4 ||
-      encoding.coordinateBytes() != 4)
+      encoding.positionBytes() != 4 || encoding.coordinateBytes() != 4)
     return std::nullopt;
   std::optional<std::vector<Buffer>> fields;
   withWordType(entries.values.elementBytes(),

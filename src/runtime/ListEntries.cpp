@@ -88,17 +88,9 @@ void descendTo(std::span<const LevelView> levels, std::span<const int64_t> wante
 
 /// For formats whose buffers may have gaps between the entries.
 Entries listByWalking(const Storage &tensor) {
-  Entries entries{{}, Buffer(byteSize(tensor.type()))};
-  for (int64_t size : tensor.shape())
-    entries.coordinates.emplace_back(indexBytesFor(size));
+  Entries entries = Entries::none(tensor.type(), tensor.shape());
   forEachEntry(tensor, [&](std::span<const int64_t> point, const std::byte *value) {
-    int64_t entry = entries.count();
-    for (size_t axis = 0; axis < point.size(); ++axis) {
-      entries.coordinates[axis].resize(entry + 1);
-      storeIndex(entries.coordinates[axis], entry, point[axis]);
-    }
-    entries.values.resize(entry + 1);
-    std::memcpy(entries.values.data(entry), value, entries.values.elementBytes());
+    entries.add(point, value);
   });
   return entries;
 }
@@ -113,7 +105,8 @@ int64_t firstDescendant(std::span<const LevelView> below, int64_t node) {
 Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t count) {
   const LevelView &view = levels[level];
   std::span below = levels.subspan(level + 1);
-  if (view.place.stride == 1 && (below.empty() || below.front().type.kind == LevelKind::Singleton))
+  if (view.type.listsCoordinates() && view.place.stride == 1 &&
+      (below.empty() || below.front().type.isBranchless()))
     return slice(view.coordinates, 0, count);
   Buffer column(indexBytesFor(view.size), count);
   int64_t nodes = firstDescendant(levels.first(level + 1), 1);
@@ -189,8 +182,7 @@ Entries listEntries(const Storage &tensor) {
     std::iota(order.begin(), order.end(), 0U);
     return listElements(tensor, order, std::nullopt);
   }
-  if (encoding.batchRank() > 0 || tensor.entryCount() == 0 ||
-      std::ranges::count(encoding.levelTypes, LevelKind::LooseCompressed, &LevelType::kind))
+  if (encoding.batchRank() > 0 || tensor.entryCount() == 0 || encoding.mayHaveGaps())
     return listByWalking(tensor);
 
   std::vector<LevelView> levels = viewLevels(tensor, 0);
