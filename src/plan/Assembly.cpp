@@ -27,9 +27,7 @@ std::vector<unsigned> loopsForLevels(const Plan &plan, const KernelModel &kernel
 
 /// A matrix whose rows are filled out of order, but each in order.
 bool canCount(const Plan &plan, const TensorUse &result) {
-  return result.encoding.levelRank() == 2 && plan.loops.size() == 2 &&
-         result.encoding[Level(0)].kind == LevelKind::Dense &&
-         result.encoding[Level(1)].kind == LevelKind::Compressed &&
+  return result.encoding.hasRowStarts() && plan.loops.size() == 2 &&
          result.levelSubscripts[0].is(plan.loops[1].variable) &&
          result.levelSubscripts[1].is(plan.loops[0].variable) && !plan.model->hasSideEffects;
 }
@@ -62,7 +60,7 @@ std::optional<double> chooseSparseAssembly(const Plan &plan, ResultPlan &result,
 
   if (loops.size() > rank) {
     auto &appended = result.assembly.emplace<assembly::Appended>();
-    if (use.encoding[last].kind == LevelKind::Compressed && loops[rank] == loops[rank - 1] + 1)
+    if (use.encoding[last].canAppendRows() && loops[rank] == loops[rank - 1] + 1)
       appended.reservesRowsAt = loops[rank - 1];
     return stores * cost::append;
   }

@@ -54,9 +54,7 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bo
   const auto *walking = plan.loops[depth].as<loops::Walking>();
   if (!walking)
     return 1;
-  const LevelType &type =
-      plan.operands[walking->driver.operand].use.encoding[walking->driver.level];
-  if (type.kind == LevelKind::Singleton && !type.soa)
+  if (plan.operands[walking->driver.operand].use.encoding[walking->driver.level].isInterleaved())
     return 1;
   if (isCostly)
     return registerLanes;

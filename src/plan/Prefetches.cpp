@@ -59,9 +59,8 @@ void choosePicks(const Plan &plan, unsigned depth, Prefetches &prefetches) {
           {static_cast<unsigned>(index),
            std::clamp<int64_t>(elementsAhead / elements, 2, mostStepsAhead), elements});
     }
-    if (operand.levels.size() == 2 && use.entries > thresholds.prefetchedEntries &&
-        use.encoding[Level(0)].kind == LevelKind::Dense &&
-        use.encoding[Level(1)].kind == LevelKind::Compressed && use.levelSubscripts[0].is(variable))
+    if (use.encoding.hasRowStarts() && use.entries > thresholds.prefetchedEntries &&
+        use.levelSubscripts[0].is(variable))
       prefetches.operands.push_back({static_cast<unsigned>(index), rowsAhead});
   }
 }
@@ -69,10 +68,8 @@ void choosePicks(const Plan &plan, unsigned depth, Prefetches &prefetches) {
 Prefetches prefetchesOf(const Plan &plan, unsigned depth, Driver driver) {
   Prefetches prefetches{.stream = isStreamed(plan, depth, driver)};
   const TensorUse &use = plan.operands[driver.operand].use;
-  // The gaps of a loose level hold coordinates that may be out of range.
   if (use.levelSubscripts[driver.level].is(plan.loops[depth].variable) &&
-      llvm::none_of(use.encoding.levelTypes,
-                    [](const LevelType &type) { return type.kind == LevelKind::LooseCompressed; }))
+      !use.encoding.mayHaveGaps())
     choosePicks(plan, depth, prefetches);
   return prefetches;
 }

@@ -39,10 +39,9 @@ void chooseSums(Plan &plan, const PlanOptions &options);
 llvm::StringRef obstacleToSharing(const Plan &plan);
 /// Whether chunks that end inside the rows of the operand would give the right results.
 bool canSplitRows(const Plan &plan, unsigned operand);
+/// Whether it is a matrix whose rows are runs of distinct columns, as in CSR.
 inline bool hasCompressedRows(const Encoding &encoding) {
-  return encoding.map.isPermutation() && encoding.levelRank() == 2 &&
-         encoding[Level(0)].kind == LevelKind::Dense &&
-         encoding[Level(1)].kind == LevelKind::Compressed && encoding[Level(1)].unique;
+  return encoding.map.isPermutation() && encoding.hasRowStarts() && encoding[Level(1)].unique;
 }
 /// Whether a table with a slot for each of `size` coordinates is in proportion to the operands.
 bool canAffordTable(const NestModel &model, double size);
