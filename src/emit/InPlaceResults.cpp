@@ -86,7 +86,8 @@ private:
 
   Value likeOperand(unsigned operand) {
     Value source = std::ranges::find(plan.model->inputs, operand, &Input::operand)->tensor();
-    Value like = createInRuntime(b, "tenuis_try_like", kernel.getType(), kernel.getShape(), source);
+    Value like =
+        createInRuntime(b, RUNTIME(tenuis_try_like), kernel.getType(), kernel.getShape(), source);
     like.getDefiningOp<ir::OpenOp>().getLikeMutable().assign(source);
     return like;
   }

@@ -40,7 +40,7 @@ void LoopNest::release() {
       freeBuffer(b, buffer);
   for (const Output &output : outputs)
     if (output.scatteredSums)
-      callRuntime(b, "tenuis_rt_release_sums", output.scatteredSums);
+      callRuntime(b, RUNTIME(tenuis_rt_release_sums), output.scatteredSums);
 }
 
 void LoopNest::emit(ArrayRef<ResultWriter *> writers, const Chunk &part) {

@@ -84,27 +84,33 @@ void LoopNest::allocateKeys(unsigned depth) {
 void LoopNest::unite(unsigned depth, const loops::Uniting &uniting, const Point &point,
                      const Walks &walks) {
   unsigned variable = plan.loops[depth].variable;
-  auto runOf = [&](size_t number) -> SmallVector<Value> {
+  struct Run {
+    Value keys;
+    Val count, kind;
+  };
+  auto runOf = [&](size_t number) -> Run {
     const auto &[driver, span, offset] = walks[number];
     Value coordinates = operands.reader(driver.operand).coordinates(driver.level);
     return {subBuffer(b, coordinates, span.begin, span.length()), span.length(),
             b.index((2 << number) + (getElementTypeOrSelf(coordinates).isInteger(32) ? 0 : 1))};
   };
-  SmallVector<Value> united = runOf(0);
+  Run united = runOf(0);
   for (size_t number = 1; number < walks.size(); ++number) {
     Value buffer = keys.at(depth)[(number - 1) % 2];
-    llvm::append_range(united, runOf(number));
-    united.append({buffer, b.index(uniting.vectorBits)});
-    united = {buffer, callRuntime(b, "tenuis_rt_unite", united, b.getIndexType()), b.index(0)};
+    Run run = runOf(number);
+    united = {buffer,
+              callRuntime(b, RUNTIME(tenuis_rt_unite), united.keys, united.count, united.kind,
+                          run.keys, run.count, run.kind, buffer, b.index(uniting.vectorBits)),
+              b.index(0)};
   }
 
   std::deque<Variable> at;
   for (const Walk &walked : walks)
     at.emplace_back(b, walked.span.begin);
-  Val count = b(united[1]);
+  Val count = united.count;
   b.forRange(b.index(0), count, uniting.lanes, [&](Val place) {
     Point inner = point;
-    Val key = b(Lanes{uniting.lanes}.load(b, united[0], place));
+    Val key = b(Lanes{uniting.lanes}.load(b, united.keys, place));
     if (uniting.lanes > 1) {
       inner.lanes = {.count = uniting.lanes,
                      .variable = variable,

@@ -17,15 +17,13 @@ Partition::Partition(Builder &b, const Plan &plan, const Operands &operands, Val
   const Threads &threads = *plan.threads;
   Val costPerUnit = b.constant(b.getF64FloatAttr(threads.costPerUnit), b.getF64Type());
   Val overhead = threads.chunkCosts ? b.index(0) : chunkOverhead;
-  chunks_ = workers_ =
-      callRuntime(b, "tenuis_rt_workers", {units_, costPerUnit, overhead + threads.costPerWorker},
-                  b.getIndexType());
+  chunks_ = workers_ = callRuntime(b, RUNTIME(tenuis_rt_workers), units_, costPerUnit,
+                                   overhead + threads.costPerWorker);
   if (!threads.chunkCosts)
     return;
   Val perChunk = b.select(workers_ > 1, b.index(threads.chunkCosts->shared),
                           b.index(threads.chunkCosts->alone));
-  chunks_ = callRuntime(b, "tenuis_rt_chunks", {units_, costPerUnit, perChunk, workers_},
-                        b.getIndexType());
+  chunks_ = callRuntime(b, RUNTIME(tenuis_rt_chunks), units_, costPerUnit, perChunk, workers_);
 }
 
 Val Partition::unitsBefore(Val coordinate) const {

@@ -256,7 +256,7 @@ public:
     b.ifThen(isReached, [&] {
       b.ifThen(
           isInside, [&] { b.store(element, matrix.values(), end - 1); },
-          [&] { callRuntime(b, "tenuis_try_outside_output", {}); });
+          [&] { callRuntime(b, RUNTIME(tenuis_try_outside_output)); });
     });
   }
 

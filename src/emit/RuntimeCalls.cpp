@@ -4,6 +4,7 @@
 #include "dialect/SparseTensor.h"
 #include "dialect/Tenuis.h"
 #include "format/Descriptor.h"
+#include "format/Fail.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -15,7 +16,35 @@ using namespace mlir;
 
 namespace {
 
-Val call(Builder &b, StringRef name, ValueRange given, Type result, bool gives) {
+bool suits(Type type, Passed passed) {
+  if (passed == Passed::Pointer && isa<MemRefType, TensorType>(type))
+    return true;
+  return type.isIndex() ? passed == Passed::Integer : type == passedType(type.getContext(), passed);
+}
+
+Value ownedView(Builder &b, Type element, Value block, Val count) {
+  return b.make<ir::ViewOp>(MemRefType::get(ShapedType::kDynamic, element), block, block, count);
+}
+
+} // namespace
+
+Type passedType(MLIRContext *context, Passed passed) {
+  switch (passed) {
+  case Passed::Flag:
+    return IntegerType::get(context, 1);
+  case Passed::Integer:
+    return IntegerType::get(context, 64);
+  case Passed::Real:
+    return Float64Type::get(context);
+  case Passed::Pointer:
+    return LLVM::LLVMPointerType::get(context);
+  case Passed::Nothing:
+    break;
+  }
+  return {};
+}
+
+Val callSymbol(Builder &b, StringRef name, ValueRange given, Type result, bool gives) {
   SmallVector<Value> arguments = llvm::map_to_vector(given, [&](Value argument) -> Value {
     return isa<MemRefType>(argument.getType()) ? b.make<ir::PointersOp>(argument).getData()
                                                : argument;
@@ -37,25 +66,20 @@ Val call(Builder &b, StringRef name, ValueRange given, Type result, bool gives) 
   return result ? b(op->getResult(0)) : Val();
 }
 
-Value ownedView(Builder &b, Type element, Value block, Val count) {
-  return b.make<ir::ViewOp>(MemRefType::get(ShapedType::kDynamic, element), block, block, count);
+Val callChecked(Builder &b, const RuntimeSignature &function, ValueRange arguments, bool gives) {
+  if (!llvm::equal(arguments.getTypes(), function.parameters, suits))
+    fail(Error::Kind::Internal, "a call of ", function.name.str(),
+         " does not suit its declaration");
+  Type result = function.result == Passed::Integer ? b.getIndexType()
+                                                   : passedType(b.getContext(), function.result);
+  return callSymbol(b, function.name, arguments, result, gives);
 }
 
-} // namespace
-
-Val callRuntime(Builder &b, StringRef name, ValueRange arguments, Type result) {
-  return call(b, name, arguments, result, false);
-}
-
-Val giveToRuntime(Builder &b, StringRef name, ValueRange arguments, Type result) {
-  return call(b, name, arguments, result, true);
-}
-
-Value createInRuntime(Builder &b, StringRef name, RankedTensorType type, ValueRange shape,
-                      ValueRange arguments, bool gives) {
+Value createChecked(Builder &b, const RuntimeSignature &function, RankedTensorType type,
+                    ValueRange shape, ValueRange arguments, bool gives) {
   SmallVector<Value> all{descriptorOf(b, type), onStack(b, shape)};
   llvm::append_range(all, arguments);
-  return b.make<ir::OpenOp>(type, call(b, name, all, pointerType(b), gives), true);
+  return b.make<ir::OpenOp>(type, callChecked(b, function, all, gives), true);
 }
 
 Type pointerType(Builder &b) { return LLVM::LLVMPointerType::get(b.getContext()); }
@@ -98,18 +122,17 @@ Val elementBytes(Builder &b, Type element) {
 }
 
 Value allocateBuffer(Builder &b, Type element, Val count, bool zeroed) {
-  Value block = callRuntime(b, zeroed ? "tenuis_try_allocate_zeroed" : "tenuis_try_allocate",
-                            {count, elementBytes(b, element)}, pointerType(b));
+  Value block =
+      callRuntime(b, zeroed ? RUNTIME(tenuis_try_allocate_zeroed) : RUNTIME(tenuis_try_allocate),
+                  count, elementBytes(b, element));
   return ownedView(b, element, block, count);
 }
 
 Value reallocateBuffer(Builder &b, Value buffer, Val count) {
   Type element = getElementTypeOrSelf(buffer.getType());
   auto pointers = b.make<ir::PointersOp>(buffer);
-  Value block = callRuntime(
-      b, "tenuis_try_reallocate",
-      {pointers.getOwner(), pointers.getData(), b.sizeOf(buffer), count, elementBytes(b, element)},
-      pointerType(b));
+  Value block = callRuntime(b, RUNTIME(tenuis_try_reallocate), pointers.getOwner(),
+                            pointers.getData(), b.sizeOf(buffer), count, elementBytes(b, element));
   return ownedView(b, element, block, count);
 }
 
@@ -133,8 +156,8 @@ void assumeApart(Builder &b, Value one, Value other) {
 }
 
 void fillBuffer(Builder &b, Value buffer, Value value) {
-  callRuntime(b, "tenuis_try_fill",
-              {buffer, b.sizeOf(buffer), onStack(b, value), elementBytes(b, value.getType())});
+  callRuntime(b, RUNTIME(tenuis_try_fill), buffer, b.sizeOf(buffer), onStack(b, value),
+              elementBytes(b, value.getType()));
 }
 
 Val checkedProduct(Builder &b, Val first, Val second) {
@@ -143,7 +166,7 @@ Val checkedProduct(Builder &b, Val first, Val second) {
   if (left == 1 || right == 1 ||
       (left && right && !__builtin_mul_overflow(*left, *right, &product)))
     return first * second;
-  return callRuntime(b, "tenuis_try_multiply", {first, second}, b.getIndexType());
+  return callRuntime(b, RUNTIME(tenuis_try_multiply), first, second);
 }
 
 void requireWidth(Builder &b, Val value, unsigned width, IndexKind kind) {
@@ -151,9 +174,9 @@ void requireWidth(Builder &b, Val value, unsigned width, IndexKind kind) {
     return;
   b.ifThen(value >= (int64_t{1} << width), [&] {
     callRuntime(b,
-                kind == IndexKind::Position ? "tenuis_try_position_overflow"
-                                            : "tenuis_try_coordinate_overflow",
-                {value, b.index(width)});
+                kind == IndexKind::Position ? RUNTIME(tenuis_try_position_overflow)
+                                            : RUNTIME(tenuis_try_coordinate_overflow),
+                value, b.index(width));
   });
 }
 

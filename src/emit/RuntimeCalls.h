@@ -2,21 +2,47 @@
 #pragma once
 
 #include "emit/Builder.h"
+#include "emit/RuntimeFunction.h"
 #include "format/Encoding.h"
 
 namespace tenuis {
 
-/// Calls a runtime function; indices are passed as they are, buffers by their first element's
-/// address, and sparse tensors as handles. Returns the result, if there is a `result` type.
-Val callRuntime(Builder &b, llvm::StringRef name, mlir::ValueRange arguments,
-                mlir::Type result = {});
-/// The same, for a callee that takes over the sparse tensors among the arguments.
-Val giveToRuntime(Builder &b, llvm::StringRef name, mlir::ValueRange arguments,
-                  mlir::Type result = {});
-/// Calls a function that makes a tensor of `type`. Its first two arguments are the type's
-/// descriptor and the shape, which are added here.
-mlir::Value createInRuntime(Builder &b, llvm::StringRef name, mlir::RankedTensorType type,
-                            mlir::ValueRange shape, mlir::ValueRange arguments, bool gives = false);
+/// Calls a function by its name alone, and returns the result if there is a `result` type. Buffers
+/// are passed by their first element's address, and sparse tensors as handles, which the callee
+/// takes over if the call `gives` them.
+Val callSymbol(Builder &b, llvm::StringRef name, mlir::ValueRange arguments, mlir::Type result,
+               bool gives = false);
+/// The same, but throws unless each argument suits its parameter. An integer result is an index.
+Val callChecked(Builder &b, const RuntimeSignature &function, mlir::ValueRange arguments,
+                bool gives);
+/// For a function that makes a tensor of `type`. Its first two arguments are the type's descriptor
+/// and the shape, which are added here.
+mlir::Value createChecked(Builder &b, const RuntimeSignature &function, mlir::RankedTensorType type,
+                          mlir::ValueRange shape, mlir::ValueRange arguments, bool gives);
+
+// The ways to call the runtime, as in `callRuntime(b, RUNTIME(tenuis_rt_free), pointer)`.
+
+template <typename... Values>
+Val callRuntime(Builder &b, RuntimeFunction<sizeof...(Values)> function, Values... arguments) {
+  return callChecked(b, function, llvm::SmallVector<mlir::Value>{arguments...}, false);
+}
+template <typename... Values>
+Val giveToRuntime(Builder &b, RuntimeFunction<sizeof...(Values)> function, Values... arguments) {
+  return callChecked(b, function, llvm::SmallVector<mlir::Value>{arguments...}, true);
+}
+template <typename... Values>
+mlir::Value createInRuntime(Builder &b, RuntimeFunction<sizeof...(Values) + 2> function,
+                            mlir::RankedTensorType type, mlir::ValueRange shape,
+                            Values... arguments) {
+  return createChecked(b, function, type, shape, llvm::SmallVector<mlir::Value>{arguments...},
+                       false);
+}
+/// The callee takes over `given`, a sparse tensor.
+inline mlir::Value createFromGiven(Builder &b, RuntimeFunction<3> function,
+                                   mlir::RankedTensorType type, mlir::ValueRange shape,
+                                   mlir::Value given) {
+  return createChecked(b, function, type, shape, given, true);
+}
 
 mlir::Type pointerType(Builder &b);
 mlir::Value nullPointer(Builder &b);

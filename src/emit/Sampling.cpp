@@ -19,7 +19,8 @@ void LoopNest::whileSampling(Val mostSteps, Builder::Body loop) {
     b.ifThen(b.rarely(*hasSampled), [&] {
       for (const Output &output : outputs)
         if (output.scatteredSums)
-          callRuntime(b, "tenuis_try_put_sums_back", {output.scatteredSums, output.writer->sums()});
+          callRuntime(b, RUNTIME(tenuis_try_put_sums_back), output.scatteredSums,
+                      output.writer->sums());
     });
   };
   if (plan.sampling->hasPlainForm)
@@ -35,12 +36,10 @@ void LoopNest::sampleNowAndThen(Builder::Body innerLoops) {
     for (unsigned result : plan.sampling->results) {
       Output &output = outputs[result];
       int64_t parts = isa<ComplexType>(output.kernel.getType().getElementType()) ? 2 : 1;
-      sampler.wait->set(callRuntime(b, "tenuis_try_sample_sums",
-                                    {output.scatteredSums, b.sizeOf(output.writer->sums()),
-                                     b.index(plan.sampling->stride), b.index(parts),
-                                     b.index(output.plan.kernel->roundedSumBits / 8),
-                                     b.index(plan.sampling->interval)},
-                                    b.getIndexType()));
+      sampler.wait->set(callRuntime(b, RUNTIME(tenuis_try_sample_sums), output.scatteredSums,
+                                    b.sizeOf(output.writer->sums()), b.index(plan.sampling->stride),
+                                    b.index(parts), b.index(output.plan.kernel->roundedSumBits / 8),
+                                    b.index(plan.sampling->interval)));
     }
     sampler.hasSampled->set(b.boolean(true));
     sampler.isShowing = true;
@@ -58,8 +57,8 @@ void LoopNest::show(unsigned depth, const Point &point) {
   for (unsigned result : plan.sampling->results) {
     const Output &output = outputs[result];
     output.writer->withSum(point, [&](Val position) {
-      callRuntime(b, "tenuis_rt_show_sums",
-                  {output.scatteredSums, output.writer->sums(), position, count});
+      callRuntime(b, RUNTIME(tenuis_rt_show_sums), output.scatteredSums, output.writer->sums(),
+                  position, count);
     });
   }
 }

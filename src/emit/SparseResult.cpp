@@ -34,7 +34,7 @@ public:
 
 private:
   Value refilled() {
-    Value result = createInRuntime(b, "tenuis_try_like_output", type, shape, {});
+    Value result = createInRuntime(b, RUNTIME(tenuis_try_like_output), type, shape);
     LevelReader matrix(b, result);
     Partition(b, plan, operands).run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, plan, operands);
@@ -65,8 +65,8 @@ private:
       });
     };
     pass(nullptr);
-    Value result =
-        createInRuntime(b, "tenuis_try_from_counts", type, shape, {counts, partition.chunks()});
+    Value result = createInRuntime(b, RUNTIME(tenuis_try_from_counts), type, shape, counts,
+                                   partition.chunks());
     LevelReader matrix(b, result);
     pass(&matrix);
     freeBuffer(b, counts);
@@ -80,12 +80,12 @@ private:
                  collecting.combining == EachPiece);
     if (collecting.combining == WholeList)
       entries = combineDuplicates(entries);
-    return createInRuntime(b, "tenuis_try_assemble", type, shape, entries, /*gives=*/true);
+    return createFromGiven(b, RUNTIME(tenuis_try_assemble), type, shape, entries);
   }
 
   /// Sorts a list of entries, and replaces it by one with a single entry for each point.
   Value combineDuplicates(Value list) {
-    callRuntime(b, "tenuis_try_sort_in_place", list);
+    callRuntime(b, RUNTIME(tenuis_try_sort_in_place), list);
     LevelReader sorted(b, list);
     const DimLevelMap &map = sorted.encoding().map;
     Val count = b.sizeOf(sorted.values());
@@ -147,11 +147,10 @@ private:
     if (plan.threads) {
       yield = staticWord(b);
       Value guess = b.constant(b.getF64FloatAttr(planned.entriesPerUnit), b.getF64Type());
-      Val total = callRuntime(b, "tenuis_rt_expected_entries", {yield, partition.units(), guess},
-                              b.getIndexType());
-      join = callRuntime(b, "tenuis_try_start_join",
-                         {descriptorOf(b, built), onStack(b, shape), partition.chunks(), total},
-                         pointerType(b));
+      Val total =
+          callRuntime(b, RUNTIME(tenuis_rt_expected_entries), yield, partition.units(), guess);
+      join = callRuntime(b, RUNTIME(tenuis_try_start_join), descriptorOf(b, built),
+                         onStack(b, shape), partition.chunks(), total);
       expected = (total / partition.chunks() * 2).min(total);
     }
     partition.run([&](Partition::EachChunk eachChunk) {
@@ -169,15 +168,14 @@ private:
         if (combinesPieces)
           result = combineDuplicates(result);
         if (join)
-          giveToRuntime(b, "tenuis_try_add_piece", {join, chunk.number, result});
+          giveToRuntime(b, RUNTIME(tenuis_try_add_piece), join, chunk.number, result);
       });
       nest.release();
     });
     if (!join)
       return result;
     return b.make<ir::OpenOp>(
-        built,
-        callRuntime(b, "tenuis_try_end_join", {join, yield, partition.units()}, pointerType(b)),
+        built, callRuntime(b, RUNTIME(tenuis_try_end_join), join, yield, partition.units()),
         /*takes=*/true);
   }
 

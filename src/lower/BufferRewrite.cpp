@@ -40,7 +40,7 @@ void lower(sparse::SortOp op) {
     Val address =
         b(b.make<LLVM::PtrToIntOp>(b.getI64Type(), b.make<ir::PointersOp>(buffer).getData()))
             .toIndex();
-    callRuntime(b, "tenuis_try_require_length", {b.sizeOf(buffer), b(op.getN()) * step});
+    callRuntime(b, RUNTIME(tenuis_try_require_length), b.sizeOf(buffer), b(op.getN()) * step);
     columns.append({address + stride * first, bytes, stride * step});
   };
   AffineMap order = op.getPermMap();
@@ -49,9 +49,8 @@ void lower(sparse::SortOp op) {
     addColumn(op.getXy(), column < keys ? order.getDimPosition(column) : column, width);
   for (Value payload : op.getYs())
     addColumn(payload, 0, 1);
-  callRuntime(b, "tenuis_try_sort",
-              {op.getN(), onStack(b, columns), b.index(keys),
-               b.index(width - keys + static_cast<int64_t>(op.getYs().size()))});
+  callRuntime(b, RUNTIME(tenuis_try_sort), op.getN(), onStack(b, columns), b.index(keys),
+              b.index(width - keys + static_cast<int64_t>(op.getYs().size())));
   op.erase();
 }
 

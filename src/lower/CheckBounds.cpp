@@ -39,7 +39,7 @@ public:
         isOutside = isOutside & mask;
       if (isa<VectorType>(isOutside.getType()))
         isOutside = b.isNonzero(b.bitsOf(isOutside));
-      b.ifThen(isOutside, [&] { callRuntime(b, "tenuis_try_out_of_bounds", {start, size}); });
+      b.ifThen(isOutside, [&] { callRuntime(b, RUNTIME(tenuis_try_out_of_bounds), start, size); });
     }
   }
 

@@ -38,8 +38,8 @@ public:
 
   Results lower(bufferization::AllocTensorOp op) {
     if (op.getCopy())
-      return {
-          createInRuntime(b, "tenuis_try_copy", op.getType(), shapeOf(op.getCopy()), op.getCopy())};
+      return {createInRuntime(b, RUNTIME(tenuis_try_copy), op.getType(), shapeOf(op.getCopy()),
+                              op.getCopy())};
     return {empty(op.getType(), op.getDynamicSizes(), op.getSizeHint())};
   }
 

@@ -71,8 +71,7 @@ Value Collector::finish() {
   if (!type.getEncoding())
     return *tensor;
   Value list = b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
-  return isDirect ? list
-                  : createInRuntime(b, "tenuis_try_assemble", type, shape, list, /*gives=*/true);
+  return isDirect ? list : createFromGiven(b, RUNTIME(tenuis_try_assemble), type, shape, list);
 }
 
 } // namespace tenuis

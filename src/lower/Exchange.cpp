@@ -38,7 +38,7 @@ SmallVector<Val> impliedSizes(const Fields &fields, Val batch) {
     if (emitter.positions()) {
       unsigned field = fields.layout.positions(level);
       sizes[field] = emitter.positions()->usedPositions(nodes);
-      callRuntime(b, "tenuis_try_require_length", {shareOf(fields, field), sizes[field]});
+      callRuntime(b, RUNTIME(tenuis_try_require_length), shareOf(fields, field), sizes[field]);
       buffers.positions =
           subBuffer(b, buffers.positions, batch * shareOf(fields, field), sizes[field]);
     }
@@ -64,8 +64,7 @@ Value wrap(Builder &b, Value tensor, bool gives) {
                   wordOf(b, pointers.getData()), fields.used(field),
                   b.sizeOf(fields.buffer(field))});
   }
-  return callRuntime(b, "tenuis_try_wrap", {descriptorOf(b, fields.type), onStack(b, words)},
-                     pointerType(b));
+  return callRuntime(b, RUNTIME(tenuis_try_wrap), descriptorOf(b, fields.type), onStack(b, words));
 }
 
 } // namespace
@@ -124,7 +123,7 @@ Value assemble(Builder &b, sparse::AssembleOp op) {
   if (batchCount(fields).isFalse())
     return fields.tensor();
   for (auto [field, size] : llvm::enumerate(impliedSizes(fields, b.index(0)))) {
-    callRuntime(b, "tenuis_try_require_length", {shareOf(fields, field), size});
+    callRuntime(b, RUNTIME(tenuis_try_require_length), shareOf(fields, field), size);
     if (fields.encoding.batchRank() == 0)
       fields.setUsed(field, size);
   }
@@ -142,7 +141,7 @@ SmallVector<Value> disassemble(Builder &b, sparse::DisassembleOp op) {
     Val room = b.sizeOf(target) / batches.max(1);
     b.forRange(b.index(0), batches, [&](Val batch) {
       Val count = impliedSizes(fields, batch)[field];
-      callRuntime(b, "tenuis_try_require_length", {room, count});
+      callRuntime(b, RUNTIME(tenuis_try_require_length), room, count);
       b.forRange(b.index(0), count, [&](Val position) {
         b.store(b.load(fields.buffer(field), batch * shareOf(fields, field) + position), target,
                 batch * room + position);
@@ -165,11 +164,11 @@ SmallVector<Value> callWithHandles(Builder &b, ir::CallOp op) {
       argument = handles.emplace_back(wrap(b, argument, op.getGives()));
     arguments.push_back(argument);
   }
-  Value result = callRuntime(b, op.getCallee(), arguments,
-                             op.getNumResults() ? op.getResult(0).getType() : Type());
+  Value result = callSymbol(b, op.getCallee(), arguments,
+                            op.getNumResults() ? op.getResult(0).getType() : Type());
   if (!op.getGives())
     for (Value handle : handles)
-      callRuntime(b, "tenuis_rt_release", handle);
+      callRuntime(b, RUNTIME(tenuis_rt_release), handle);
   return result ? SmallVector<Value>{result} : SmallVector<Value>();
 }
 
@@ -178,7 +177,8 @@ Value openHandle(Builder &b, ir::OpenOp op) {
   Encoding encoding = sparse::encodingOf(type).getFormat();
   unsigned fieldCount = StorageLayout(encoding).size();
   Value words = b.stackSlots(b.getIndexType(), encoding.levelRank() + wordsPerField * fieldCount);
-  callRuntime(b, op.getTakes() ? "tenuis_try_unwrap" : "tenuis_rt_borrow", {op.getHandle(), words});
+  callRuntime(b, op.getTakes() ? RUNTIME(tenuis_try_unwrap) : RUNTIME(tenuis_rt_borrow),
+              op.getHandle(), words);
 
   int64_t next = 0;
   auto word = [&] { return b.load(words, b.index(next++)); };

@@ -159,7 +159,7 @@ SmallVector<Val> levelSizesOf(Builder &b, const DimLevelMap &map, ValueRange sha
       continue;
     Val block = b.index(map[level].block);
     b.ifThen(sizes[level] > 0, [&] {
-      callRuntime(b, "tenuis_try_uneven_block", {shape[map[level].dimension], block});
+      callRuntime(b, RUNTIME(tenuis_try_uneven_block), shape[map[level].dimension], block);
     });
     sizes[level] = block;
   }
@@ -169,7 +169,7 @@ SmallVector<Val> levelSizesOf(Builder &b, const DimLevelMap &map, ValueRange sha
 Value withCapacity(Builder &b, Value buffer, Val needed, bool zeroSpare) {
   Val capacity = b.sizeOf(buffer);
   auto grow = [&] {
-    Val doubled = callRuntime(b, "tenuis_rt_grown_capacity", {capacity, needed}, b.getIndexType());
+    Val doubled = callRuntime(b, RUNTIME(tenuis_rt_grown_capacity), capacity, needed);
     Value grown = reallocateBuffer(b, buffer, doubled);
     if (zeroSpare)
       fillBuffer(b, subBuffer(b, grown, capacity, doubled - capacity),

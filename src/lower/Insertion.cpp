@@ -94,7 +94,7 @@ Value emptyTensor(Builder &b, RankedTensorType type, ValueRange shape, Val expec
   if (sparse::encodingOf(type).isSlice())
     refuse("a slice views another tensor, so it cannot be allocated");
   if (!llvm::all_of(encoding.levelTypes, [](const LevelType &level) { return level.canAppend(); }))
-    return createInRuntime(b, "tenuis_try_empty", type, shape, {});
+    return createInRuntime(b, RUNTIME(tenuis_try_empty), type, shape);
 
   SmallVector<Val> sizes = levelSizesOf(b, encoding.map, shape);
   Val parents = b.index(1);

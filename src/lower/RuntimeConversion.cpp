@@ -55,7 +55,7 @@ public:
 
   Outcome convert(bufferization::DeallocTensorOp op) {
     if (Value handle = handleOf(op.getTensor()); handle && options.freeSparseTensors)
-      callRuntime(b, "tenuis_rt_release", handle);
+      callRuntime(b, RUNTIME(tenuis_rt_release), handle);
     return Results();
   }
 
@@ -82,22 +82,22 @@ public:
     auto arguments = llvm::map_to_vector(op.getArguments(), [](Value argument) {
       return handleOf(argument) ? handleOf(argument) : argument;
     });
-    Value result = callRuntime(b, op.getCallee(), arguments,
-                               op.getNumResults() ? op.getResult(0).getType() : Type());
+    Value result = callSymbol(b, op.getCallee(), arguments,
+                              op.getNumResults() ? op.getResult(0).getType() : Type());
     return result ? Results{result} : Results();
   }
 
   Outcome convert(tensor::InsertOp op) {
     DimLevelMap map = sparse::encodingOf(op.getType()).getFormat().map;
     auto coordinates = llvm::to_vector_of<Value>(levelCoordinates(b, map, op.getIndices()));
-    callRuntime(b, "tenuis_try_insert",
-                {built(op.getDest()), onStack(b, coordinates), onStack(b, op.getScalar())});
+    callRuntime(b, RUNTIME(tenuis_try_insert), built(op.getDest()), onStack(b, coordinates),
+                onStack(b, op.getScalar()));
     return Results{op.getDest()};
   }
 
   Outcome convert(ir::ReserveOp op) {
     Value room = b.stackSlots(b.getIndexType(), 3);
-    callRuntime(b, "tenuis_try_reserve_row", {built(op.getTensor()), op.getCount(), room});
+    callRuntime(b, RUNTIME(tenuis_try_reserve_row), built(op.getTensor()), op.getCount(), room);
     Val start = b.load(room, b.index(2));
     auto view = [&](Type type, int64_t word) -> Value {
       Value data =
@@ -109,14 +109,14 @@ public:
   }
 
   Outcome convert(ir::AppendOp op) {
-    callRuntime(b, "tenuis_try_append_row",
-                {built(op.getTensor()), onStack(b, op.getPrefix()), op.getCount()});
+    callRuntime(b, RUNTIME(tenuis_try_append_row), built(op.getTensor()),
+                onStack(b, op.getPrefix()), op.getCount());
     return Results{op.getTensor()};
   }
 
   Outcome convert(sparse::LoadOp op) {
     if (op.getHasInserts())
-      callRuntime(b, "tenuis_rt_finish_insertions", built(op.getTensor()));
+      callRuntime(b, RUNTIME(tenuis_rt_finish_insertions), built(op.getTensor()));
     return Results{op.getTensor()};
   }
 
@@ -138,24 +138,27 @@ private:
     return handleOf(tensor);
   }
 
-  Results create(StringRef callee, RankedTensorType type, ValueRange shape, ValueRange arguments) {
+  template <typename... Values>
+  Results create(RuntimeFunction<sizeof...(Values) + 2> callee, RankedTensorType type,
+                 ValueRange shape, Values... arguments) {
     if (!becomesHandle(type))
       refuse("a slice views another tensor, so it cannot be allocated");
-    auto open = createInRuntime(b, callee, type, shape, arguments).getDefiningOp<ir::OpenOp>();
+    auto open =
+        createInRuntime(b, callee, type, shape, arguments...).template getDefiningOp<ir::OpenOp>();
     Results tensor = as(type, open.getHandle());
     open.erase();
     return tensor;
   }
 
   Results copy(RankedTensorType type, Value source) {
-    return create("tenuis_try_copy", type, shapeOf(b, source), source);
+    return create(RUNTIME(tenuis_try_copy), type, shapeOf(b, source), source);
   }
 
   Results empty(RankedTensorType type, ValueRange dynamicSizes, Value expected) {
-    Results tensor = create("tenuis_try_empty", type, shapeFrom(b, type, dynamicSizes), {});
+    Results tensor = create(RUNTIME(tenuis_try_empty), type, shapeFrom(b, type, dynamicSizes));
     if (expected && sparse::encodingOf(type).getFormat().levelTypes.back().canAppendRows())
-      callRuntime(b, "tenuis_try_reserve_row",
-                  {handleOf(tensor.front()), expected, b.stackSlots(b.getIndexType(), 3)});
+      callRuntime(b, RUNTIME(tenuis_try_reserve_row), handleOf(tensor.front()), expected,
+                  b.stackSlots(b.getIndexType(), 3));
     return tensor;
   }
 

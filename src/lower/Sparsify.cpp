@@ -7,6 +7,7 @@
 #include "algebra/Nests.h"
 #include "dialect/SparseTensor.h"
 #include "emit/EmitNest.h"
+#include "emit/RuntimeFunction.h"
 #include "lower/CopyBeforeUpdate.h"
 #include "lower/Stages.h"
 #include "lower/ToKernel.h"
@@ -92,7 +93,7 @@ void lowerNest(const Plan &plan, const CompileOptions &options) {
 
 bool isResultOfCall(Operation *op) {
   return op->hasOneUse() && isa<ir::CallOp>(*op->user_begin()) &&
-         cast<ir::CallOp>(*op->user_begin()).getCallee() == "tenuis_try_keep";
+         cast<ir::CallOp>(*op->user_begin()).getCallee() == RUNTIME(tenuis_try_keep).name;
 }
 
 LogicalResult simplifyEachBlock(ModuleOp module, const CompileOptions &options) {

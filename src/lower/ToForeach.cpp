@@ -35,7 +35,8 @@ Value lower(Builder &b, sparse::ConvertOp op) {
       to.getFormat().isCanonical() && to.getFormat().levelTypes.back().unique &&
       to.getFormat().batchRank() == 0 &&
       getElementTypeOrSelf(source.getType()) == op.getType().getElementType())
-    return createInRuntime(b, "tenuis_try_convert", op.getType(), shapeOf(b, source), source);
+    return createInRuntime(b, RUNTIME(tenuis_try_convert), op.getType(), shapeOf(b, source),
+                           source);
   // Duplicates must add up before a cast, and before a unique format gets them.
   bool mayRepeat = from && !from.getFormat().levelTypes.back().unique;
   Collector result(b, op, shapeOf(b, source),
@@ -228,7 +229,7 @@ Value lower(Builder &b, tensor::PadOp op) {
 Value lower(Builder &b, tensor::ExtractOp op) {
   Type element = op.getType();
   Value slot = onStack(b, b.zero(element));
-  callRuntime(b, "tenuis_try_extract", {op.getTensor(), onStack(b, op.getIndices()), slot});
+  callRuntime(b, RUNTIME(tenuis_try_extract), op.getTensor(), onStack(b, op.getIndices()), slot);
   return b.load(slot, b.index(0));
 }
 
@@ -241,12 +242,14 @@ Value requirePointer(Value value, StringRef what) {
 Value lower(Builder &b, sparse::NewOp op) {
   SmallVector<Value> shape = llvm::map_to_vector(
       op.getType().getShape(), [&](int64_t size) -> Value { return b.index(size); });
-  return createInRuntime(b, "tenuis_try_read", op.getType(), shape,
+  return createInRuntime(b, RUNTIME(tenuis_try_read), op.getType(), shape,
                          requirePointer(op.getSource(), "the source of sparse_tensor.new"));
 }
 
 /// Calls the runtime on a tensor; a slice is copied out of its base first.
-void callOnTensor(Builder &b, StringRef callee, Value tensor, ValueRange more = {}) {
+template <typename... Values>
+void callOnTensor(Builder &b, RuntimeFunction<sizeof...(Values) + 1> callee, Value tensor,
+                  Values... more) {
   sparse::EncodingAttr encoding = sparse::encodingOf(tensor.getType());
   Value whole = tensor;
   if (encoding.isSlice()) {
@@ -256,26 +259,24 @@ void callOnTensor(Builder &b, StringRef callee, Value tensor, ValueRange more = 
     whole = lower(b, copy);
     copy.erase();
   }
-  SmallVector<Value> arguments{whole};
-  llvm::append_range(arguments, more);
-  callRuntime(b, callee, arguments);
+  callRuntime(b, callee, whole, more...);
   if (whole != tensor)
     b.make<bufferization::DeallocTensorOp>(whole);
 }
 
 Value lower(Builder &b, sparse::OutOp op) {
-  callOnTensor(b, "tenuis_try_write", op.getTensor(),
+  callOnTensor(b, RUNTIME(tenuis_try_write), op.getTensor(),
                requirePointer(op.getDest(), "the destination of sparse_tensor.out"));
   return nullptr;
 }
 
 Value lower(Builder &b, sparse::PrintOp op) {
-  callOnTensor(b, "tenuis_try_print", op.getTensor());
+  callOnTensor(b, RUNTIME(tenuis_try_print), op.getTensor());
   return nullptr;
 }
 
 Value lower(Builder &b, sparse::ReorderCooOp op) {
-  callRuntime(b, "tenuis_try_sort_in_place", op.getInputCoo());
+  callRuntime(b, RUNTIME(tenuis_try_sort_in_place), op.getInputCoo());
   return b.make<ir::RetypeOp>(op.getType(), op.getInputCoo());
 }
 

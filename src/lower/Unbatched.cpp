@@ -16,7 +16,7 @@ Value unbatched(Builder &b, Value tensor) {
   std::ranges::copy(Encoding::dense(encoding.batchRank()).levelTypes, encoding.levelTypes.begin());
   encoding.positionWidth = 0;
   return createInRuntime(
-      b, "tenuis_try_convert",
+      b, RUNTIME(tenuis_try_convert),
       type.cloneWithEncoding(sparse::EncodingAttr::get(b.getContext(), encoding)),
       shapeOf(b, tensor), tensor);
 }

@@ -29,7 +29,7 @@ void callVectorMath(ModuleOp module, unsigned vectorBits) {
     for (int64_t first = 0; first < count; first += lanes) {
       Value part = b.make<vector::ShuffleOp>(argument, argument,
                                              llvm::to_vector(llvm::seq(first, first + lanes)));
-      part = callRuntime(b, symbol, part, part.getType());
+      part = callSymbol(b, symbol, part, part.getType());
       result = b.make<LLVM::vector_insert>(result, part, first);
     }
     replaceOp(op, result);

@@ -1,6 +1,7 @@
 // Outlines parallel regions, and adds the error path. Both work on LLVM's dialect.
 
 #include "dialect/Tenuis.h"
+#include "emit/RuntimeFunction.h"
 #include "lower/Stages.h"
 
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
@@ -13,10 +14,12 @@ using namespace mlir;
 
 namespace {
 
-LLVM::LLVMFuncOp declare(ModuleOp module, StringRef name, ArrayRef<Type> arguments,
-                         Type result = {}) {
+LLVM::LLVMFuncOp declare(ModuleOp module, const RuntimeSignature &function) {
   OpBuilder b(module.getContext());
-  return *LLVM::lookupOrCreateFn(b, module, name, arguments,
+  auto typeOf = [&](Passed passed) { return passedType(b.getContext(), passed); };
+  Type result = typeOf(function.result);
+  return *LLVM::lookupOrCreateFn(b, module, function.name,
+                                 llvm::map_to_vector(function.parameters, typeOf),
                                  result ? result : LLVM::LLVMVoidType::get(b.getContext()));
 }
 
@@ -66,16 +69,16 @@ void outline(ModuleOp module, ir::ParallelOp op, SymbolTable &symbols) {
   b.setInsertionPoint(op);
   for (auto [number, value] : llvm::enumerate(captured))
     LLVM::StoreOp::create(b, value, slot(packed, number));
-  LLVM::CallOp::create(b, declare(module, "tenuis_try_parallel", {word, pointer, pointer}),
+  LLVM::CallOp::create(b, declare(module, RUNTIME(tenuis_try_parallel)),
                        ValueRange{op.getWorkers(), LLVM::AddressOfOp::create(b, worker), packed});
   op.erase();
 }
 
 /// The runtime uses huge pages, and reports exhaustion or a failed assertion to the caller.
 void redirectLibraryCalls(ModuleOp module) {
-  for (auto [library, ours] : {std::pair("malloc", "tenuis_try_malloc"),
-                               {"free", "tenuis_rt_free"},
-                               {"abort", "tenuis_try_abort"}}) {
+  for (auto [library, ours] : {std::pair("malloc", RUNTIME(tenuis_try_malloc).name),
+                               {"free", RUNTIME(tenuis_rt_free).name},
+                               {"abort", RUNTIME(tenuis_try_abort).name}}) {
     auto function = module.lookupSymbol<LLVM::LLVMFuncOp>(library);
     if (function && function.isExternal() && !module.lookupSymbol(ours))
       (void)SymbolTable(module).rename(function, ours);
@@ -119,14 +122,14 @@ void propagateFailures(ModuleOp module) {
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.getName().starts_with("tenuis_try_"))
       mayFail.insert(function.getName());
-    if (function.getName() == "tenuis_try_reallocate" || function.getName().ends_with("_overflow"))
+    if (function.getName() == RUNTIME(tenuis_try_reallocate).name ||
+        function.getName().ends_with("_overflow"))
       function.setPassthroughAttr(OpBuilder(function).getStrArrayAttr({"cold"}));
   }
   if (mayFail.empty())
     return;
 
-  LLVM::LLVMFuncOp hasFailed =
-      declare(module, "tenuis_rt_failed", {}, IntegerType::get(module.getContext(), 1));
+  LLVM::LLVMFuncOp hasFailed = declare(module, RUNTIME(tenuis_rt_failed));
   llvm::MapVector<Operation *, Block *> exits;
   for (size_t next = 0; next < mayFail.size(); ++next) {
     for (LLVM::CallOp call : callsOf.lookup(mayFail[next])) {
@@ -140,7 +143,8 @@ void propagateFailures(ModuleOp module) {
     auto function = cast<LLVM::LLVMFuncOp>(op);
     OpBuilder b = OpBuilder::atBlockBegin(&function.front());
     if (function.getLinkage() == LLVM::Linkage::External)
-      LLVM::CallOp::create(b, op->getLoc(), declare(module, "tenuis_rt_enter", {}), ValueRange());
+      LLVM::CallOp::create(b, op->getLoc(), declare(module, RUNTIME(tenuis_rt_enter)),
+                           ValueRange());
   }
 }
 

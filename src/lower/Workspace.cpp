@@ -46,9 +46,8 @@ void lower(sparse::CompressOp op, const CompileOptions &options) {
   const LevelType &last = encoding[encoding.lastLevel()];
   Val count = b(op.getCount());
   if (last.ordered)
-    callRuntime(b, "tenuis_rt_sort_slots",
-                {op.getAdded(), count, op.getFilled(), b.sizeOf(op.getFilled()),
-                 b.index(options.plan.vectorBits)});
+    callRuntime(b, RUNTIME(tenuis_rt_sort_slots), op.getAdded(), count, op.getFilled(),
+                b.sizeOf(op.getFilled()), b.index(options.plan.vectorBits));
 
   auto drain = [&](function_ref<void(Val number, Val slot, Value element)> take) {
     b.forRange(b.index(0), count, [&](Val number) {

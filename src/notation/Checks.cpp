@@ -71,7 +71,7 @@ void Checks::report(Builder &b) const {
     std::string message = messageAt(program, check.place, concat("'power' ", negativePowerError));
     Value text = LLVM::createGlobalString(b.getLoc(), b, concat("tenuis_message_", number),
                                           message + '\0', LLVM::Linkage::Private);
-    b.ifThen(b(check.hasFailed), [&] { callRuntime(b, "tenuis_try_refuse", text); });
+    b.ifThen(b(check.hasFailed), [&] { callRuntime(b, RUNTIME(tenuis_try_refuse), text); });
   }
 }
 

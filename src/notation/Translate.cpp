@@ -434,7 +434,7 @@ private:
   }
 
   void handOver(ir::KernelOp sparse) {
-    Value handle = giveToRuntime(b, "tenuis_try_keep", sparse.getResult(), pointerType(b));
+    Value handle = giveToRuntime(b, RUNTIME(tenuis_try_keep), sparse.getResult());
     b.store(b.make<LLVM::PtrToIntOp>(b.getI64Type(), handle),
             view(nextPointer(), b.getI64Type(), b.index(1)), b.index(0));
     b.store(sparse.getStart(), view(nextPointer(), sparse.getType().getElementType(), b.index(1)),

@@ -35,8 +35,9 @@ class StructuredEmitter final : public ListingEmitter, InPlaceEmitter {
       slot.set(b.select(own >= (*merit).max(1), position, *slot));
       merit.set((*merit).max(own));
     });
-    b.ifThen((*slot).equals(end),
-             [&] { callRuntime(b, "tenuis_try_full_block", {b.index(n), b.index(level.type.m)}); });
+    b.ifThen((*slot).equals(end), [&] {
+      callRuntime(b, RUNTIME(tenuis_try_full_block), b.index(n), b.index(level.type.m));
+    });
 
     auto shift = [&](int step, Val limit) {
       auto isOutOfOrder = [&] {
