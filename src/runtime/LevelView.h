@@ -16,10 +16,22 @@ struct LevelView : LevelFields {
 
   [[nodiscard]] int64_t coordinate(int64_t node) const {
     if (type.listsCoordinates())
-      return loadIndex(coordinates, node * place.stride + place.offset);
-    int64_t computed = 0;
-    ifKindOf(type, [&](ComputesCoordinates auto kind) { computed = kind.coordinate(*this, node); });
-    return computed;
+      return listedCoordinate(node);
+    return withKindOf(type, [&](auto kind) { return coordinate(kind, node); });
+  }
+
+  /// For a loop that has looked up the level's kind once.
+  template <typename Kind>
+  [[nodiscard]] int64_t coordinate(Kind, int64_t node) const {
+    if constexpr (ComputesCoordinates<Kind>)
+      return Kind::coordinate(*this, node);
+    else
+      return listedCoordinate(node);
+  }
+
+  /// The type must list its coordinates.
+  [[nodiscard]] uint64_t listedCoordinate(int64_t node) const {
+    return loadIndex(coordinates, node * place.stride + place.offset);
   }
 };
 

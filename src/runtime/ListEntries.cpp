@@ -111,14 +111,17 @@ Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t co
   Buffer column(indexBytesFor(view.size), count);
   int64_t nodes = firstDescendant(levels.first(level + 1), 1);
   Chunks(nodes, count).runInSteps([&](int64_t first, int64_t end) {
-    withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
-      Index *coordinates = column.as<Index>().data();
+    auto repeat = [&]<typename Index>(auto kind, Index *coordinates) {
       for (int64_t node = first, entry = firstDescendant(below, first); node < end; ++node) {
         stopIfInterrupted();
         int64_t next = firstDescendant(below, node + 1);
-        std::fill(coordinates + entry, coordinates + next, view.coordinate(node));
+        std::fill(coordinates + entry, coordinates + next, view.coordinate(kind, node));
         entry = next;
       }
+    };
+    withKindOf(view.type, [&](auto kind) {
+      column.elementBytes() == 4 ? repeat(kind, column.as<uint32_t>().data())
+                                 : repeat(kind, column.as<uint64_t>().data());
     });
   });
   return column;

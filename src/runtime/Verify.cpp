@@ -92,7 +92,7 @@ private:
   }
 
   [[nodiscard]] uint64_t coordinate(unsigned level, int64_t node) const {
-    return levels_[level].coordinate(node);
+    return levels_[level].listedCoordinate(node);
   }
 
   void checkChildren(Level level, int64_t parent) const {
@@ -111,7 +111,7 @@ private:
     unsigned below = level + 1;
     while (below < sparseEnd_ && encoding_.levelTypes[below].isBranchless())
       ++below;
-    if (type.hasCoordinates())
+    if (type.listsCoordinates())
       checkSiblings(level, below, first, end);
     for (int64_t node = first; node < end && below < sparseEnd_; ++node)
       checkChildren(Level(below), node);

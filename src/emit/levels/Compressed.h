@@ -9,6 +9,8 @@ class CompressedEmitter final : public ListingEmitter, PositionEmitter {
   Span children(Builder &b, const LevelBuffers &level, Span parent) const override {
     return {b.loadIndex(level.positions, parent.begin), b.loadIndex(level.positions, parent.end)};
   }
+
+  /// A position from outside may be negative.
   Val nodeCount(Builder &b, const LevelBuffers &level, Val parents) const override {
     return b.loadIndex(level.positions, parents).max(0);
   }

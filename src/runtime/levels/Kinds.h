@@ -17,6 +17,7 @@
 
 namespace tenuis {
 
+/// No walk checks such coordinates, so a sparse kind must vouch for them in `checkSizes`.
 ///   coordinate(fields, node)
 template <typename Kind>
 concept ComputesCoordinates = !Kind::traits.listsCoordinates;
