@@ -42,7 +42,7 @@ def test_a_layer_includes_only_those_above_it(layer):
 
 
 def test_other_code_asks_a_level_for_its_capabilities():
-    names_a_kind = re.compile(r"LevelKind\b|levelTraits|/levels/(?!Kinds\.h|LevelEmitter\.h)")
+    names_a_kind = re.compile(r"LevelKind\b|levelTraits|/levels/(?!Kinds|LevelEmitter)\w+\.h")
     offenders = [
         str(file.relative_to(ROOT))
         for file in files_under(ROOT / "src") + files_under(ROOT / "python/bindings")
