@@ -1,6 +1,6 @@
 // A conversion in a compiled program is a kernel that copies. Unlike `runtime/Convert.cpp` it need
-// not list the entries first: the planner appends them or counts them into place, and casts them on
-// the way. Where it can do neither, the kernel collects a list and the runtime converts that.
+// not list the entries first: it writes them straight into the result, and casts them on the way.
+// Where no order of loops allows that, the kernel collects a list and the runtime converts it.
 
 #include "dialect/KernelBuilder.h"
 #include "emit/DenseView.h"

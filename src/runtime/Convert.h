@@ -1,8 +1,7 @@
 // Moving a tensor's entries into another format, with no generated code.
 //
-// This is the general conversion, and the only one that sorts. It works where there is no compiler:
-// for files, the C API and kernels compiled ahead of time. `lower/ConversionToKernel.cpp` is the
-// other, and says why it exists.
+// This is the general conversion, and works where there is no compiler, as for files and the C API.
+// `lower/ConversionToKernel.cpp` is the other, and says why it exists.
 #pragma once
 
 #include "runtime/Storage.h"
