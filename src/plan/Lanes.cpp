@@ -54,7 +54,8 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bo
   const auto *walking = plan.loops[depth].as<loops::Walking>();
   if (!walking)
     return 1;
-  if (plan.operands[walking->driver.operand].use.encoding[walking->driver.level].isInterleaved())
+  if (!plan.operands[walking->driver.operand].use.encoding.hasCoordinateArray(
+          walking->driver.level))
     return 1;
   if (isCostly)
     return registerLanes;
