@@ -7,6 +7,11 @@ target_link_libraries(tenuis-unit-tests PRIVATE tenuis_runtime GTest::gtest_main
 target_compile_options(tenuis-unit-tests PRIVATE -O0)
 add_test(NAME unit COMMAND tenuis-unit-tests --gtest_brief=1)
 
+add_executable(tenuis-planner-tests planner/VerifyTest.cpp)
+target_link_libraries(tenuis-planner-tests PRIVATE tenuis_compiler GTest::gtest_main)
+target_compile_options(tenuis-planner-tests PRIVATE -O0)
+add_test(NAME planner COMMAND tenuis-planner-tests --gtest_brief=1)
+
 add_library(tenuis_probe MODULE probe.cpp)
 target_link_libraries(tenuis_probe PRIVATE tenuis_compiler)
 target_link_options(tenuis_probe PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)

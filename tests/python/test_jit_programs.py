@@ -106,3 +106,13 @@ def test_explain_gives_the_plan_of_every_program():
     assert tn.jit(lambda A, x: A[1:, 1:] @ (A @ x)[1:]).explain(A, X).count("stored in") == 2
     with pytest.raises(TypeError, match="explain needs values"):
         tn.jit(lambda A, x: product.explain(A, x))(A, X)
+
+
+def test_a_returned_selection_shows_its_fill_to_its_readers():
+    def selected(A, otherwise):
+        large = np.where(A > 0.5, A, otherwise)
+        return large, large @ A
+
+    _, product = tn.jit(selected)(A, 0.0)
+    assert isinstance(product, tn.Tensor)
+    np.testing.assert_allclose(product.to_numpy(), selected(M, 0.0)[1])
