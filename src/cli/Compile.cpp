@@ -119,6 +119,8 @@ void compile(const CompileCommand &options) {
     compilation.translate(program, signatureOf(program, OperandSettings(options.operands, program)),
                           options.name);
   }
+  if (options.emit == "kernels")
+    return write(options.output, compilation.text());
   std::string plan = compilation.sparsify();
   if (options.emit == "plan")
     write(options.output, plan);

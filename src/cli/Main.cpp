@@ -82,7 +82,7 @@ void addCompile(CLI::App &app, CompileCommand &options) {
   addOperandOptions(command, options.operands);
   command.add_option("--emit", options.emit, "What to produce")
       ->required()
-      ->check(CLI::IsMember({"plan", "mlir", "llvm", "asm", "object", "shared"}));
+      ->check(CLI::IsMember({"kernels", "plan", "mlir", "llvm", "asm", "object", "shared"}));
   command.add_option("--name", options.name, "The function's name")->type_name("SYMBOL");
   command.add_option("--cpu", options.cpu,
                      "The target, such as x86-64-v3; this machine by default");
