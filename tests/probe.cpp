@@ -115,7 +115,9 @@ Storage *probe_run(const char *expression, const Settings *settings, const char 
       options.cpu = settings->cpu;
     for (; *indices; ++indices)
       options.sizes[std::string(1, *indices)] = *sizes++;
-    Evaluator evaluator(expression, options);
+    Evaluator written(expression, options);
+    const Evaluator &evaluator = written.forOperands(
+        [&](const std::string &name) { return std::count(names, names + count, name) > 0; });
     std::vector<Operand> operands(evaluator.program().operandCount);
     for (size_t number = 0; number < operands.size(); ++number) {
       const std::string &name = evaluator.program().tensors[number].name;

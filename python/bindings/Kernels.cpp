@@ -72,6 +72,11 @@ struct Argument {
   bool isWeak = false;
 };
 
+const Evaluator &evaluatorFor(const Kernel &kernel, const nb::dict &named) {
+  return Access::evaluator(kernel).forOperands(
+      [&](const std::string &name) { return named.contains(name.c_str()); });
+}
+
 /// Visits the name of each of the program's operands and what is given for it, in order.
 template <typename Visit>
 void forEachOperand(const notation::Program &program, const nb::dict &named, Visit visit) {
@@ -131,7 +136,7 @@ nb::object runAll(const Evaluator &evaluator, const Arguments &arguments,
 }
 
 nb::object run(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
-  const Evaluator &evaluator = Access::evaluator(kernel);
+  const Evaluator &evaluator = evaluatorFor(kernel, named);
   Arguments arguments(evaluator.program(), named, adapt);
   if (size_t count = evaluator.program().results.size(); count > 1) {
     std::vector<ResultSlot> results(count);
@@ -150,7 +155,7 @@ const Storage &writable(const Argument &out) {
 }
 
 void runInto(const Kernel &kernel, const nb::dict &named, nb::handle adapt, nb::handle out) {
-  const Evaluator &evaluator = Access::evaluator(kernel);
+  const Evaluator &evaluator = evaluatorFor(kernel, named);
   Arguments arguments(evaluator.program(), named, adapt);
   Argument target("out", out, adapt);
   const Storage &storage = writable(target);
@@ -160,7 +165,7 @@ void runInto(const Kernel &kernel, const nb::dict &named, nb::handle adapt, nb::
 
 nb::object runIntoEach(const Kernel &kernel, const nb::dict &named, nb::handle adapt,
                        const nb::list &outs) {
-  const Evaluator &evaluator = Access::evaluator(kernel);
+  const Evaluator &evaluator = evaluatorFor(kernel, named);
   Arguments arguments(evaluator.program(), named, adapt);
   std::vector<Argument> targets;
   targets.reserve(outs.size());
@@ -172,14 +177,14 @@ nb::object runIntoEach(const Kernel &kernel, const nb::dict &named, nb::handle a
 }
 
 std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
-  const Evaluator &evaluator = Access::evaluator(kernel);
+  const Evaluator &evaluator = evaluatorFor(kernel, named);
   Arguments arguments(evaluator.program(), named, adapt);
   return unlocked([&] { return evaluator.explain(arguments.operands); });
 }
 
 nb::tuple treeOf(const notation::Expr &expr) {
   using Kind = notation::Expr::Kind;
-  constexpr std::array kinds{"literal", "access", "index", "call", "reduction", "update"};
+  constexpr std::array kinds{"literal", "access", "index", "call", "reduction", "update", "top"};
   nb::list subscripts, indices, arguments;
   for (const notation::Subscript &subscript : expr.subscripts) {
     nb::list terms;
@@ -199,7 +204,7 @@ nb::tuple treeOf(const notation::Expr &expr) {
 }
 
 nb::tuple resolve(const Kernel &kernel, const nb::dict &named) {
-  const Evaluator &evaluator = Access::evaluator(kernel);
+  const Evaluator &evaluator = evaluatorFor(kernel, named);
   const notation::Program &program = evaluator.program();
   std::vector<Shape> shapes;
   nb::list names, statements;

@@ -12,6 +12,7 @@
 #include "runtime/Threads.h"
 #include "runtime/Thresholds.h"
 
+#include "runtime/Best.h"
 #include <algorithm>
 
 using namespace tenuis;
@@ -54,6 +55,18 @@ void tenuis_try_abort() {
 
 void tenuis_try_refuse(const char *message) {
   guarded([&](Call &) { refuse(message); });
+}
+
+void tenuis_try_refuse_with(const char *message, const int64_t *numbers, int64_t count) {
+  guarded([&](Call &) {
+    std::string text = message;
+    for (int64_t number : std::span(numbers, count)) {
+      size_t open = text.find('{'), length = text.find('}') + 1 - open;
+      text.replace(open, length,
+                   length > 2 ? concat(static_cast<uint64_t>(number)) : concat(number));
+    }
+    refuse(text);
+  });
 }
 
 void tenuis_try_position_overflow(int64_t position, int64_t width) {
@@ -157,6 +170,13 @@ void tenuis_try_sort(int64_t count, const Column *columns, int64_t keys, int64_t
     sortEntries(count, all.first(keys), all.last(payloads));
   });
 }
+
+int64_t tenuis_rt_offer(Contender *heap, int64_t capacity, int64_t size, int64_t key,
+                        int64_t coordinate, int64_t valueBits) {
+  return offer(std::span(heap, capacity), size, {key, coordinate, valueBits});
+}
+
+void tenuis_rt_sort_best(Contender *heap, int64_t size) { sortByCoordinate(std::span(heap, size)); }
 
 void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, int64_t size,
                           int64_t vectorBits) {

@@ -12,6 +12,7 @@ class Join;
 class ScatteredSums;
 class Storage;
 struct Column;
+struct Contender;
 
 /// The last level's buffers, and the position in them at which a reserved row starts.
 struct RowWords {
@@ -27,6 +28,8 @@ bool tenuis_rt_failed();
 void tenuis_rt_enter();
 void tenuis_try_abort();
 void tenuis_try_refuse(const char *message);
+/// The numbers take the place of the message's first `{}`, or of `{u}` if they have no sign.
+void tenuis_try_refuse_with(const char *message, const int64_t *numbers, int64_t count);
 void tenuis_try_position_overflow(int64_t position, int64_t width);
 void tenuis_try_coordinate_overflow(int64_t coordinate, int64_t width);
 void tenuis_try_uneven_block(int64_t size, int64_t block);
@@ -51,6 +54,11 @@ void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, 
 /// Each `kind` is a run's tag, doubled, plus one if its coordinates have 64 bits. On x86 alone.
 int64_t tenuis_rt_unite(const void *left, int64_t leftCount, int64_t leftKind, const void *right,
                         int64_t rightCount, int64_t rightKind, uint32_t *keys, int64_t vectorBits);
+
+// The best elements of a row, as `runtime/Best.h` describes.
+int64_t tenuis_rt_offer(tenuis::Contender *heap, int64_t capacity, int64_t size, int64_t key,
+                        int64_t coordinate, int64_t valueBits);
+void tenuis_rt_sort_best(tenuis::Contender *heap, int64_t size);
 
 // Sums in memory, as `runtime/ScatteredSums.h` describes. `*sums` is null until the first sample.
 /// Starts a sample, and returns the number of steps until the next.

@@ -3,13 +3,13 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/Slices.h"
 #include "emit/Numbers.h"
 #include "emit/ScalarBody.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
+#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -5,6 +5,7 @@
 #include "plan/Presence.h"
 #include "runtime/Paths.h"
 
+#include "algebra/Selections.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -50,6 +51,7 @@ bool computeTheSame(ir::KernelOp first, ir::KernelOp second) {
   };
   if (first.getType() != second.getType() || first.getMaps() != second.getMaps() ||
       first.getInputs() != second.getInputs() ||
+      first.getGuardedAttr() != second.getGuardedAttr() ||
       !llvm::equal(first.getFills(), second.getFills(), isSame) ||
       !isSame(first.getStart(), second.getStart()))
     return false;
@@ -98,15 +100,6 @@ void shareRepeated(Block &block) {
   }
 }
 
-/// Tells each kernel roughly how many entries the sparse temporaries that it reads have.
-void estimateInputs(ir::KernelOp kernel) {
-  SmallVector<int64_t> entries(kernel.getEntries());
-  for (auto [input, count] : llvm::zip_equal(kernel.getInputs(), entries))
-    if (auto producer = input.getDefiningOp<ir::KernelOp>(); producer && isSparse(input.getType()))
-      count = static_cast<int64_t>(std::min(Estimates(producer).resultEntries(), 0x1p62));
-  kernel.setEntries(entries);
-}
-
 void freeTemporaries(Block &block) {
   for (ir::KernelOp kernel : kernelsOf(block)) {
     auto readers = readersOf(kernel);
@@ -136,6 +129,14 @@ bool leavesInputsIntact(Operation &op) {
   return isa<ir::WritableOp, bufferization::ToBufferOp>(op) || (freed && readersOf(freed)) ||
          hasSingleEffect<MemoryEffects::Read>(&op) ||
          (isMemoryEffectFree(&op) && !isa<tensor::InsertOp>(op));
+}
+
+void estimateInputs(ir::KernelOp kernel) {
+  SmallVector<int64_t> entries(kernel.getEntries());
+  for (auto [input, count] : llvm::zip_equal(kernel.getInputs(), entries))
+    if (auto producer = input.getDefiningOp<ir::KernelOp>(); producer && isSparse(input.getType()))
+      count = static_cast<int64_t>(std::min(Estimates(producer).resultEntries(), 0x1p62));
+  kernel.setEntries(entries);
 }
 
 bool isPlain(ir::KernelOp kernel) {
@@ -201,6 +202,8 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
     if (isPlain(kernel))
       maskByReaders(kernel);
   shareRepeated(block);
+  applyEverywhere([&](ir::KernelOp kernel) { return makeWalkable(kernel, options.plan); });
+  llvm::for_each(kernelsOf(block), bringProducerToSelection);
   freeTemporaries(block);
 }
 

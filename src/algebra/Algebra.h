@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialect/Tenuis.h"
+#include "plan/PlanOptions.h"
 
 namespace tenuis {
 
@@ -9,6 +10,8 @@ struct AlgebraOptions {
   /// Floating-point products may be regrouped even where their ops do not say so.
   bool reassociate = false;
   bool distribute = true;
+  /// For the rules that ask the planner for prices.
+  PlanOptions plan{};
 };
 
 /// Rewrites the kernels of one block, and frees each temporary after its last use.
@@ -28,6 +31,11 @@ bool countAbsentTerms(ir::KernelOp kernel);
 /// Orders the contractions of a sum of products, after expanding it if that pays.
 bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options);
 
+/// Gives loops something to walk, where they would test or look up far more points than they find.
+bool makeWalkable(ir::KernelOp kernel, const PlanOptions &options);
+
+/// Tells the kernel roughly how many entries the sparse temporaries that it reads have.
+void estimateInputs(ir::KernelOp kernel);
 /// Whether the body is straight-line code that only computes its term.
 bool isPlain(ir::KernelOp kernel);
 /// The kernels that read a result, if nothing else uses it but to free it.

@@ -1,7 +1,6 @@
 // Replaces a sum of products by a sequence of smaller ones, if that is clearly cheaper.
 
 #include "algebra/Distribution.h"
-#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
@@ -9,6 +8,7 @@
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
+#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {

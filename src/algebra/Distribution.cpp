@@ -6,12 +6,12 @@
 
 #include "algebra/Distribution.h"
 
-#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "emit/DenseView.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
 #include "plan/Folding.h"
+#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -74,7 +74,7 @@ public:
     });
     giveOwnProducers(*fallback, producers);
     replaceKernel(root, isFinal ? sum : finish());
-    simplifyKernels(*fallback, {options.reassociate, /*distribute=*/false});
+    simplifyKernels(*fallback, {options.reassociate, /*distribute=*/false, options.plan});
   }
 
 private:

@@ -3,12 +3,22 @@
 #include "dialect/SparseTensor.h"
 #include "emit/Numbers.h"
 #include "emit/Point.h"
+#include "format/Limits.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
 
 namespace tenuis {
 
 using namespace mlir;
+
+namespace {
+
+bool gathers(AffineExpr subscript) {
+  return subscriptMap(maxLoopVariables, subscript, subscript.getContext()).getNumSymbols() > 0;
+}
+
+} // namespace
 
 Source Source::of(ir::KernelOp kernel) {
   AffineMap identity =
@@ -47,7 +57,8 @@ Draft::~Draft() {
 
 Value Draft::read(const KernelInput &input) {
   for (auto [known, element] : llvm::zip_equal(parts.inputs, body.getArguments()))
-    if (known.tensor == input.tensor && known.map == input.map)
+    if (known.tensor == input.tensor && known.map == input.map &&
+        known.isGuarded == input.isGuarded)
       return element;
   parts.inputs.push_back(input);
   return body.addArgument(input.fill.getType(), b.getLoc());
@@ -59,14 +70,57 @@ Value Draft::read(ir::KernelOp producer, ArrayRef<unsigned> indices) {
        AffineMap::getMultiDimMapWithTargets(parts.indices.size(), indices, b.getContext())});
 }
 
+AffineMap Draft::mapOf(Source &source, AffineMap map) {
+  SmallVector<AffineExpr> symbols(map.getNumSymbols(), b.getAffineConstantExpr(0));
+  for (auto [input, symbol] : llvm::enumerate(symbols))
+    if (map.isFunctionOfSymbol(input))
+      symbol = b.getAffineSymbolExpr(
+          cast<BlockArgument>(copy(source, source.kernel.getBody().getArgument(input)))
+              .getArgNumber());
+  auto subscripts = llvm::map_to_vector(map.getResults(), [&](AffineExpr subscript) {
+    return subscript.replaceDimsAndSymbols(source.indices, symbols);
+  });
+  return subscriptMap(parts.indices.size(), subscripts, b.getContext());
+}
+
+KernelInput Draft::inputOf(Source &source, unsigned number) {
+  KernelInput input = KernelParts::of(source.kernel).inputs[number];
+  AffineMap own = std::exchange(input.map, mapOf(source, input.map));
+  if (!input.map.getNumSymbols())
+    return input;
+  input.bounds.resize(own.getNumResults(), ShapedType::kDynamic);
+  for (auto [bound, old, subscript] :
+       llvm::zip_equal(input.bounds, own.getResults(), input.map.getResults()))
+    if (bound == ShapedType::kDynamic && gathers(subscript))
+      bound = isa<AffineDimExpr>(old)
+                  ? source.kernel.getSizes()[cast<AffineDimExpr>(old).getPosition()]
+                  : -1;
+  return input;
+}
+
+Val Draft::valueOf(AffineExpr subscript) {
+  Type word = b.getI64Type();
+  if (auto index = dyn_cast<AffineDimExpr>(subscript))
+    return b(b.make<ir::IndexOp>(b.getIndexType(), index.getPosition())).to(word);
+  if (auto input = dyn_cast<AffineSymbolExpr>(subscript))
+    return b(castNumber(b, body.getArgument(input.getPosition()), word));
+  if (auto number = dyn_cast<AffineConstantExpr>(subscript))
+    return b.constant(b.getI64IntegerAttr(number.getValue()), word);
+  auto binary = cast<AffineBinaryOpExpr>(subscript);
+  Val left = valueOf(binary.getLHS()), right = valueOf(binary.getRHS());
+  return subscript.getKind() == AffineExprKind::Add ? left + right : left * right;
+}
+
 Value Draft::copy(Source &source, Value value) {
   if (value.getParentBlock() != &source.kernel.getBody() || source.copies.contains(value))
     return source.copies.lookupOrDefault(value);
   if (auto element = dyn_cast<BlockArgument>(value)) {
-    KernelInput input = KernelParts::of(source.kernel).inputs[element.getArgNumber()];
-    input.map = input.map.replaceDimsAndSymbols(source.indices, {}, parts.indices.size(), 0);
-    source.copies.map(value, read(input));
+    source.copies.map(value, read(inputOf(source, element.getArgNumber())));
   } else if (auto index = value.getDefiningOp<ir::IndexOp>()) {
+    if (AffineExpr own = source.indices[index.getLoop()]; gathers(own)) {
+      source.copies.map(value, valueOf(own).toIndex());
+      return source.copies.lookup(value);
+    }
     Point point;
     for (unsigned loop = 0; loop < parts.indices.size(); ++loop)
       point.variables.push_back(source.indices[index.getLoop()].isFunctionOfDim(loop)
@@ -82,10 +136,12 @@ Value Draft::copy(Source &source, Value value) {
 }
 
 Val Draft::holds(Source &source, const Formula &formula) {
-  return formula.evaluate(b.boolean(false), b.boolean(true), [&](unsigned input) {
+  auto stored = [&](unsigned input) {
     Value element = copy(source, source.kernel.getBody().getArgument(input));
     return b(b.make<ir::StoredOp>(b.getI1Type(), element));
-  });
+  };
+  auto passes = [&](Value test) { return b(buildTest(b, copy(source, test))); };
+  return formula.evaluate(b.boolean(false), b.boolean(true), stored, passes);
 }
 
 ir::KernelOp Draft::finish(Value term, Value condition) {
@@ -99,6 +155,18 @@ ir::KernelOp Draft::finish(Value term, Value condition) {
   for (auto [old, fresh] : llvm::zip_equal(body.getArguments(), kernel.getBody().getArguments()))
     old.replaceAllUsesWith(fresh);
   kernel.getBody().getOperations().splice(kernel.getBody().end(), body.getOperations());
+  return kernel;
+}
+
+ir::KernelOp finishLike(Draft &draft, Source &source, Value condition) {
+  ir::KernelOp old = source.kernel;
+  Value term = draft.copy(source, old.getTermValue());
+  if (!condition && old.getCondition())
+    condition = draft.copy(source, old.getCondition());
+  draft.parts.map = draft.mapOf(source, old.getResultMap());
+  ir::KernelOp kernel = draft.finish(term, condition);
+  reduceLike(kernel, old);
+  kernel.setDistinct(old.getDistinct());
   return kernel;
 }
 

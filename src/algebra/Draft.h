@@ -37,6 +37,12 @@ public:
   /// An element of a temporary.
   mlir::Value read(ir::KernelOp producer, llvm::ArrayRef<unsigned> indices);
   mlir::Value copy(Source &source, mlir::Value value);
+  /// One of the source's maps, for the draft. The elements that it gathers are read too.
+  mlir::AffineMap mapOf(Source &source, mlir::AffineMap map);
+  /// The same for a whole input.
+  KernelInput inputOf(Source &source, unsigned input);
+  /// A subscript of the draft's, which must be a sum, as a 64-bit integer.
+  Val valueOf(mlir::AffineExpr subscript);
   /// The formula over the source's inputs, as a condition.
   Val holds(Source &source, const Formula &formula);
 
@@ -50,6 +56,9 @@ private:
   mlir::OpBuilder::InsertPoint place;
   mlir::Block body;
 };
+
+/// Finishes a draft that began with the source's parts, with a copy of its whole body.
+ir::KernelOp finishLike(Draft &draft, Source &source, mlir::Value condition = {});
 
 /// Gives the kernel the other's `combine` region and its freedom to regroup.
 void reduceLike(ir::KernelOp kernel, ir::KernelOp other);

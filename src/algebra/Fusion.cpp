@@ -2,11 +2,11 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/Slices.h"
 #include "dialect/SparseTensor.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
+#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {
@@ -24,10 +24,16 @@ bool showsItsPresence(ir::KernelOp producer) {
   return isSparse(producer.getType()) || PresenceAnalysis(producer).visited().isEverywhere();
 }
 
+bool isSubscript(ir::KernelOp kernel, unsigned input) {
+  return llvm::any_of(kernel.getMaps().getAsValueRange<AffineMapAttr>(),
+                      [&](AffineMap map) { return map.isFunctionOfSymbol(input); });
+}
+
 bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
   if (!producer || hasReduction(producer) || producer.combines() || producer.getCondition() ||
       !isPrivateTo(producer, consumer) || !showsItsPresence(producer) ||
-      isAskedIfStored(consumer.getBody().getArgument(input)) ||
+      isAskedIfStored(consumer.getBody().getArgument(input)) || consumer.isGuarded(input) ||
+      isSubscript(consumer, input) ||
       llvm::count(consumer.getInputs(), producer.getResult()) != 1 ||
       std::ssize(producer.getBody().getOperations()) +
               std::ssize(consumer.getBody().getOperations()) >
@@ -56,21 +62,32 @@ struct Mask {
   }
 };
 
-/// The masks of one read, with maps from the producer's indices.
-std::vector<Mask> masksOf(ir::KernelOp producer, ir::KernelOp reader, unsigned read) {
-  AffineMap subscripts = reader.getMap(read);
-  if (!subscripts.isProjectedPermutation() || isAskedIfStored(reader.getBody().getArgument(read)))
-    return {};
+bool allowsMask(ir::KernelOp reader, unsigned read) {
+  return reader.getMap(read).isProjectedPermutation() && !isSubscript(reader, read) &&
+         !isAskedIfStored(reader.getBody().getArgument(read));
+}
+
+/// The reader's indices, as far as the producer has them.
+SmallVector<AffineExpr> inProducer(ir::KernelOp producer, AffineMap subscripts) {
   SmallVector<AffineExpr> indices(subscripts.getNumDims(),
-                                  getAffineConstantExpr(0, reader.getContext()));
+                                  getAffineConstantExpr(0, producer.getContext()));
   for (auto [dimension, index] : llvm::enumerate(producer.getResultMap().getResults()))
     indices[subscripts.getDimPosition(dimension)] = index;
+  return indices;
+}
 
+/// The masks of one read, with maps from the producer's indices.
+std::vector<Mask> masksOf(ir::KernelOp producer, ir::KernelOp reader, unsigned read) {
+  if (!allowsMask(reader, read))
+    return {};
+  AffineMap subscripts = reader.getMap(read);
+  SmallVector<AffineExpr> indices = inProducer(producer, subscripts);
   std::vector<Mask> masks;
   Formula visited = PresenceAnalysis(reader).visited();
   for (auto [number, input] : llvm::enumerate(KernelParts::of(reader).inputs)) {
     if (input.tensor == producer || !isSparse(input.tensor.getType()) || !visited.needs(number) ||
-        visited.isNowhere() || (indicesOf(input.map) & ~indicesOf(subscripts)))
+        visited.isNowhere() || input.map.getNumSymbols() ||
+        (indicesOf(input.map) & ~indicesOf(subscripts)))
       continue;
     Mask &mask = masks.emplace_back(input, Estimates(reader).density(Formula::stored(number)));
     mask.input.map = input.map.replaceDimsAndSymbols(indices, {}, producer.getExtents().size(), 0);
@@ -96,6 +113,29 @@ std::optional<Mask> commonMask(ir::KernelOp producer, ArrayRef<ir::KernelOp> rea
   return *std::ranges::min_element(*common, {}, &Mask::density);
 }
 
+/// Tests that an element must pass to be of use to its one reader.
+struct Conditions {
+  Source reader;
+  Formula passes = Formula::everywhere();
+};
+
+std::optional<Conditions> narrowConditions(ir::KernelOp producer, ArrayRef<ir::KernelOp> readers) {
+  ir::KernelOp reader = readers.front();
+  unsigned read = llvm::find(reader.getInputs(), producer.getResult()) - reader.getInputs().begin();
+  Formula visited = PresenceAnalysis(reader).visited();
+  if (visited.tests().empty() || readers.size() > 1 ||
+      llvm::count(reader.getInputs(), producer.getResult()) > 1 || !allowsMask(reader, read))
+    return std::nullopt;
+  Conditions found{{reader, inProducer(producer, reader.getMap(read))}};
+  for (Value test : visited.tests())
+    if (visited.needs(test) && !(indicesOf(reader, test) & ~indicesOf(reader.getMap(read))) &&
+        !sliceOf(reader, test).contains(reader.getBody().getArgument(read)))
+      found.passes = found.passes & Formula::passes(test);
+  bool isNarrow = !found.passes.isEverywhere() &&
+                  Estimates(reader).density(found.passes) <= thresholds.densestMask;
+  return isNarrow ? std::optional(std::move(found)) : std::nullopt;
+}
+
 } // namespace
 
 bool fuseProducer(ir::KernelOp consumer) {
@@ -108,17 +148,14 @@ bool fuseProducer(ir::KernelOp consumer) {
       continue;
     Builder b(consumer);
     Draft draft(b, KernelParts::of(consumer));
-    Source inner = seenThrough(producer, consumer.getMap(input).getResults(), 0);
     Source outer = Source::of(consumer);
+    Source inner =
+        seenThrough(producer, draft.mapOf(outer, consumer.getMap(input)).getResults(), 0);
     outer.copies.map(consumer.getBody().getArgument(input),
                      draft.copy(inner, producer.getTermValue()));
-    Value term = draft.copy(outer, consumer.getTermValue());
     // The fused term may hide where it is absent, as a fill that is known only at run time does.
     Formula before = PresenceAnalysis(consumer).visited();
-    Value condition =
-        consumer.getCondition() ? draft.copy(outer, consumer.getCondition()) : nullptr;
-    ir::KernelOp fused = draft.finish(term, condition);
-    reduceLike(fused, consumer);
+    ir::KernelOp fused = finishLike(draft, outer);
     if (before.isEverywhere() != PresenceAnalysis(fused).visited().isEverywhere() &&
         (isSparse(consumer.getType()) || !before.isEverywhere())) {
       fused.erase();
@@ -139,24 +176,30 @@ bool maskByReaders(ir::KernelOp producer) {
   std::optional<Mask> mask = commonMask(producer, readers->getArrayRef());
   Operation *first = *llvm::min_element(
       *readers, [](Operation *one, Operation *other) { return one->isBeforeInBlock(other); });
-  if (!mask || mask->density > thresholds.densestMask || !canDelay(producer, first))
-    return false;
   Formula visited = PresenceAnalysis(producer).visited();
   for (auto [number, input] : llvm::enumerate(KernelParts::of(producer).inputs))
-    if (Mask{input} == *mask && visited.needs(number))
-      return false;
+    if (mask && Mask{input} == *mask && visited.needs(number))
+      mask.reset();
+  if (mask && mask->density > thresholds.densestMask)
+    mask.reset();
+  std::optional<Conditions> conditions = narrowConditions(producer, readers->getArrayRef());
+  if (!(mask || conditions) || !canDelay(producer, first))
+    return false;
   // An elementwise result that is sparse already costs no more than its operands.
   if (isSparse(producer.getType()) && !hasReduction(producer))
     return false;
 
-  notePath(Path::Masking);
+  notePath(mask ? Path::Masking : Path::MaskingByCondition);
   Builder b(first);
   KernelParts parts = KernelParts::of(producer);
   parts.type = parts.type.dropEncoding();
-  parts.note = "only where " + mask->input.name + " has entries";
+  parts.note = mask ? "only where " + mask->input.name + " has entries" : "only where it is kept";
   Draft draft(b, parts);
   Source source = Source::of(producer);
-  Val isMasked = b(b.make<ir::StoredOp>(b.getI1Type(), draft.read(mask->input)));
+  Val isMasked =
+      mask ? b(b.make<ir::StoredOp>(b.getI1Type(), draft.read(mask->input))) : b.boolean(true);
+  if (conditions)
+    isMasked = isMasked & draft.holds(conditions->reader, conditions->passes);
   Value term = draft.copy(source, producer.getTermValue());
   ir::KernelOp masked = draft.finish(term, isMasked & draft.holds(source, visited));
   reduceLike(masked, producer);

@@ -6,6 +6,7 @@
 #include "algebra/Algebra.h"
 #include "plan/Costs.h"
 
+#include "algebra/Selections.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -20,10 +21,10 @@ constexpr int mostKernelsTried = 24;
 constexpr size_t mostSharedIndices = 8;
 
 bool canShareLoops(ir::KernelOp kernel) {
-  return isPlain(kernel) && !kernel.getExtents().empty() &&
-         kernel.getExtents().size() <= mostSharedIndices && !kernel.getAsStored() &&
-         kernel.getResultMap().isProjectedPermutation() && !decidingValue(kernel) &&
-         (!hasReduction(kernel) || combiningOp(kernel)) &&
+  return isPlain(kernel) && !kernel.getExtents().empty() && !topOf(kernel) &&
+         !selectionAfter(kernel) && kernel.getExtents().size() <= mostSharedIndices &&
+         !kernel.getAsStored() && kernel.getResultMap().isProjectedPermutation() &&
+         !decidingValue(kernel) && (!hasReduction(kernel) || combiningOp(kernel)) &&
          !(kernel.getDestination() && kernel.getType().getEncoding());
 }
 
@@ -179,6 +180,14 @@ std::optional<Plan> tryToJoin(SmallVectorImpl<Member> &members, const Plan &plan
 
 Plan gatherNest(ir::KernelOp lead, const PlanOptions &options) {
   Plan plan = planKernel(lead, options);
+  if (Member alone = Member::leading(lead);
+      options.search && (alone.selection = selectionAfter(lead))) {
+    // Not storing the whole is worth some time, but not loops that try every element.
+    constexpr double mostSlowdown = 4;
+    std::optional<Plan> selecting = planNest(alone, options);
+    if (selecting && selecting->cost <= mostSlowdown * priceOf(plan, options))
+      return std::move(*selecting);
+  }
   if (!options.search || options.rank || !canShareLoops(lead))
     return plan;
   SmallVector<ir::KernelOp> later;

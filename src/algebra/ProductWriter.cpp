@@ -1,10 +1,10 @@
 #include "algebra/ProductWriter.h"
 
-#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
 #include "plan/Folding.h"
+#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -1,10 +1,10 @@
 #include "algebra/Products.h"
 
-#include "algebra/Slices.h"
 #include "dialect/ElementTypes.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
+#include "plan/Slices.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -183,7 +183,8 @@ private:
     ir::KernelOp reader = source.kernel;
     auto producer = reader.getInputs()[element.getArgNumber()].getDefiningOp<ir::KernelOp>();
     if (depth == Depth::Factors || !producer || !isPrivateTo(producer, root) ||
-        producer.getCondition())
+        producer.getCondition() || reader.getMap(element.getArgNumber()).getNumSymbols() ||
+        reader.isGuarded(element.getArgNumber()))
       return std::nullopt;
     Operation *combining = combiningOp(producer);
     bool isSameSum = combining && combining->getName() == plus->getName() &&

@@ -12,11 +12,15 @@ namespace tenuis {
 using detail::Access;
 
 struct Kernel::State {
-  State(const std::string &expression, EvaluationOptions options)
-      : evaluator(expression, std::move(options)) {}
+  State(const std::string &expression, EvaluationOptions options, const Evaluator *sibling)
+      : evaluator(expression, std::move(options), sibling) {}
+
+  [[nodiscard]] const Evaluator &evaluatorFor(const Operands &named) const {
+    return evaluator.forOperands([&](const std::string &name) { return named.contains(name); });
+  }
 
   [[nodiscard]] std::vector<Operand> inOrder(const Operands &named) const {
-    const notation::Program &program = evaluator.program();
+    const notation::Program &program = evaluatorFor(named).program();
     std::span wanted = std::span(program.tensors).first(program.operandCount);
     std::vector<Operand> operands;
     operands.reserve(wanted.size());
@@ -76,16 +80,16 @@ const Evaluator &Access::evaluator(const Kernel &kernel) { return kernel.state()
 Tensor Kernel::operator()(const Operands &operands) const {
   if (size_t count = state().evaluator.program().results.size(); count > 1)
     refuse("the expression has ", count, " results; Kernel::results gives them all");
-  return Access::wrap(state().evaluator.run(state().inOrder(operands)));
+  return Access::wrap(state().evaluatorFor(operands).run(state().inOrder(operands)));
 }
 
 void Kernel::operator()(const Operands &operands, const Tensor &out) const {
-  state().evaluator.runInto(state().inOrder(operands), writable(out));
+  state().evaluatorFor(operands).runInto(state().inOrder(operands), writable(out));
 }
 
 std::vector<Tensor> Kernel::results(const Operands &operands,
                                     const std::vector<std::optional<Tensor>> &out) const {
-  const Evaluator &evaluator = state().evaluator;
+  const Evaluator &evaluator = state().evaluatorFor(operands);
   std::vector<ResultSlot> computed(out.empty() ? evaluator.program().results.size() : out.size());
   for (size_t number = 0; number < out.size(); ++number)
     if (out[number])
@@ -108,7 +112,7 @@ Kernel Kernel::with_formats(const std::vector<Format> &formats) const {
 }
 
 std::string Kernel::explain(const Operands &operands) const {
-  return state().evaluator.explain(state().inOrder(operands));
+  return state().evaluatorFor(operands).explain(state().inOrder(operands));
 }
 
 std::shared_ptr<const Kernel::State> Kernel::State::of(const std::string &expression,
@@ -123,13 +127,22 @@ std::shared_ptr<const Kernel::State> Kernel::State::of(const std::string &expres
 
   std::scoped_lock lock(recent.mutex);
   auto &kernels = recent.kernels;
+  const Evaluator *sibling = nullptr;
+  EvaluationOptions resized = options;
   auto found = std::ranges::find_if(kernels, [&](const auto &kernel) {
-    return kernel->evaluator.program().text == expression && kernel->evaluator.options() == options;
+    const Evaluator &known = kernel->evaluator;
+    if (known.program().text != expression)
+      return false;
+    if (!sibling) {
+      resized.sizes = known.options().sizes;
+      sibling = resized == known.options() ? &known : nullptr;
+    }
+    return known.options() == options;
   });
   if (found != kernels.end())
     kernels.splice(kernels.begin(), kernels, found);
   else
-    kernels.push_front(std::make_shared<Kernel::State>(expression, std::move(options)));
+    kernels.push_front(std::make_shared<Kernel::State>(expression, std::move(options), sibling));
   if (kernels.size() > mostKernelsKept)
     kernels.pop_back();
   return kernels.front();

@@ -14,8 +14,7 @@ struct UsageError : std::runtime_error {
 
 struct OperandOptions {
   /// Each item is NAME=VALUE.
-  std::vector<std::string> formats, fills, sizes;
-  std::string type;
+  std::vector<std::string> formats, fills, sizes, types;
   bool noDistribute = false;
 };
 

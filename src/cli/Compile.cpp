@@ -14,15 +14,41 @@ using namespace notation;
 
 namespace {
 
-Program readProgram(const std::string &input) {
+std::string readExpression(const std::string &input) {
   if (!input.ends_with(".expr"))
-    return parse(input);
+    return input;
   auto file = llvm::MemoryBuffer::getFile(input);
   if (!file)
     fail(Error::Kind::File, input, ": cannot read the file: ", file.getError().message());
   if ((*file)->getBuffer().contains('\0'))
     refuse(input, ": this is not a text file");
-  return parse((*file)->getBuffer().str());
+  return (*file)->getBuffer().str();
+}
+
+/// No operands are given here. So a statement that reads its own name at other subscripts recurs if
+/// it has a `keep`, unless `-f` gives an operand of that name a format.
+Program readProgram(const CompileCommand &options) {
+  Program program = parse(readExpression(options.input));
+  Assignments formats = splitAssignments(options.operands.formats, "-f NAME=FORMAT");
+  Names recurring;
+  for (const Statement &statement : program.statements) {
+    const Expr &target = statement.target;
+    bool keeps = false, readsElsewhere = false;
+    walk(statement.value, [&](const Expr &expr) {
+      keeps |= expr.isCallOf("keep");
+      if (expr.kind != Expr::Kind::Access || expr.name != target.name)
+        return;
+      for (auto [read, written] : llvm::zip(expr.subscripts, target.subscripts)) {
+
+        readsElsewhere |=
+            !read.isPlain() || read.terms[0].index.number != written.terms[0].index.number;
+      }
+    });
+    if (keeps && readsElsewhere && program.mayRecur.contains(target.name) &&
+        !formats.contains(target.name))
+      recurring.insert(target.name);
+  }
+  return parse(program.text, isFunction, recurring);
 }
 
 /// Sizes are taken to fit 32 bits, as sparse operands' indices do, unless the options suggest
@@ -42,8 +68,8 @@ Signature signatureOf(const Program &program, const OperandSettings &settings) {
   constexpr int64_t typicalSize = 1 << 15;
   int64_t bound = largestSizeOf(program, settings) == INT32_MAX ? typicalSize : -1;
   Signature signature;
-  ElementType type = settings.type().value_or(ElementType::F64);
   for (const TensorName &tensor : std::span(program.tensors).first(program.operandCount)) {
+    ElementType type = settings.typeOf(signature.operands.size());
     OperandType &operand = signature.operands.emplace_back(ValueType{type});
     operand.shape.assign(tensor.rank, dynamicSize);
     std::optional<Encoding> encoding = settings.encoding(tensor);
@@ -92,7 +118,7 @@ void compileAheadOfTime(Compilation &compilation, const CompileCommand &options,
     compilation.parse(options.input);
     exported = exportModule(compilation);
   } else {
-    Program program = readProgram(options.input);
+    Program program = readProgram(options);
     OperandSettings settings(options.operands, program);
     exported = exportKernel(compilation, program, signatureOf(program, settings),
                             largestSizeOf(program, settings), options.name);
@@ -115,7 +141,7 @@ void compile(const CompileCommand &options) {
   if (isMlir) {
     compilation.parse(options.input);
   } else {
-    Program program = readProgram(options.input);
+    Program program = readProgram(options);
     compilation.translate(program, signatureOf(program, OperandSettings(options.operands, program)),
                           options.name);
   }

@@ -68,7 +68,7 @@ Inputs load(const Program &program, const Assignments &sources, const OperandSet
     if (std::optional<Scalar> value = Scalar::parse(source))
       loaded[number] = Storage::scalar(*value);
     else if (!isGenerated(source))
-      loaded[number] = readShowingProgress(source, settings.type(), names[number].rank);
+      loaded[number] = readShowingProgress(source, settings.givenType(number), names[number].rank);
     shapes[number] = loaded[number] ? &loaded[number]->shape() : nullptr;
   }
   notation::Sizes sizes = inferSizes(program, shapes, settings.evaluation().sizes);
@@ -78,8 +78,10 @@ Inputs load(const Program &program, const Assignments &sources, const OperandSet
   for (size_t number = 0; number < names.size(); ++number) {
     const std::string &source = sources.at(names[number].name);
     if (!loaded[number])
-      loaded[number] = generate(names[number], source, sizes.shapes[number],
-                                settings.type().value_or(ElementType::F64));
+      loaded[number] =
+          generate(names[number], source, sizes.shapes[number], settings.typeOf(number));
+    if (program.mustHoldIntegers(number) && !settings.encoding(names[number]))
+      loaded[number] = inFormat(std::move(*loaded[number]), Encoding::dense(names[number].rank));
     Storage &tensor =
         inputs.tensors.emplace_back(stored(names[number], std::move(*loaded[number]), settings));
     for (Buffer &field : tensor.fields())
@@ -136,6 +138,9 @@ private:
 void evaluate(const EvalOptions &options) {
   Assignments sources = splitAssignments(options.sources, "NAME=SOURCE");
   Program program = notation::parse(options.expression);
+  notation::Names recurring = program.mayRecur;
+  std::erase_if(recurring, [&](const std::string &name) { return sources.contains(name); });
+  program = notation::parse(options.expression, notation::isFunction, recurring);
   OperandSettings settings(options.operands, program);
   std::vector<std::string> paths = outputPaths(program, options.outputs);
   for (auto [number, path] : llvm::enumerate(paths))
@@ -145,7 +150,9 @@ void evaluate(const EvalOptions &options) {
   Stopwatch watch(options.time);
   Inputs inputs = load(program, sources, settings);
   watch.lap("read");
-  Evaluator evaluator(options.expression, settings.evaluation());
+  EvaluationOptions evaluation = settings.evaluation();
+  evaluation.recurring = recurring;
+  Evaluator evaluator(options.expression, evaluation);
   std::string plan = evaluator.explain(inputs.operands);
   if (options.explain)
     std::cout << plan << std::flush;

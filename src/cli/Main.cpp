@@ -28,8 +28,8 @@ void addOperandOptions(CLI::App &command, OperandOptions &options) {
            "nm(N,M) or a level map");
   repeated("--fill", options.fills, "NAME=VALUE", "The value of an operand's absent entries");
   repeated("--size", options.sizes, "INDEX=N", "The size of an index that no operand gives");
-  command.add_option("--dtype", options.type, "The operands' element type, such as f32 or int64")
-      ->type_name("TYPE");
+  repeated("--dtype", options.types, "[NAME=]TYPE",
+           "The element type of the operands, or of one, such as f32 or int64");
   command.add_flag("--no-distribute", options.noDistribute, noDistributeHelp);
 }
 

@@ -38,8 +38,7 @@ OperandSettings::OperandSettings(const OperandOptions &options, const notation::
   }
   requireKnownNames(formats_, program, program.tensors.size());
   requireKnownNames(fills_, program, program.operandCount);
-  if (!options.type.empty())
-    type_ = parseElementType(options.type);
+  readTypes(options.types, program);
   for (const auto &[name, text] : splitAssignments(options.sizes, "--size INDEX=N")) {
     std::optional<Scalar> size = Scalar::parse(text);
     if (size)
@@ -53,6 +52,27 @@ OperandSettings::OperandSettings(const OperandOptions &options, const notation::
     evaluation_.formats.push_back(encoding(tensor) ? formats_.at(tensor.name) : "");
   }
   evaluation_.distribute = !options.noDistribute;
+}
+
+void OperandSettings::readTypes(const std::vector<std::string> &items,
+                                const notation::Program &program) {
+  std::optional<ElementType> general;
+  std::vector<std::string> assignments;
+  for (const std::string &item : items) {
+    if (item.find('=') != std::string::npos)
+      assignments.push_back(item);
+    else if (!item.empty() && std::exchange(general, parseElementType(item)))
+      throw UsageError("--dtype is given twice without a name");
+  }
+  Assignments named = splitAssignments(assignments, "--dtype NAME=TYPE");
+  requireKnownNames(named, program, program.operandCount);
+  for (unsigned operand = 0; operand < program.operandCount; ++operand) {
+    bool isSubscript = program.mustHoldIntegers(operand);
+    Types &types = types_.emplace_back(isSubscript ? std::nullopt : general,
+                                       isSubscript ? ElementType::I64 : ElementType::F64);
+    if (auto found = named.find(program.tensors[operand].name); found != named.end())
+      types.given = parseElementType(found->second);
+  }
 }
 
 std::optional<Encoding> OperandSettings::encoding(const notation::TensorName &tensor) const {

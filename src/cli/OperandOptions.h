@@ -16,14 +16,25 @@ class OperandSettings {
 public:
   OperandSettings(const OperandOptions &options, const notation::Program &program);
 
-  [[nodiscard]] std::optional<ElementType> type() const { return type_; }
+  /// For an operand, by its number. The general `--dtype` leaves subscripts integers.
+  [[nodiscard]] std::optional<ElementType> givenType(size_t operand) const {
+    return types_[operand].given;
+  }
+  [[nodiscard]] ElementType typeOf(size_t operand) const {
+    return givenType(operand).value_or(types_[operand].usual);
+  }
   [[nodiscard]] std::optional<Encoding> encoding(const notation::TensorName &tensor) const;
   [[nodiscard]] std::optional<Scalar> fill(const std::string &name, ElementType type) const;
   [[nodiscard]] const EvaluationOptions &evaluation() const { return evaluation_; }
 
 private:
+  void readTypes(const std::vector<std::string> &items, const notation::Program &program);
   Assignments formats_, fills_;
-  std::optional<ElementType> type_;
+  struct Types {
+    std::optional<ElementType> given;
+    ElementType usual;
+  };
+  std::vector<Types> types_;
   EvaluationOptions evaluation_;
 };
 

@@ -18,6 +18,9 @@ struct KernelInput {
   mlir::AffineMap map;
   /// A rough upper bound, or -1.
   int64_t entries = -1;
+  /// If the map has symbols, the same for the size of each dimension.
+  llvm::SmallVector<int64_t, 2> bounds{};
+  bool isGuarded = false;
 };
 
 struct KernelParts {
@@ -29,9 +32,15 @@ struct KernelParts {
   llvm::SmallVector<mlir::Value> shape;
   mlir::Value destination, start;
   std::string note;
+  /// As an input's.
+  llvm::SmallVector<int64_t, 2> bounds{};
 
   static KernelParts of(ir::KernelOp kernel);
 };
+
+/// A map with no more symbols than it uses, so that one without any can be a permutation.
+mlir::AffineMap subscriptMap(unsigned indices, llvm::ArrayRef<mlir::AffineExpr> subscripts,
+                             mlir::MLIRContext *context);
 
 /// The body has an argument for each input, and no op yet.
 ir::KernelOp createKernel(mlir::OpBuilder &b, mlir::Location location, const KernelParts &parts);

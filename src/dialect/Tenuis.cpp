@@ -27,6 +27,10 @@ LogicalResult KernelOp::verify() {
     return emitOpError("needs a fill and an entry count for each input");
   if (getSizes().size() != loops || getIndexNames().size() != loops)
     return emitOpError("needs a size and a name for each extent");
+  if ((getGuarded() && getGuarded()->size() != inputs) ||
+      (getBounds() && (getBounds()->size() != inputs + 1 ||
+                       !llvm::all_of(*getBounds(), llvm::IsaPred<DenseI64ArrayAttr>))))
+    return emitOpError("'guarded' needs a flag for each input, and 'bounds' a list for each map");
   if (!getStart() && !getDestination())
     return emitOpError("needs a start value or a destination");
   if (getDestination() && getDestination().getType() != getType())
@@ -38,8 +42,16 @@ LogicalResult KernelOp::verify() {
   for (unsigned tensor = 0; tensor <= inputs; ++tensor) {
     auto type = tensor < inputs ? cast<RankedTensorType>(getInputs()[tensor].getType()) : getType();
     AffineMap map = getMap(tensor);
-    if (map.getNumDims() != loops || map.getNumSymbols() || map.getNumResults() != type.getRank())
+    if (map.getNumDims() != loops || map.getNumSymbols() > tensor ||
+        map.getNumResults() != type.getRank())
       return emitOpError("map #") << tensor << " does not lead from the indices to " << type;
+    if (map.getNumSymbols() && getBoundsOf(tensor).size() != map.getNumResults())
+      return emitOpError("map #") << tensor << " has symbols, and so needs bounds";
+    for (unsigned symbol = 0; symbol < map.getNumSymbols(); ++symbol)
+      if (map.isFunctionOfSymbol(symbol) &&
+          (!elements[symbol].isSignlessInteger() ||
+           cast<RankedTensorType>(getInputs()[symbol].getType()).getEncoding()))
+        return emitOpError("input #") << symbol << " is a subscript, so it must be dense integers";
     elements.push_back(type.getElementType());
   }
   Type result = elements.back();

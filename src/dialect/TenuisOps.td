@@ -29,7 +29,13 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
 
     `sizes` and `entries` bound the extents and the inputs' entry counts from above, roughly, with
     -1 for unknown. `reassociate` allows floating-point terms to be combined in any order, and
-    `as_stored` forbids converting an input. A `note` tells the user which rewrite made the kernel.
+    `as_stored` forbids converting an input. `distinct` promises that no two terms meet in one
+    element. A `note` tells the user which rewrite made the kernel.
+
+    Symbol `k` of a map is the element of input `k`, which is dense, holds signed integers and
+    comes before any input that it subscripts. `bounds` then has a list for each map: a bound on
+    the size of each dimension that is gathered, and for the others the mark of a dynamic size. The subscripts of an input that is `guarded` may leave their range,
+    and its element is then absent, or has no meaning if the input is dense.
   }];
   let arguments = (ins Variadic<Index>:$extents, Variadic<AnyRankedTensor>:$inputs,
                        Variadic<AnyType>:$fills, Optional<AnyRankedTensor>:$destination,
@@ -37,8 +43,9 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
                        TypedArrayAttrBase<AffineMapAttr, "affine maps">:$maps,
                        DenseI64ArrayAttr:$sizes, DenseI64ArrayAttr:$entries,
                        StrArrayAttr:$index_names, StrArrayAttr:$tensor_names,
-                       UnitAttr:$reassociate, UnitAttr:$as_stored,
-                       OptionalAttr<StrAttr>:$note);
+                       UnitAttr:$reassociate, UnitAttr:$as_stored, UnitAttr:$distinct,
+                       OptionalAttr<StrAttr>:$note, OptionalAttr<ArrayAttr>:$bounds,
+                       OptionalAttr<DenseBoolArrayAttr>:$guarded);
   let results = (outs AnyRankedTensor:$result);
   let regions = (region SizedRegion<1>:$term, MaxSizedRegion<1>:$combine);
   let assemblyFormat = [{
@@ -64,6 +71,12 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
     }
     bool readsResult() { return getBody().getNumArguments() > getInputCount(); }
     bool combines() { return !getCombine().empty(); }
+    bool isGuarded(unsigned input) { return getGuarded() && (*getGuarded())[input]; }
+    /// Empty unless the map has symbols.
+    ::llvm::ArrayRef<int64_t> getBoundsOf(unsigned tensor) {
+      return getBounds() ? ::llvm::cast<::mlir::DenseI64ArrayAttr>((*getBounds())[tensor]).asArrayRef()
+                         : ::llvm::ArrayRef<int64_t>();
+    }
   }];
   let hasVerifier = 1;
 }
@@ -74,6 +87,44 @@ def StoredOp : TenuisOp<"stored", [Pure]> {
   let results = (outs I1:$result);
   let assemblyFormat = "$element attr-dict `:` type($element)";
   let hasVerifier = 1;
+}
+
+def KeepOp : TenuisOp<"keep", [Pure, AllTypesMatch<["value", "fill", "result"]>,
+                               HasParent<"KernelOp">]> {
+  let summary = "A value where a condition holds, and absent elsewhere";
+  let description = [{
+    It computes what `arith.select` does, but the points where the condition fails count as absent.
+    With `follows`, `fill` is the value's own, and the result is also absent wherever the value is.
+  }];
+  let arguments = (ins I1:$condition, AnyType:$value, AnyType:$fill, UnitAttr:$follows);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "$condition `,` $value `,` $fill attr-dict `:` type($result)";
+}
+
+def TopOp : TenuisOp<"top", [AllTypesMatch<["rows", "result"]>]> {
+  let summary = "The `count` greatest entries along the last dimension of a kernel's result";
+  let description = [{
+    NaN is the greatest, and of equals the first. With `least` the order is reversed but for NaN.
+    With `counts_absent` the first absent element of a row that has entries competes too. The op
+    must be the only use of its kernel, whose rows are never stored whole.
+  }];
+  let arguments = (ins AnyRankedTensor:$rows, Index:$count, UnitAttr:$least,
+                       UnitAttr:$counts_absent, UnitAttr:$is_unsigned);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$count `of` $rows attr-dict `:` type($rows)";
+}
+
+def SweepOp : TenuisOp<"sweep", [NoTerminator, SingleBlock,
+                                 AllTypesMatch<["destination", "result"]>]> {
+  let summary = "Runs the kernels of its region in turn for each coordinate of one index";
+  let description = [{
+    Each kernel has the region's argument as the extent of that index, and a dense result that the
+    index subscripts. The last one writes into `destination`, which all may read.
+  }];
+  let arguments = (ins AnyRankedTensor:$destination, Index:$extent, UnitAttr:$descending);
+  let results = (outs AnyRankedTensor:$result);
+  let regions = (region SizedRegion<1>:$steps);
+  let assemblyFormat = "$extent `into` $destination attr-dict-with-keyword $steps `:` type($result)";
 }
 
 def IndexOp : TenuisOp<"index"> {

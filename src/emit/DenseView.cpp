@@ -29,6 +29,7 @@ DenseView DenseView::of(Builder &b, Value tensor) {
   for (auto [dimension, stride] : llvm::enumerate(strides)) {
     Val size = known(type.getDimSize(dimension), metadata.getSizes()[dimension]);
     view.strides.push_back(known(stride, metadata.getStrides()[dimension]));
+    view.sizes.push_back(size);
     count = count * size;
     if (type.getLayout().isIdentity())
       continue;

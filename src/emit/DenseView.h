@@ -14,7 +14,7 @@ struct DenseView {
 
   mlir::Value buffer;
   Val origin;
-  llvm::SmallVector<Val> strides;
+  llvm::SmallVector<Val> strides, sizes;
 };
 
 /// The tensor of that shape whose elements are a flat buffer's. Without strides it is row-major;

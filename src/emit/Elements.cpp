@@ -21,7 +21,8 @@ void LoopNest::addTerm(Output &output, const Point &point) {
   const KernelModel &kernel = *output.plan.kernel;
   Accumulator &element = *output.element;
   Variable &isReached = *output.isReached;
-  Term term = emitTerm(b, kernel, point, *element);
+  auto passed = [&](Value test) { return plan.hasPassed(test, output.plan.depth); };
+  Term term = BodyCopy(b, kernel, point, passed).term(*element, output.plan.filters);
   if (!output.kernel.combines() && !term.counts.constant()) {
     element.replace(b.select(term.counts, term.value, *element));
     isReached.set(*isReached | term.counts);

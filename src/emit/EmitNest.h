@@ -7,6 +7,8 @@ namespace tenuis {
 /// Replaces the plan's kernels, which stand side by side, by its loops. Their inputs must be
 /// converted as the plan says.
 void emitNest(const Plan &plan);
+/// The same for a sweep, with a plan for each of its kernels.
+void emitSweep(ir::SweepOp sweep, llvm::ArrayRef<Plan> plans);
 
 // What surrounds the loops, for the two families of results: their storage and the threads.
 

@@ -89,7 +89,8 @@ void LoopNest::enter(int depth, Point point) {
     operands.arrive(point, depth, tables);
     auto inner = static_cast<unsigned>(depth + 1);
     auto innerLoops = [&] {
-      return sampler.isShowing ? show(inner, point) : descend(inner, point);
+      b.ifThen(passesGates(depth, point),
+               [&] { return sampler.isShowing ? show(inner, point) : descend(inner, point); });
     };
     innerLoops();
     if (sampler.wait && inner == plan.sampling->innermost + 1)
@@ -117,6 +118,7 @@ void LoopNest::loop(unsigned depth, const Point &point) {
   Span range = depth == 0 && chunk.coordinates
                    ? *chunk.coordinates
                    : Span{b.index(0), operands.extent(plan.loops[depth].variable)};
+  range = limited(depth, point, range);
   Walks walks = startWalks(depth, point, range);
   auto mostSteps = [&] {
     Val stored = b.index(0);
@@ -158,11 +160,12 @@ LoopNest::Walks LoopNest::startWalks(unsigned depth, const Point &point, Span ra
     // The loop's own variable is still zero in the point.
     Walk walked{driver, operands.children(point, driver.operand, driver.level),
                 point.evaluate(b, subscript.expr)};
-    if (!subscript.is(plan.loops[depth].variable) || (depth == 0 && chunk.coordinates)) {
-      const LevelReader &reader = operands.reader(driver.operand);
+    const LevelReader &reader = operands.reader(driver.operand);
+    unsigned variable = plan.loops[depth].variable;
+    if (!subscript.is(variable) || !range.begin.isFalse())
       walked.span.begin = reader.lowerBound(driver.level, walked.span, range.begin + walked.offset);
+    if (!subscript.is(variable) || range.end != operands.extent(variable))
       walked.span.end = reader.lowerBound(driver.level, walked.span, range.end + walked.offset);
-    }
     if (depth == 1 && chunk.entries) {
       walked.span.begin = walked.span.begin.max(chunk.entries->begin);
       walked.span.end = walked.span.end.min(chunk.entries->end).max(walked.span.begin);

@@ -57,6 +57,10 @@ private:
   Walks startWalks(unsigned depth, const Point &point, Span range);
   void count(unsigned depth, const loops::Counting &counting, const Point &point, Span range);
 
+  // Limits.cpp: the points that tests leave.
+  Span limited(unsigned depth, const Point &point, Span range);
+  Val passesGates(int depth, const Point &point);
+
   // Walk.cpp: the entries of one level.
   void walk(unsigned depth, const loops::Walking &walking, const Point &point, const Walk &walked);
   /// The body for `lanes` entries, of which those from `end` on are masked if that is given.

@@ -15,7 +15,7 @@ SmallVector<Val> coordinatesOf(Builder &b, const TensorUse &use, const Point &po
   });
 }
 
-Operands::Operands(Builder &b, const Plan &plan)
+Operands::Operands(Builder &b, const Plan &plan, std::optional<unsigned> absent)
     : b(b), plan(plan), readers(plan.operands.size()), views(plan.model->inputs.size()),
       fillSlots(plan.model->inputs.size()) {
   ir::KernelOp kernel = plan.model->kernels.front().op;
@@ -26,6 +26,8 @@ Operands::Operands(Builder &b, const Plan &plan)
       extents.push_back(b(kernel.getExtents()[variable.index]) / variable.block);
   }
   for (auto [number, input] : llvm::enumerate(plan.model->inputs)) {
+    if (number == absent)
+      continue;
     if (!plan.operands[input.operand].use.isEncoded) {
       views[number] = DenseView::of(b, input.tensor());
       continue;
@@ -39,7 +41,7 @@ Operands::Operands(Builder &b, const Plan &plan)
 }
 
 Point Operands::origin() const {
-  Point point;
+  Point point{.operands = this};
   point.variables.assign(extents.size(), b.index(0));
   point.cursors.assign(readers.size(), {Span::at(b.index(0)), b.boolean(true)});
   point.elements.resize(views.size());
@@ -71,6 +73,11 @@ Span Operands::children(const Point &point, unsigned operand, Level level) const
 
 void Operands::search(Point &point, unsigned operand, Level level, Val coordinate) const {
   const LevelReader &levels = reader(operand);
+  if (Cursor &cursor = point.cursors[operand]; levels.encoding()[level].isFull()) {
+    cursor = {Span::at(levels.locate(level, cursor.span, coordinate)),
+              cursor.isAlive & (coordinate >= 0) & (coordinate < levels.size(level))};
+    return;
+  }
   Span span = children(point, operand, level);
   Val first = levels.lowerBound(level, span, coordinate), isInside = first < span.end;
   Val isFound = b.guarded(
@@ -104,6 +111,29 @@ void Operands::lookUp(Point &point, int depth, const Tables &tables) const {
   }
 }
 
+void Operands::seek(Point &point) const {
+  for (auto [index, operand] : llvm::enumerate(plan.operands))
+    if (readers[index])
+      for (Level level : operand.use.encoding.levels())
+        search(point, index, level, point.evaluate(b, operand.use.levelSubscripts[level].expr));
+  for (auto [input, view] : llvm::enumerate(views))
+    if (view.buffer)
+      point.elements[input] = load(point, input);
+}
+
+Value Operands::loadDense(const Point &point, unsigned input) const {
+  const Input &read = plan.model->inputs[input];
+  const TensorUse &use = plan.operands[read.operand].use;
+  const DenseView &view = views[input];
+  SmallVector<Val> coordinates = coordinatesOf(b, use, point);
+  Val isInside = b.boolean(true);
+  if (use.isGuarded)
+    for (auto [coordinate, size] : llvm::zip_equal(coordinates, view.sizes))
+      isInside = isInside & (coordinate >= 0) & (coordinate < size);
+  return b.guarded(
+      isInside, [&] { return b.load(view.buffer, view.position(coordinates)); }, read.fill);
+}
+
 Value Operands::load(const Point &point, unsigned input) const {
   unsigned operand = plan.model->inputs[input].operand;
   Value absent = plan.model->inputs[input].fill;
@@ -126,15 +156,17 @@ Value Operands::load(const Point &point, unsigned input) const {
     Value stored = subBuffer(b, values, cursor.span.begin, b.index(1));
     return b.load(b.select(cursor.isAlive, stored, fillSlots[input]), b.index(0));
   }
-  if (planned.lanes != LaneAccess::Gathered || point.lanes.count == 1)
+  if (lanes.count > 1)
     return lanes.load(b, view.buffer, view.position(coordinatesOf(b, planned.use, point)));
+  if (planned.lanes != LaneAccess::Gathered || point.lanes.count == 1)
+    return loadDense(point, input);
 
   // Scalar loads, which are faster than a gather instruction while the elements are in cache.
   SmallVector<Value> elements;
-  Point lane{point.variables};
+  Point lane{.variables = point.variables, .operands = this};
   for (Val coordinate : point.lanes.coordinates) {
     lane.variables[point.lanes.variable] = coordinate;
-    elements.push_back(b.load(view.buffer, view.position(coordinatesOf(b, planned.use, lane))));
+    elements.push_back(loadDense(lane, input));
   }
   auto type = VectorType::get(point.lanes.count, elements.front().getType());
   return b.make<vector::FromElementsOp>(type, elements);

@@ -14,7 +14,8 @@ public:
   /// The tables of one thread's scattered levels, by operand and level.
   using Tables = std::map<std::pair<unsigned, unsigned>, mlir::Value>;
 
-  Operands(Builder &b, const Plan &plan);
+  /// An input that is `absent` has no tensor yet, and is never loaded.
+  Operands(Builder &b, const Plan &plan, std::optional<unsigned> absent = {});
 
   [[nodiscard]] const LevelReader &reader(unsigned operand) const { return *readers[operand]; }
   [[nodiscard]] mlir::Value values(unsigned input) const { return views[input].buffer; }
@@ -30,6 +31,11 @@ public:
   void lookUp(Point &point, int depth, const Tables &tables) const;
   /// Loads the elements that are known at `depth`, and scatters the levels whose parents are.
   void arrive(Point &point, int depth, const Tables &tables) const;
+
+  /// Finds every element at the point's variables, whatever the plan's loops are.
+  void seek(Point &point) const;
+  /// The element of an input that is not encoded, at the point's first lane.
+  [[nodiscard]] mlir::Value loadDense(const Point &point, unsigned input) const;
 
   /// Hints at the elements of an operand that is not encoded.
   void prefetch(const Point &point, Prefetches::Pick wanted) const;

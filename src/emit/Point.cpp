@@ -1,5 +1,7 @@
 #include "emit/Point.h"
 
+#include "emit/Operands.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace tenuis {
@@ -30,6 +32,9 @@ void Lanes::store(Builder &b, Value value, Value buffer, Val position) const {
 Val Point::evaluate(Builder &b, AffineExpr expr) const {
   if (auto variable = dyn_cast<AffineDimExpr>(expr))
     return variables[variable.getPosition()];
+  if (auto input = dyn_cast<AffineSymbolExpr>(expr))
+    return b.fold<arith::IndexCastOp>(b.getIndexType(),
+                                      operands->loadDense(*this, input.getPosition()));
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return b.index(constant.getValue());
   auto binary = cast<AffineBinaryOpExpr>(expr);

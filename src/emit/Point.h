@@ -7,6 +7,8 @@
 
 namespace tenuis {
 
+class Operands;
+
 /// Where the loops stand in one operand.
 struct Cursor {
   /// In the deepest level reached.
@@ -40,6 +42,8 @@ struct Point {
   /// Each input's element once its subscripts are known, and each result's once it is finished.
   llvm::SmallVector<mlir::Value> elements, results;
   Lanes lanes;
+  /// Loads the elements that subscripts gather.
+  const Operands *operands = nullptr;
 
   Val evaluate(Builder &b, mlir::AffineExpr expr) const;
   /// The same, as a vector if the lanes differ.

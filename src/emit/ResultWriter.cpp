@@ -85,6 +85,17 @@ private:
   Value start;
 };
 
+/// The coordinates of every level but the last.
+SmallVector<Value> rowCoordinates(Builder &b, const TensorUse &result, const Point &point,
+                                  const Chain &chain) {
+  SmallVector<Value> row;
+  for (Level level : Level::range(0, result.encoding.lastLevel())) {
+    Val coordinate = point.evaluate(b, result.levelSubscripts[level].expr);
+    row.push_back(level == 0 ? coordinate - chain.firstCoordinate : coordinate);
+  }
+  return row;
+}
+
 /// What the writers of sparse results share.
 class SparseWriter : public ResultWriter {
 public:
@@ -96,15 +107,6 @@ public:
 protected:
   Val coordinate(const Point &point, Level level) {
     return point.evaluate(b, result.levelSubscripts[level].expr);
-  }
-
-  /// The coordinates of every level but the last.
-  SmallVector<Value> rowCoordinates(const Point &point, const Chain &chain) {
-    SmallVector<Value> row;
-    for (Level level : Level::range(0, result.encoding.lastLevel()))
-      row.push_back(level == 0 ? coordinate(point, level) - chain.firstCoordinate
-                               : coordinate(point, level));
-    return row;
   }
 
   void storeLastCoordinate(const Point &point, Value buffer, Val position) {
@@ -158,7 +160,8 @@ public:
     Val unused = *next;
     next.set(room.getStart());
     loop();
-    chain.tensor.set(b.make<ir::AppendOp>(type, room.getResult(), rowCoordinates(point, chain),
+    chain.tensor.set(b.make<ir::AppendOp>(type, room.getResult(),
+                                          rowCoordinates(b, result, point, chain),
                                           *next - Value(room.getStart())));
     next.set(unused);
   }
@@ -184,15 +187,14 @@ private:
 
 class WorkspaceWriter : public SparseWriter {
 public:
-  WorkspaceWriter(Builder &b, const Plan &plan, Chain chain, Workspace workspace, Value start)
-      : SparseWriter(b, plan, start), chain(chain), workspace(workspace), count(b, b.index(0)) {}
+  WorkspaceWriter(Builder &b, const Plan &plan, Workspace workspace, Value start, Drain drain)
+      : SparseWriter(b, plan, start), workspace(workspace), drain(std::move(drain)),
+        count(b, b.index(0)) {}
 
   void row(const Point &point, Val, Builder::Body loop) override {
     Val zero = *count;
     loop();
-    chain.tensor.set(b.make<sparse::CompressOp>((*chain.tensor).getType(), workspace.values,
-                                                workspace.filled, workspace.added, *count,
-                                                *chain.tensor, rowCoordinates(point, chain)));
+    drain(point, *count);
     count.set(zero);
   }
 
@@ -222,8 +224,8 @@ public:
   }
 
 private:
-  Chain chain;
   Workspace workspace;
+  Drain drain;
   Variable count;
 };
 
@@ -328,9 +330,17 @@ std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain c
   return std::make_unique<InsertingWriter>(b, plan, chain, start);
 }
 
-std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Chain chain,
-                                              Workspace workspace, Value start) {
-  return std::make_unique<WorkspaceWriter>(b, plan, chain, workspace, start);
+std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Workspace workspace,
+                                              Value start, Drain drain) {
+  return std::make_unique<WorkspaceWriter>(b, plan, workspace, start, std::move(drain));
+}
+
+Drain compressInto(Builder &b, const Plan &plan, Chain chain, Workspace workspace) {
+  return [&b, &plan, chain, workspace](const Point &point, Val count) {
+    chain.tensor.set(b.make<sparse::CompressOp>(
+        (*chain.tensor).getType(), workspace.values, workspace.filled, workspace.added, count,
+        *chain.tensor, rowCoordinates(b, plan.results.front().use(), point, chain)));
+  };
 }
 
 std::unique_ptr<ResultWriter> countingWriter(Builder &b, const Plan &plan, Value counts,

@@ -63,8 +63,12 @@ struct Workspace {
 
 std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain chain,
                                            mlir::Value start);
-std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Chain chain,
-                                              Workspace workspace, mlir::Value start);
+/// Empties a workspace in which `count` slots are filled, at the end of a row.
+using Drain = std::function<void(const Point &, Val count)>;
+std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Workspace workspace,
+                                              mlir::Value start, Drain drain);
+/// The drain that makes the slots a row of the tensor.
+Drain compressInto(Builder &b, const Plan &plan, Chain chain, Workspace workspace);
 
 /// Advances the row's slot in `counts` for each element. With `matrix`, the slot is the position
 /// at which the element is written to that tensor's buffers.

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
+#include "plan/Slices.h"
 
 namespace tenuis {
 
@@ -31,39 +32,65 @@ void copyOp(Builder &b, Operation &op, IRMapping &copies) {
 
 } // namespace
 
-Term emitTerm(Builder &b, const KernelModel &model, const Point &point, Value previous) {
-  ir::KernelOp kernel = model.op;
-  Block &body = kernel.getBody();
-  IRMapping copies;
-  auto isStored = [&](Value element) {
+BodyCopy::BodyCopy(Builder &b, const KernelModel &model, const Point &point,
+                   function_ref<bool(Value)> passed)
+    : b(b), model(model), kernel(model.op), point(point) {
+  for (auto [argument, read] : llvm::zip(kernel.getBody().getArguments(), model.reads))
+    if (Value element = (read.isPassedOn ? point.results : point.elements)[read.number])
+      copies.map(argument, element);
+  for (Value test : model.visited.tests())
+    if (passed && passed(test))
+      copies.map(test, b.boolean(true));
+}
+
+Val BodyCopy::holds(const Formula &formula) {
+  return formula.evaluate(
+      b.boolean(false), b.boolean(true),
+      [&](unsigned operand) { return point.cursors[operand].isAlive; },
+      [&](Value test) { return b(copies.lookupOrDefault(test)); });
+}
+
+void BodyCopy::copy(Operation &op) {
+  if (op.getNumResults() > 0 && copies.contains(op.getResult(0)))
+    return;
+  if (auto stored = dyn_cast<ir::StoredOp>(op)) {
     std::optional<unsigned> operand =
-        model.reads[cast<BlockArgument>(element).getArgNumber()].operand;
-    return operand ? point.cursors[*operand].isAlive : b.boolean(true);
-  };
-  for (auto [argument, read] : llvm::zip(body.getArguments(), model.reads))
-    copies.map(argument, (read.isPassedOn ? point.results : point.elements)[read.number]);
-  if (kernel.readsResult())
-    copies.map(body.getArguments().back(), previous);
-  for (Operation &op : body.without_terminator()) {
-    if (auto stored = dyn_cast<ir::StoredOp>(op))
-      copies.map(stored.getResult(), isStored(stored.getElement()));
-    else if (auto index = dyn_cast<ir::IndexOp>(op))
-      copies.map(index.getResult(), point.evaluateInLanes(b, model.indices[index.getLoop()]));
-    else
-      copyOp(b, op, copies);
-    auto absent = model.annihilated.find(&op);
-    if (absent == model.annihilated.end())
-      continue;
+        model.reads[cast<BlockArgument>(stored.getElement()).getArgNumber()].operand;
+    copies.map(stored.getResult(), operand ? point.cursors[*operand].isAlive : b.boolean(true));
+  } else if (auto index = dyn_cast<ir::IndexOp>(op)) {
+    copies.map(index.getResult(), point.evaluateInLanes(b, model.indices[index.getLoop()]));
+  } else if (auto keep = dyn_cast<ir::KeepOp>(op)) {
+    copies.map(keep.getResult(), b.select(copies.lookupOrDefault(keep.getCondition()),
+                                          copies.lookupOrDefault(keep.getValue()),
+                                          copies.lookupOrDefault(keep.getFill())));
+  } else {
+    copyOp(b, op, copies);
+  }
+  if (auto absent = model.annihilated.find(&op); absent != model.annihilated.end()) {
     Value result = op.getResult(0);
-    Val isPresent =
-        absent->second.where.evaluate(b.boolean(false), b.boolean(true), [&](unsigned operand) {
-          return point.cursors[operand].isAlive;
-        });
-    copies.map(result, b.select(isPresent, copies.lookup(result),
+    copies.map(result, b.select(holds(absent->second.where), copies.lookup(result),
                                 b.constant(absent->second.constant, result.getType())));
   }
-  return {copies.lookupOrDefault(kernel.getTermValue()),
-          model.filters ? b(copies.lookupOrDefault(kernel.getCondition())) : b.boolean(true)};
+}
+
+Value BodyCopy::of(Value value) {
+  llvm::SetVector<Value> slice = sliceOf(kernel, value);
+  for (Operation &op : kernel.getBody().without_terminator())
+    if (slice.contains(op.getResult(0)))
+      copy(op);
+  return copies.lookupOrDefault(value);
+}
+
+Term BodyCopy::term(Value previous, bool filters) {
+  if (kernel.readsResult())
+    copies.map(kernel.getBody().getArguments().back(), previous);
+  for (Operation &op : kernel.getBody().without_terminator())
+    copy(op);
+  Val counts = b.boolean(true);
+  if (filters)
+    counts =
+        model.filters ? b(copies.lookupOrDefault(kernel.getCondition())) : holds(model.visited);
+  return {copies.lookupOrDefault(kernel.getTermValue()), counts};
 }
 
 Value emitCombine(Builder &b, ir::KernelOp kernel, Value element, Value term) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emit/Point.h"
+#include "mlir/IR/IRMapping.h"
 #include "plan/KernelModel.h"
 
 namespace tenuis {
@@ -11,8 +12,28 @@ struct Term {
   Val counts;
 };
 
-/// `previous` is the result's element, for a body that reads it.
-Term emitTerm(Builder &b, const KernelModel &model, const Point &point, mlir::Value previous);
+/// The body's values at one point.
+class BodyCopy {
+public:
+  /// `passed` says whether a test is known to hold there.
+  BodyCopy(Builder &b, const KernelModel &model, const Point &point,
+           llvm::function_ref<bool(mlir::Value)> passed = nullptr);
+
+  /// Emits only what the value needs, whose elements the point must have.
+  mlir::Value of(mlir::Value value);
+  /// Emits the whole body. `previous` is the result's element, for a body that reads it.
+  Term term(mlir::Value previous, bool filters);
+
+private:
+  void copy(mlir::Operation &op);
+  Val holds(const Formula &formula);
+
+  Builder &b;
+  const KernelModel &model;
+  ir::KernelOp kernel;
+  const Point &point;
+  mlir::IRMapping copies;
+};
 
 /// The element after `term` is folded into it.
 mlir::Value emitCombine(Builder &b, ir::KernelOp kernel, mlir::Value element, mlir::Value term);

@@ -7,6 +7,7 @@
 #include "emit/RuntimeCalls.h"
 #include "emit/ScalarBody.h"
 
+#include "emit/Selector.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -20,8 +21,10 @@ class SparseResult {
 public:
   SparseResult(Builder &b, const Plan &plan, const Operands &operands)
       : b(b), plan(plan), planned(plan.results.front()), kernel(planned.kernel->op),
-        operands(operands), type(kernel.getType()), shape(kernel.getShape()),
-        start(kernel.getStart()) {}
+        operands(operands),
+        type(plan.model->selection ? ir::TopOp(plan.model->selection->op).getType()
+                                   : kernel.getType()),
+        shape(kernel.getShape()), start(kernel.getStart()) {}
 
   Value run() {
     if (planned.as<assembly::Refilled>())
@@ -156,13 +159,18 @@ private:
     partition.run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, plan, operands);
       std::optional<Workspace> workspace = expandWorkspace(built, join != nullptr);
+      std::optional<Selector> selector;
+      if (plan.model->selection)
+        selector.emplace(b, plan);
       eachChunk([&](const Chunk &chunk) {
         auto [empty, first] = emptyPiece(built, chunk.coordinates, expected);
         Variable tensor(b, empty);
         Chain chain{tensor, first};
         std::unique_ptr<ResultWriter> writer =
-            workspace ? workspaceWriter(b, plan, chain, *workspace, start)
-                      : appendWriter(b, plan, chain, start);
+            selector    ? selector->writerFor(chain)
+            : workspace ? workspaceWriter(b, plan, *workspace, start,
+                                          compressInto(b, plan, chain, *workspace))
+                        : appendWriter(b, plan, chain, start);
         nest.emit(writer.get(), chunk);
         result = b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
         if (combinesPieces)
@@ -170,6 +178,8 @@ private:
         if (join)
           giveToRuntime(b, RUNTIME(tenuis_try_add_piece), join, chunk.number, result);
       });
+      if (selector)
+        selector->release();
       nest.release();
     });
     if (!join)

@@ -19,6 +19,12 @@ struct Evaluator::Compiled {
   EntryPoint entry;
 };
 
+struct Evaluator::Variants {
+  std::mutex mutex;
+  /// The most recently used comes last.
+  std::vector<std::shared_ptr<const Compiled>> compiled;
+};
+
 struct Evaluator::Prepared {
   Request request;
   Sizes sizes;
@@ -44,9 +50,10 @@ double mostPointsOf(const Program &program, const Sizes &sizes) {
 
 } // namespace
 
-Evaluator::Evaluator(std::string expression, EvaluationOptions options)
-    : program_(parse(std::move(expression))), options_(std::move(options)),
-      sharedPatterns_(program_) {
+Evaluator::Evaluator(std::string expression, EvaluationOptions options, const Evaluator *sibling)
+    : program_(parse(std::move(expression), isFunction, options.recurring)),
+      options_(std::move(options)), sharedPatterns_(program_),
+      variants_(sibling ? sibling->variants_ : std::make_shared<Variants>()) {
   resultEncodings_.resize(program_.results.size());
   if (!options_.formats.empty())
     program_.requireOneForEachResult(options_.formats.size(), "formats");
@@ -56,6 +63,24 @@ Evaluator::Evaluator(std::string expression, EvaluationOptions options)
 }
 
 Evaluator::~Evaluator() = default;
+
+const Evaluator &
+Evaluator::forOperands(llvm::function_ref<bool(const std::string &)> isGiven) const {
+  Names missing;
+  for (const std::string &name : program_.mayRecur)
+    if (!isGiven(name))
+      missing.insert(name);
+  if (missing.empty())
+    return *this;
+  std::scoped_lock lock(mutex_);
+  std::unique_ptr<Evaluator> &known = recurring_[missing];
+  if (!known) {
+    EvaluationOptions options = options_;
+    options.recurring.merge(missing);
+    known = std::make_unique<Evaluator>(program_.text, std::move(options));
+  }
+  return *known;
+}
 
 std::shared_ptr<const Evaluator::Compiled> Evaluator::compile(Signature signature) const {
   Target target(options_.cpu);
@@ -116,18 +141,20 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request 
   signature.hasWidePositions = request.hasWidePositions;
   signature.refillsOutput = request.refillsOutput;
 
-  auto found = llvm::find_if(llvm::reverse(compiled_), [&](const auto &known) {
+  std::scoped_lock lock(variants_->mutex);
+  auto &variants = variants_->compiled;
+  auto found = llvm::find_if(llvm::reverse(variants), [&](const auto &known) {
     return known->signature == signature && known->thresholds == request.thresholds;
   });
-  if (found != compiled_.rend()) {
-    std::rotate(found.base() - 1, found.base(), compiled_.end());
+  if (found != variants.rend()) {
+    std::rotate(found.base() - 1, found.base(), variants.end());
   } else {
-    withinMemory([&] { compiled_.push_back(compile(std::move(signature))); });
-    if (compiled_.size() > mostVariantsKept)
-      compiled_.erase(compiled_.begin());
+    withinMemory([&] { variants.push_back(compile(std::move(signature))); });
+    if (variants.size() > mostVariantsKept)
+      variants.erase(variants.begin());
   }
   double points = mostPointsOf(program_, sizes);
-  return std::make_shared<Prepared>(request, std::move(sizes), points, compiled_.back());
+  return std::make_shared<Prepared>(request, std::move(sizes), points, variants.back());
 }
 
 std::string Evaluator::explain(std::span<const Operand> operands) const {

@@ -7,6 +7,7 @@
 #include "lower/CompileOptions.h"
 #include "runtime/Thresholds.h"
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <mutex>
 
 namespace tenuis {
@@ -15,6 +16,8 @@ struct EvaluationOptions {
   /// None, or one for each result. The compiler chooses where it is empty.
   std::vector<std::string> formats;
   notation::GivenSizes sizes;
+  /// The statements that read their own results.
+  notation::Names recurring;
   /// A product may be distributed over a sum, which changes rounding.
   bool distribute = true;
   /// Without it, the always-legal plan is taken.
@@ -32,14 +35,20 @@ struct EvaluationOptions {
 /// Safe to use from several threads at once.
 class Evaluator {
 public:
-  /// Throws if the expression or a format is wrong.
-  explicit Evaluator(std::string expression, EvaluationOptions options = {});
+  /// Throws if the expression or a format is wrong. It shares its code with `sibling`, which may
+  /// differ from it in its sizes alone.
+  explicit Evaluator(std::string expression, EvaluationOptions options = {},
+                     const Evaluator *sibling = nullptr);
   Evaluator(const Evaluator &) = delete;
   Evaluator &operator=(const Evaluator &) = delete;
   ~Evaluator();
 
   [[nodiscard]] const notation::Program &program() const { return program_; }
   [[nodiscard]] const EvaluationOptions &options() const { return options_; }
+
+  /// This one, or if a statement recurs for lack of an operand of its name, one that reads it so.
+  [[nodiscard]] const Evaluator &
+  forOperands(llvm::function_ref<bool(const std::string &)> isGiven) const;
 
   // The operands come in the order of `program().tensors`.
 
@@ -56,6 +65,7 @@ public:
 private:
   struct Compiled;
   struct Prepared;
+  struct Variants;
   /// All that a call's sizes and code follow from, beside the program and the options.
   struct Request {
     std::vector<OperandFacts> operands;
@@ -79,8 +89,8 @@ private:
   mutable std::mutex mutex_;
   /// The call at hand. Keeping it saves allocating its parts each time.
   mutable Request request_;
-  /// The most recently used comes last.
-  mutable std::vector<std::shared_ptr<const Compiled>> compiled_;
+  std::shared_ptr<Variants> variants_;
+  mutable std::map<notation::Names, std::unique_ptr<Evaluator>> recurring_;
   /// A loop repeats its last few calls, and then no sizes need be inferred.
   mutable std::array<std::shared_ptr<const Prepared>, 4> recent_;
 };

@@ -39,8 +39,12 @@ Contract contractOf(const Signature &signature, const Interface &interface, int6
 }
 
 /// The runtime parses the expression again, and has no table of functions of its own.
-std::string functionsIn(const std::string &expression) {
-  std::string functions = " ";
+std::string functionsIn(const Program &program) {
+  const std::string &expression = program.text;
+  std::string functions = " keep ";
+  for (const Statement &statement : program.statements)
+    if (statement.recurs)
+      functions += concat("=", statement.target.name, " ");
   auto isWord = [](char letter) { return llvm::isAlnum(letter) || letter == '_'; };
   for (llvm::StringRef rest = expression; !(rest = rest.drop_until(isWord)).empty();
        rest = rest.drop_while(isWord))
@@ -72,7 +76,7 @@ llvm::Constant *addDescription(llvm::Module &module, const Program &program,
   };
   std::vector<int64_t> words = contract.toWords();
   return global(llvm::ConstantStruct::getAnon({b.getInt64(PrebuiltKernel::currentVersion),
-                                               text(program.text), text(functionsIn(program.text)),
+                                               text(program.text), text(functionsIn(program)),
                                                global(llvm::ConstantDataArray::get(context, words)),
                                                module.getFunction(entryName),
                                                llvm::ConstantPointerNull::get(b.getPtrTy())}),

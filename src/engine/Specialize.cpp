@@ -3,6 +3,7 @@
 #include "runtime/Paths.h"
 #include "runtime/Thresholds.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -103,6 +104,18 @@ void compileInSmallSizes(const Program &program, const Sizes &sizes, Signature &
       if (operand.encoding)
         isDenseOnly[term.index.number] = false;
   });
+  // Lists and slices come in ever new lengths.
+  for (const Statement &statement : program.statements)
+    walk(statement.value, [&](const Expr &access) {
+      for (const Subscript &subscript : access.subscripts) {
+        if (!subscript.dimension)
+          continue;
+        isDenseOnly[*subscript.dimension] = false;
+        for (Subscript::Gather gather : subscript.gathers)
+          for (const Subscript::Term &term : access.arguments[gather.argument].subscripts[0].terms)
+            isDenseOnly[term.index.number] = false;
+      }
+    });
   for (size_t index = 0; index < sizes.indices.size(); ++index)
     if (isDenseOnly[index] && sizes.indices[index] <= thresholds.largestExactSize) {
       notePath(Path::ExactSize);
@@ -113,6 +126,21 @@ void compileInSmallSizes(const Program &program, const Sizes &sizes, Signature &
       operand.shape[dimension] = std::max(operand.shape[dimension],
                                           signature.indices[subscript.terms[0].index.number].exact);
   });
+}
+
+/// A slice is no longer than what it is taken from, and with that bound all slices share their
+/// code.
+void boundSlices(const Program &program, Signature &signature) {
+  for (const Statement &statement : program.statements)
+    walk(statement.value, [&](const Expr &access) {
+      for (const Subscript &subscript : access.subscripts)
+        if (subscript.dimension && subscript.terms.size() == 1 && !subscript.isGuarded &&
+            llvm::all_of(subscript.gathers, [&](Subscript::Gather gather) {
+              return freeIndicesOf(access.arguments[gather.argument]).empty();
+            }))
+          signature.indices[subscript.terms[0].index.number] = {
+              .bound = signature.indices[*subscript.dimension].bound};
+    });
 }
 
 /// Statements that have no tensor in common can still share a loop, if their sizes are equal.
@@ -155,6 +183,7 @@ Signature specialize(const Program &program, std::span<const OperandFacts> opera
     signature.indices.push_back({size == 0 ? 0 : dynamicSize, boundOf(size)});
   if (entries >= thresholds.leastEntriesForExactSizes)
     compileInSmallSizes(program, sizes, signature);
+  boundSlices(program, signature);
   if (program.results.size() > 1)
     noteEqualSizes(sizes, signature);
   return signature;

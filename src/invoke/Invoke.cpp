@@ -120,7 +120,7 @@ void invoke(const Program &program, const KernelCode &code,
       words.insert(words.end(), {wordOf(static_cast<void *>(&handle)), wordOf(fill.data())});
       continue;
     }
-    if (!canBeWrittenDirectly(result, operands, results))
+    if (program.hasLateChecks || !canBeWrittenDirectly(result, operands, results))
       result.tensor = allocateDense(program.result(number), type, shape);
     words.push_back(wordOf((result.tensor ? *result.tensor : *result.out).values().data()));
   }

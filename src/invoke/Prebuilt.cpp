@@ -16,9 +16,20 @@ namespace {
 
 struct Decoded {
   explicit Decoded(const PrebuiltKernel &kernel) {
-    program = parse(kernel.expression, [&](std::string_view word) {
+    auto lists = [&](std::string_view word) {
       return std::string_view(kernel.functions).find(concat(" ", word, " ")) != std::string::npos;
-    });
+    };
+    program = parse(kernel.expression, lists);
+    Names recurring = program.mayRecur;
+    std::erase_if(recurring, [&](const std::string &name) { return !lists("=" + name); });
+    if (!recurring.empty())
+      program = parse(kernel.expression, lists, recurring);
+    // The code of release 0.1.0, which knew no `keep`, tests no subscript itself.
+    for (Statement &statement : program.statements)
+      walk(statement.value, [&](Expr &expr) {
+        for (Subscript &subscript : expr.subscripts)
+          subscript.isGuarded &= lists("keep");
+      });
     contract = Contract::fromWords(kernel.contract, program.results.size());
     // Release 0.1.0 gave P[i,i] += d[i] fewer indices, and code that dropped the rest of P.
     if (contract.sizes.size() != program.indices.size())

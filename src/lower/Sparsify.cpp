@@ -32,9 +32,10 @@ void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
     lowerNest(planKernel(copy, quiet.plan), quiet);
 }
 
-/// Gives the kernels the converted operands that their plan reads, and frees those after them.
-void convertOperands(const Plan &plan, const CompileOptions &options) {
-  Operation *first = plan.model->kernels.front().op, *last = plan.model->kernels.back().op;
+/// Gives the kernels the converted operands that their plan reads, which live from `first` to
+/// `last`.
+void convertOperands(const Plan &plan, Operation *first, Operation *last,
+                     const CompileOptions &options) {
   OpBuilder b(first);
   llvm::MapVector<std::pair<Value, Type>, std::pair<sparse::ConvertOp, CopyEstimates>> conversions;
   for (const Input &input : plan.model->inputs) {
@@ -74,10 +75,23 @@ void passOnEstimate(const ResultPlan &result) {
   }
 }
 
-void lowerNest(const Plan &plan, const CompileOptions &options) {
+void report(const Plan &plan, const CompileOptions &options) {
   noteFeatures(plan);
   if (options.explanation)
     *options.explanation += explain(plan);
+}
+
+void lowerSweep(ir::SweepOp sweep, const CompileOptions &options) {
+  std::vector<Plan> plans;
+  for (auto kernel : sweep.getSteps().getOps<ir::KernelOp>()) {
+    report(plans.emplace_back(planKernel(kernel, options.plan)), options);
+    convertOperands(plans.back(), sweep, sweep, options);
+  }
+  emitSweep(sweep, plans);
+}
+
+void lowerNest(const Plan &plan, const CompileOptions &options) {
+  report(plan, options);
   llvm::for_each(plan.results, passOnEstimate);
   if (plan.onlyConverts()) {
     ir::KernelOp kernel = plan.model->kernels.front().op;
@@ -87,7 +101,7 @@ void lowerNest(const Plan &plan, const CompileOptions &options) {
     replaceOp(kernel, convert.getResult());
     return lowerConversion(convert, options, CopyEstimates::of(plan.operands[0].use));
   }
-  convertOperands(plan, options);
+  convertOperands(plan, plan.model->kernels.front().op, plan.model->kernels.back().op, options);
   emitNest(plan);
 }
 
@@ -102,8 +116,8 @@ LogicalResult simplifyEachBlock(ModuleOp module, const CompileOptions &options) 
   for (Block *block : blocks) {
     try {
       widenHalfSums(*block);
-      if (options.plan.search)
-        simplifyKernels(*block, {options.reassociate, options.distribute});
+      if (options.plan.search && !isa<ir::SweepOp>(block->getParentOp()))
+        simplifyKernels(*block, {options.reassociate, options.distribute, options.plan});
     } catch (const Error &error) {
       return block->getParentOp()->emitError(error.what());
     }
@@ -123,24 +137,28 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
   // Kernels that have joined an earlier one's nest are gone when their turn comes.
   DenseSet<Operation *> joined;
   auto toLoops = [&](Operation *op) {
-    if (joined.contains(op))
+    if (joined.contains(op) || isa<ir::SweepOp>(op->getParentOp()))
       return;
     CompileOptions own = options;
     own.plan.rank = kernels++ == options.plan.rankedKernel ? options.plan.rank : 0;
     own.plan.refillsOutput &= isResultOfCall(op);
+    if (auto sweep = dyn_cast<ir::SweepOp>(op))
+      return lowerSweep(sweep, own);
     auto kernel = dyn_cast<ir::KernelOp>(op);
     if (!kernel)
       return lowerConversion(cast<sparse::ConvertOp>(op), options);
     Plan plan = gatherNest(kernel, own.plan);
     for (const KernelModel &member : plan.model->kernels)
       joined.insert(member.op);
+    if (const std::optional<Selection> &selection = plan.model->selection)
+      joined.insert(selection->epilogue);
     lowerNest(plan, own);
   };
   if (failed(rewriteEach(module, isSparseLinalg, toKernel)))
     return failure();
   copyBeforeUpdates(module);
   if (failed(simplifyEachBlock(module, options)) ||
-      failed(rewriteEach(module, isOneOf<ir::KernelOp, sparse::ConvertOp>, toLoops)))
+      failed(rewriteEach(module, isOneOf<ir::KernelOp, ir::SweepOp, sparse::ConvertOp>, toLoops)))
     return failure();
   module.walk([](ir::OpenOp op) { op.getLikeMutable().clear(); });
   return success();

@@ -1,13 +1,13 @@
 #include "notation/Checks.h"
 
 #include "algebra/Draft.h"
-#include "algebra/Slices.h"
 #include "emit/DenseView.h"
 #include "emit/RuntimeCalls.h"
 #include "format/Fail.h"
 #include "notation/Functions.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
+#include "plan/Slices.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
@@ -31,6 +31,8 @@ Value holdsAnywhere(Builder &b, ir::KernelOp kernel, Value holds, const Formula 
   Source source = Source::of(kernel);
   Value term = draft.copy(source, holds), condition = draft.holds(source, points);
   uint64_t used = indicesOf(kernel, holds);
+  for (Value test : points.tests())
+    used |= indicesOf(kernel, test);
   for (const KernelInput &input : draft.parts.inputs)
     used |= indicesOf(input.map);
   for (auto [loop, index] : llvm::enumerate(draft.parts.indices))
@@ -66,13 +68,23 @@ void Checks::forbidNegativePower(ir::KernelOp kernel, Value holds, Place place) 
   checks.push_back({hasFailed, place});
 }
 
-void Checks::report(Builder &b) const {
-  for (auto [number, check] : llvm::enumerate(checks)) {
-    std::string message = messageAt(program, check.place, concat("'power' ", negativePowerError));
-    Value text = LLVM::createGlobalString(b.getLoc(), b, concat("tenuis_message_", number),
-                                          message + '\0', LLVM::Linkage::Private);
-    b.ifThen(b(check.hasFailed), [&] { callRuntime(b, RUNTIME(tenuis_try_refuse), text); });
-  }
+void Checks::report(Builder &b) {
+  for (const Check &check : checks)
+    b.ifThen(b(check.hasFailed),
+             [&] { refuse(b, check.place, concat("'power' ", negativePowerError)); });
+}
+
+void Checks::refuse(Builder &b, Place place, const std::string &message, ValueRange numbers) {
+  std::string letters = messageAt(program, place, message) + '\0';
+  OpBuilder top = OpBuilder::atBlockBegin(b.module().getBody());
+  Value text = b.make<LLVM::AddressOfOp>(LLVM::GlobalOp::create(
+      top, b.getLoc(), LLVM::LLVMArrayType::get(b.getI8Type(), letters.size()), /*isConstant=*/true,
+      LLVM::Linkage::Private, concat("tenuis_message_", messages++), b.getStringAttr(letters)));
+  if (numbers.empty())
+    callRuntime(b, RUNTIME(tenuis_try_refuse), text);
+  else
+    callRuntime(b, RUNTIME(tenuis_try_refuse_with), text, onStack(b, numbers),
+                b.index(std::ssize(numbers)));
 }
 
 } // namespace tenuis::notation

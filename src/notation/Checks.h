@@ -17,7 +17,9 @@ public:
   /// kernel computes. It may be null.
   void forbidNegativePower(ir::KernelOp kernel, mlir::Value holds, Place place);
   /// Emits code that fails the call if a check did.
-  void report(Builder &b) const;
+  void report(Builder &b);
+  /// Emits code that fails the call. Each `{}` of the message stands for the next number.
+  void refuse(Builder &b, Place place, const std::string &message, mlir::ValueRange numbers = {});
 
 private:
   struct Check {
@@ -27,6 +29,7 @@ private:
 
   const Program &program;
   std::vector<Check> checks;
+  int messages = 0;
 };
 
 } // namespace tenuis::notation

@@ -16,7 +16,7 @@ struct Interface {
   std::vector<Narrowing> narrowings;
 };
 
-/// Adds the function, an `EntryPoint`, to the module. Throws on a mistake in the program.
+/// Adds the function, an `EntryPoint`, to an empty module. Throws on a mistake in the program.
 Interface translate(const Program &program, const Signature &signature, mlir::ModuleOp module,
                     llvm::StringRef name);
 

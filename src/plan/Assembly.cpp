@@ -82,7 +82,7 @@ std::optional<double> chooseSparseAssembly(const Plan &plan, ResultPlan &result,
 
 /// Whether the loops outside the accumulator reach every element that the result has room for.
 bool reachesAll(const Plan &plan, const ResultPlan &result) {
-  if (result.kernel->filters || !result.storesOnce)
+  if (result.filters || !result.storesOnce)
     return false;
   if (result.use().isEncoded)
     return true;
@@ -93,6 +93,32 @@ bool reachesAll(const Plan &plan, const ResultPlan &result) {
     seen |= subscript.variables;
   }
   return plan.skipsNothing(result.accumulateFrom);
+}
+
+/// The cost, or none unless the loops finish one row after another.
+std::optional<double> chooseSelection(const Plan &plan, ResultPlan &result, double stores) {
+  using enum assembly::Selected::Row;
+  constexpr double typicalCount = 10;
+  const TensorUse &use = result.use();
+  unsigned rank = use.encoding.levelRank();
+  std::vector<unsigned> loops = loopsForLevels(plan, *result.kernel);
+  bool takesAll = plan.model->selection->takesAll;
+  double rowSize = use.levelSize(use.encoding.lastLevel());
+  if (loops.size() < rank || (takesAll && !plan.skipsNothing(loops[rank - 1])))
+    return std::nullopt;
+  auto &selected = result.assembly.emplace<assembly::Selected>(Nowhere, loops[rank - 1]);
+  double rows = plan.visitsInside(selected.rowFrom);
+  result.entries = rows * std::min(rowSize, typicalCount);
+  if (!use.isEncoded) {
+    selected = {DenseBuffer, selected.rowFrom, !reachesAll(plan, result)};
+    return stores * cost::adjacentAccess * (result.storesOnce ? 1 : 2);
+  }
+  if (loops.size() > rank && !takesAll)
+    return stores * cost::append;
+  if (!takesAll && !canAffordTable(*plan.model, rowSize))
+    return std::nullopt;
+  selected.row = Workspace;
+  return stores * (cost::workspaceStore + cost::append) + rowSize * cost::adjacentAccess;
 }
 
 /// Elements that only unrolled loops tell apart stay in registers while the loops around them
@@ -146,8 +172,10 @@ bool chooseAssembly(Plan &plan, ResultPlan &result) {
   result.entries = use.isEncoded ? std::min({stores, terms, use.elements()}) : use.elements();
 
   std::optional<double> price = 0;
-  if (use.isEncoded &&
-      (!kernel.patternOperand || plan.operands[*kernel.patternOperand].isConverted)) {
+  if (plan.model->selection) {
+    price = chooseSelection(plan, result, std::min(stores, terms));
+  } else if (use.isEncoded &&
+             (!kernel.patternOperand || plan.operands[*kernel.patternOperand].isConverted)) {
     if (kernel.updatesPattern || plan.results.size() > 1)
       return false;
     price = chooseSparseAssembly(plan, result, std::min(stores, terms));

@@ -72,7 +72,11 @@ private:
     const OperandPlan &operand = plan.operands[level.operand];
     double searching = count * searchCost(level), size = operand.use.levelSize(level.level);
     int parentDepth = level.level == 0 ? -1 : operand.levels[level.level - 1].depth;
+    if (operand.use.encoding[level.level].isFull())
+      return {Reach::Search, count * cost::sparseStep};
+    // A sweep enters its loops anew for each step, and would write a table as often.
     if (!operand.use.encoding[level.level].unique || !canAffordTable(model, size) ||
+        operand.use.isGuarded || (model.swept && parentDepth < 0) ||
         parentDepth == operand.levels[level.level].depth)
       return {Reach::Search, searching};
     double tables = plan.visitsInside(parentDepth + 1);
@@ -119,6 +123,8 @@ private:
 
   void planLoop(int depth, LoopPlan &loop) {
     double starts = plan.visitsInside(depth), extent = model.variables[loop.variable].estimate;
+    for (const PointTest *test : loop.limits)
+      extent *= test->chance;
     std::vector<Driver> drivers;
     for (auto [index, operand] : llvm::enumerate(plan.operands))
       for (auto [level, step] : llvm::enumerate(operand.levels))
@@ -127,7 +133,7 @@ private:
 
     double candidates = starts * extent;
     if (drivers.empty()) {
-      bool isUnrolled = model.variables[loop.variable].isUnrolled();
+      bool isUnrolled = model.variables[loop.variable].isUnrolled() && loop.limits.empty();
       plan.cost += (isUnrolled ? 0 : starts * cost::countedLoop) + candidates * cost::countedStep;
     } else {
       double steps = starts * keepCheapestDrivers(drivers, starts, extent);
@@ -140,12 +146,17 @@ private:
       plan.cost += starts * cost::sparseLoop +
                    (steps + counted) * (merges ? cost::mergeStep : cost::sparseStep);
       for (Driver driver : drivers)
-        if (!plan.operands[driver.operand].use.levelSubscripts[driver.level].is(loop.variable))
+        if (!plan.operands[driver.operand].use.levelSubscripts[driver.level].is(loop.variable) ||
+            !loop.limits.empty())
           plan.cost += 2 * starts * searchCost(driver);
       loop.kind = loopThrough(std::move(drivers));
     }
     descend(depth, candidates);
     points *= extent;
+    for (const PointTest *test : loop.gates) {
+      plan.cost += candidates * cost::mergeStep;
+      points *= test->chance;
+    }
     loop.visits = std::min(candidates, points * presence());
 
     for (auto [index, operand] : llvm::enumerate(plan.operands)) {

@@ -15,9 +15,14 @@ Estimates::Estimates(ir::KernelOp kernel)
 }
 
 double Estimates::densityOfOperands(const Formula &formula) const {
-  return formula.probability([&](unsigned operand) {
+  auto ofOperand = [&](unsigned operand) {
     const TensorUse &use = model_.operands[operand];
     return use.entries / use.elements();
+  };
+  std::vector<PointTest> tests = PointTest::describe(
+      model_.kernels.front().op, formula.tests().getArrayRef(), model_.variables);
+  return formula.probability(ofOperand, [&](mlir::Value test) {
+    return std::ranges::find(tests, test, &PointTest::value)->chance;
   });
 }
 

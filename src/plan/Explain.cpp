@@ -1,6 +1,8 @@
 #include "format/Fail.h"
 #include "plan/Plan.h"
 
+#include "dialect/KernelBuilder.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tenuis {
@@ -9,7 +11,11 @@ using namespace mlir;
 
 namespace {
 
+std::string textOf(const NestModel &model, const TensorUse &use);
+
 std::string textOf(const NestModel &model, AffineExpr expr) {
+  if (auto input = dyn_cast<AffineSymbolExpr>(expr))
+    return textOf(model, model.operands[model.inputs[input.getPosition()].operand]);
   for (const LoopVariable &variable : model.variables)
     if (model.kernels.front().indices[variable.index] == expr)
       return variable.name.substr(0, variable.name.find('/'));
@@ -36,6 +42,15 @@ std::string textOf(const NestModel &model, const TensorUse &use) {
              : concat(use.name, "[", join(llvm::map_range(use.subscripts, text), ","), "]");
 }
 
+std::string textOf(const NestModel &model, const PointTest &test) {
+  llvm::SetVector<StringRef> names;
+  for (auto [number, variable] : llvm::enumerate(model.variables))
+    if (test.variables >> number & 1)
+      names.insert(
+          cast<StringAttr>(ir::KernelOp(model.kernels.front().op).getIndexNames()[variable.index]));
+  return concat("keep(", llvm::join(names, ","), ")");
+}
+
 std::string roughly(double count) { return llvm::formatv("{0:e1}", count).str(); }
 
 std::string kindText(const Plan &plan, const LoopPlan &loop) {
@@ -49,6 +64,15 @@ std::string kindText(const Plan &plan, const LoopPlan &loop) {
 std::string loopText(const Plan &plan, int depth) {
   const LoopPlan &loop = plan.loops[depth];
   std::string text = concat("for ", plan.variableAt(depth).name, kindText(plan, loop));
+  auto textOfTest = [&](const PointTest *test) { return textOf(*plan.model, *test); };
+  if (plan.model->swept == loop.variable) {
+    auto sweep = cast<ir::SweepOp>(plan.model->kernels.front().op->getParentOp());
+    text += sweep.getDescending() ? ", swept downwards" : ", swept upwards";
+  }
+  if (!loop.limits.empty())
+    text += ", bounded by " + join(llvm::map_range(loop.limits, textOfTest), ", ");
+  if (!loop.gates.empty())
+    text += ", if " + join(llvm::map_range(loop.gates, textOfTest), " and ");
   for (const OperandPlan &operand : plan.operands)
     for (const LevelStep &step : operand.levels)
       if (step.depth == depth && (step.reach == Reach::Search || step.reach == Reach::Scatter))
@@ -86,6 +110,13 @@ std::string assemblyText(const Plan &plan, const ResultPlan &result) {
         return collected.combining == assembly::Collected::Combining::EachPiece
                    ? "each chunk gathered in a sorted workspace"
                    : "collected, sorted and combined";
+      },
+      [&](const assembly::Selected &selected) -> Text {
+        constexpr std::array rows{"as it is computed", "from a workspace", "from a dense row"};
+        auto [top, epilogue, takesAll] = *plan.model->selection;
+        return concat("never stored: ", top.getCountsAbsent() ? "the best is" : "the best are",
+                      " kept of each row", epilogue ? " of " + KernelParts::of(epilogue).name : "",
+                      ", ", rows[static_cast<size_t>(selected.row)]);
       },
       [](const assembly::Refilled &) -> Text { return "on the pattern of the output"; },
       [](const assembly::Counted &) -> Text { return "rows counted, then filled"; });
@@ -148,6 +179,9 @@ std::string nestText(const Plan &plan) {
 std::string explain(const Plan &plan) {
   const NestModel &model = *plan.model;
   auto name = [&](unsigned operand) { return textOf(model, model.operands[operand]); };
+  auto test = [&](Value value) {
+    return textOf(model, *std::ranges::find(model.tests, value, &PointTest::value));
+  };
   std::string text;
   for (const ResultPlan &result : plan.results) {
     text += concat(text.empty() ? "" : "and ", textOf(model, result.use()), ": ",
@@ -155,7 +189,7 @@ std::string explain(const Plan &plan) {
     if (std::optional<StringRef> note = ir::KernelOp(result.kernel->op).getNote())
       text += concat("  note: ", note->str(), "\n");
   }
-  return concat(text, "  present: ", model.visited.str(name), "\n", operandsText(plan),
+  return concat(text, "  present: ", model.visited.str(name, test), "\n", operandsText(plan),
                 nestText(plan), "  threads: ", threadsText(plan),
                 "\n  estimated cost: ", roughly(plan.cost), "\n");
 }

@@ -10,6 +10,8 @@ namespace {
 void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
   notePath(Path::BlockedLoops, plan.model->variables[loop.variable].block > 1);
   notePath(Path::SumInBlocks, loop.sumBlocks.has_value());
+  notePath(Path::LimitedLoop, !loop.limits.empty());
+  notePath(Path::GatedLoop, !loop.gates.empty());
   if (const Prefetches *prefetches = loop.prefetches()) {
     notePath(Path::PrefetchedOperand, !prefetches->operands.empty());
     notePath(Path::PrefetchedResult, !prefetches->results.empty());
@@ -57,6 +59,11 @@ void noteAssembly(const Assembly &chosen, bool hasThreads) {
                  : collected.combining == WholeList ? Path::CombinedWhole
                                                     : Path::Collecting);
       },
+      [&](const assembly::Selected &selected) {
+        constexpr std::array paths{Path::SelectedInOrder, Path::SelectedFromWorkspace,
+                                   Path::SelectedFromDenseRow};
+        inPieces(paths[static_cast<size_t>(selected.row)]);
+      },
       [](const assembly::Refilled &) { notePath(Path::Refill); },
       [](const assembly::Counted &) { notePath(Path::Counting); });
   std::visit(note, chosen);
@@ -80,6 +87,9 @@ void noteSharing(const Plan &plan) {
 void noteFeatures(const Plan &plan) {
   for (const OperandPlan &operand : plan.operands) {
     notePath(Path::ConvertedOperand, operand.isConverted);
+    notePath(Path::GuardedAccess, operand.use.isGuarded);
+    notePath(Path::Gather,
+             llvm::any_of(operand.use.subscripts, std::mem_fn(&Subscript::gatheredBy)));
     for (const LevelStep &step : operand.levels) {
       notePath(Path::Bisection, step.reach == Reach::Search);
       notePath(Path::ScatteredTable, step.reach == Reach::Scatter);
@@ -91,9 +101,12 @@ void noteFeatures(const Plan &plan) {
     notePath(Path::EarlyExit, plan.model->decidedBy && result.accumulateFrom < result.depth);
     notePath(Path::CompensatedElement, result.sum.counting != RegisterSum::Counting::None);
     notePath(Path::AnnihilatedOperation, !result.kernel->annihilated.empty());
+    notePath(Path::FilteredTerms, result.filters && !result.kernel->filters);
     noteAssembly(result.assembly, plan.threads.has_value());
   }
   notePath(Path::SampledSums, plan.sampling.has_value());
+  notePath(Path::Sweep, plan.model->swept.has_value());
+  notePath(Path::SelectedWhileProduced, plan.model->selection && plan.model->selection->epilogue);
   notePath(Path::SplitByStoredRows, plan.threads && !plan.threads->weighsCoordinates());
   notePath(Path::SplitRows, plan.splitsRows());
   notePath(Path::SplitRowsOfSparseLoop, plan.splitsRows() && !plan.loops.front().counts());

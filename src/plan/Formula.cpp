@@ -19,8 +19,8 @@ bool Formula::implies(const Formula &other) const {
     return llvm::all_of(parts_, leadsToOther);
   if (other.kind_ == Kind::And)
     return llvm::all_of(other.parts_, follows);
-  if (kind_ == Kind::Stored && other.kind_ == Kind::Stored)
-    return operand_ == other.operand_;
+  if (kind_ == other.kind_ && parts_.empty())
+    return operand_ == other.operand_ && test_ == other.test_;
   return llvm::any_of(parts_, leadsToOther) || llvm::any_of(other.parts_, follows);
 }
 
@@ -48,22 +48,44 @@ bool Formula::needs(unsigned operand) const {
   return !holds([&](unsigned other) { return other != operand; });
 }
 
-double Formula::probability(llvm::function_ref<double(unsigned)> ofOperand) const {
+bool Formula::needs(mlir::Value test) const {
+  return !evaluate(
+      false, true, [](unsigned) { return true; }, [&](mlir::Value other) { return other != test; });
+}
+
+llvm::SetVector<mlir::Value> Formula::tests() const {
+  llvm::SetVector<mlir::Value> found;
+  evaluate(
+      false, true, [](unsigned) { return true; },
+      [&](mlir::Value test) { return found.insert(test); });
+  return found;
+}
+
+Formula Formula::withoutTests() const { return evaluate(nowhere(), everywhere(), stored); }
+
+double Formula::probability(llvm::function_ref<double(unsigned)> ofOperand,
+                            llvm::function_ref<double(mlir::Value)> ofTest) const {
   struct Chance {
     double value;
     Chance operator&(Chance other) const { return {value * other.value}; }
     Chance operator|(Chance other) const { return {value + other.value - value * other.value}; }
   };
-  return evaluate(Chance{0}, Chance{1}, [&](unsigned k) { return Chance{ofOperand(k)}; }).value;
+  return evaluate(
+             Chance{0}, Chance{1}, [&](unsigned k) { return Chance{ofOperand(k)}; },
+             [&](mlir::Value test) { return Chance{ofTest ? ofTest(test) : 1}; })
+      .value;
 }
 
-std::string Formula::str(llvm::function_ref<std::string(unsigned)> nameOf) const {
+std::string Formula::str(llvm::function_ref<std::string(unsigned)> nameOf,
+                         llvm::function_ref<std::string(mlir::Value)> textOf) const {
+  if (kind_ == Kind::Test)
+    return textOf(test_);
   if (kind_ == Kind::Stored)
     return nameOf(operand_);
   if (parts_.empty())
     return isNowhere() ? "nowhere" : "everywhere";
   auto text = [&](const Formula &part) {
-    return part.parts_.empty() ? part.str(nameOf) : "(" + part.str(nameOf) + ")";
+    return part.parts_.empty() ? part.str(nameOf, textOf) : "(" + part.str(nameOf, textOf) + ")";
   };
   return join(llvm::map_range(parts_, text), kind_ == Kind::And ? " and " : " or ");
 }

@@ -23,7 +23,7 @@ unsigned laneBitsOf(ir::KernelOp kernel) {
   unsigned bits = bitsOf(element);
   for (Region *region : {&kernel.getTerm(), &kernel.getCombine()}) {
     for (Operation &op : region->getOps()) {
-      if (isa<ir::YieldOp, ir::StoredOp, ir::IndexOp, arith::ConstantOp>(op))
+      if (isa<ir::YieldOp, ir::StoredOp, ir::IndexOp, ir::KeepOp, arith::ConstantOp>(op))
         continue;
       // Lanes past the end of a loop compute on made-up values, so no op may trap.
       if (!op.hasTrait<OpTrait::Vectorizable>() || !isPure(&op) || op.getNumResults() != 1)
@@ -48,7 +48,7 @@ KernelModel::KernelModel(ir::KernelOp op, std::vector<Read> reads)
     std::optional<Presence> found = presence.annihilationOf(&scalarOp);
     if (found)
       found->where = overOperands(found->where);
-    if (found && !visited.implies(found->where))
+    if (found && !visited.withoutTests().implies(found->where))
       annihilated[&scalarOp] = *found;
   }
   filters = presence.filters();
@@ -60,7 +60,7 @@ KernelModel::KernelModel(ir::KernelOp op, std::vector<Read> reads)
   adds = combining && (element.isInteger(1) ? isa<arith::OrIOp>(combining) : isAddition(combining));
   if (Type part = realPartOf(element); adds && canRegroup && isa<FloatType>(part))
     roundedSumBits = part.getIntOrFloatBitWidth();
-  canCollect = !hasReduction(op) ||
+  canCollect = !hasReduction(op) || op.getDistinct() ||
                (combining && isSameConstant(constantOf(op.getStart()), neutralElement(combining)));
   updatesPattern = op.getType().getEncoding() && op.getDestination();
   laneBits = filters ? 0 : laneBitsOf(op);
@@ -70,10 +70,11 @@ KernelModel::KernelModel(ir::KernelOp op, std::vector<Read> reads)
 }
 
 Formula KernelModel::overOperands(const Formula &formula) const {
-  return formula.evaluate(Formula::nowhere(), Formula::everywhere(), [&](unsigned input) {
+  auto stored = [&](unsigned input) {
     std::optional<unsigned> operand = reads[input].operand;
     return operand ? Formula::stored(*operand) : Formula::everywhere();
-  });
+  };
+  return formula.evaluate(Formula::nowhere(), Formula::everywhere(), stored, Formula::passes);
 }
 
 std::optional<std::vector<std::vector<unsigned>>> KernelModel::resultCounters() const {

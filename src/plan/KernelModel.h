@@ -36,7 +36,7 @@ struct KernelModel {
   Formula visited = Formula::everywhere();
   /// The ops of the body that must give their fill at visited points where they are absent.
   llvm::DenseMap<mlir::Operation *, Presence> annihilated;
-  /// The body's condition may reject a visited point.
+  /// The body's condition may reject a point at which `visited` holds.
   bool filters;
   /// The terms of one element must be taken in index order.
   bool isOrdered;

@@ -13,6 +13,8 @@ namespace {
 std::optional<LaneAccess> laneAccess(const OperandPlan &operand, const LoopPlan &loop) {
   if (!operand.use.uses(loop.variable))
     return LaneAccess::Uniform;
+  if (operand.use.isGuarded)
+    return std::nullopt;
   bool differs = false;
   for (auto [level, step] : llvm::enumerate(operand.levels)) {
     bool wasUniform = !differs;
@@ -29,11 +31,20 @@ std::optional<LaneAccess> laneAccess(const OperandPlan &operand, const LoopPlan 
   return operand.use.isEncoded ? std::nullopt : std::optional(LaneAccess::Gathered);
 }
 
+/// Whether a test would send the lanes of the loop different ways.
+bool lanesWouldPart(const Plan &plan, unsigned depth) {
+  return llvm::any_of(plan.model->tests, [&](const PointTest &test) {
+    return (test.variables >> plan.loops[depth].variable & 1) &&
+           plan.hasPassed(test.value, plan.loops.size()) &&
+           !llvm::is_contained(plan.loops[depth].limits, &test);
+  });
+}
+
 bool allowsLanes(const Plan &plan, const ResultPlan &result, unsigned depth,
                  llvm::ArrayRef<LaneAccess> accesses) {
   const KernelModel &kernel = *result.kernel;
   const LoopPlan &loop = plan.loops[depth];
-  if (!kernel.laneBits)
+  if (!kernel.laneBits || result.filters)
     return false;
   if (depth >= result.accumulateFrom)
     return kernel.canRegroup;
@@ -44,7 +55,9 @@ bool allowsLanes(const Plan &plan, const ResultPlan &result, unsigned depth,
   const auto *inPlace = result.as<assembly::InPlace>();
   if (inPlace && inPlace->patternOperand)
     return accesses[*inPlace->patternOperand] == LaneAccess::Adjacent;
-  return inPlace && loop.counts() && kernel.result.isAdjacent(loop.variable);
+  const auto *selected = result.as<assembly::Selected>();
+  bool isDense = inPlace || (selected && selected->row == assembly::Selected::Row::DenseBuffer);
+  return isDense && loop.counts() && kernel.result.isAdjacent(loop.variable);
 }
 
 /// Lanes of a loop over the stored entries of one level. Rows are finished one entry at a time,
@@ -84,7 +97,8 @@ int64_t countingLanes(const LoopVariable &variable, int64_t registerLanes, int64
 bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
   const NestModel &model = *plan.model;
   LoopPlan &loop = plan.loops[depth];
-  if (!options.vectorBits || model.hasSideEffects)
+  if (!options.vectorBits || model.hasSideEffects || model.swept == loop.variable ||
+      lanesWouldPart(plan, depth))
     return false;
 
   llvm::SmallVector<LaneAccess> accesses;

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 
+#include "plan/PointTest.h"
 #include <variant>
 
 namespace tenuis {
@@ -89,6 +90,9 @@ struct LoopPlan {
   unsigned variable;
   LoopKind kind{};
   std::optional<SumBlocks> sumBlocks{};
+  /// The tests that give the loop its range, and those that each step must pass to enter the loops
+  /// inside.
+  llvm::SmallVector<const PointTest *, 1> limits{}, gates{};
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
 

@@ -36,8 +36,8 @@ bool canSpreadInLanes(const Plan &plan, unsigned depth) {
   const LoopPlan &loop = plan.loops[depth];
   const ResultPlan &result = plan.results.front();
   if (depth + 1 != plan.loops.size() || !result.as<assembly::Appended>() ||
-      result.rowLoop() != depth || !result.kernel->laneBits || model.hasSideEffects ||
-      result.use().encoding.coordinateBytes() < 4 ||
+      result.rowLoop() != depth || !result.kernel->laneBits || result.filters ||
+      model.hasSideEffects || result.use().encoding.coordinateBytes() < 4 ||
       !result.use().levelSubscripts.back().is(loop.variable))
     return false;
   return llvm::all_of(llvm::seq<unsigned>(plan.operands.size()), [&](unsigned operand) {

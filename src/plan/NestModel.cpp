@@ -74,7 +74,7 @@ public:
   NestDescriber(NestModel &model, ArrayRef<Member> members)
       : model(model), members(members), lead(members.front().kernel) {}
 
-  void addVariables() {
+  void addVariables(bool splitsBlocks) {
     auto add = [&](LoopVariable variable) {
       model.variables.push_back(std::move(variable));
       return getAffineDimExpr(model.variables.size() - 1, lead.getContext());
@@ -84,7 +84,11 @@ public:
       int64_t extent = getConstantIntValue(lead.getExtents()[index]).value_or(dynamicSize);
       int64_t bound = extent != dynamicSize ? extent : lead.getSizes()[index];
       double estimate = bound < 0 ? defaultSize : std::max(1.0, static_cast<double>(bound));
-      int64_t block = blockOf(members, index);
+      auto step = dyn_cast<BlockArgument>(lead.getExtents()[index]);
+      bool isSwept = step && isa<ir::SweepOp>(step.getOwner()->getParentOp());
+      if (isSwept)
+        model.swept = model.variables.size();
+      int64_t block = isSwept || !splitsBlocks ? 1 : blockOf(members, index);
       if (block == 1) {
         indices.push_back(add({name, index, Part::Whole, 1, extent, estimate}));
         continue;
@@ -109,10 +113,10 @@ public:
     std::vector<Read> reads;
     reads.reserve(op.getInputCount());
     for (unsigned input = 0; input < op.getInputCount(); ++input)
-      reads.push_back(addRead(op, input, own));
+      reads.push_back(addRead(op, input, own, reads));
 
     KernelModel &kernel = model.kernels.emplace_back(op, std::move(reads));
-    kernel.result = describeUse(op, op.getInputCount(), own);
+    kernel.result = describeUse(op, op.getInputCount(), own, kernel.reads);
     for (auto [index, expr] : llvm::enumerate(own)) {
       uint64_t variables = Subscript(expr, model.variables.size()).variables;
       kernel.variables |= variables;
@@ -137,17 +141,20 @@ private:
            });
   }
 
-  Read addRead(ir::KernelOp op, unsigned number, ArrayRef<AffineExpr> own) {
+  Read addRead(ir::KernelOp op, unsigned number, ArrayRef<AffineExpr> own,
+               ArrayRef<Read> earlierReads) {
     OpOperand &place = op.getInputsMutable()[number];
     for (auto [earlier, kernel] : llvm::enumerate(model.kernels))
       if (kernel.op == place.get().getDefiningOp())
         return {static_cast<unsigned>(earlier), true, kernel.patternOperand};
 
-    TensorUse use = describeUse(op, number, own);
+    TensorUse use = describeUse(op, number, own, earlierReads);
     Input input{
         use.name, {&place}, op.getFills()[number], static_cast<unsigned>(model.operands.size())};
     for (auto [known, other] : llvm::enumerate(model.inputs)) {
       const TensorUse &operand = model.operands[other.operand];
+      if (operand.isGuarded != use.isGuarded)
+        continue;
       if (other.tensor() == input.tensor() && operand.subscripts == use.subscripts &&
           (!use.isEncoded || other.fill == input.fill ||
            isSameAttribute(constantOf(other.fill), constantOf(input.fill)))) {
@@ -208,7 +215,8 @@ private:
     return level.part == Part::Block ? subscript.floorDiv(level.block) : subscript % level.block;
   }
 
-  TensorUse describeUse(ir::KernelOp kernel, unsigned tensor, ArrayRef<AffineExpr> own) {
+  TensorUse describeUse(ir::KernelOp kernel, unsigned tensor, ArrayRef<AffineExpr> own,
+                        ArrayRef<Read> reads) {
     bool isInput = tensor < kernel.getInputCount();
     RankedTensorType type = typeOf(kernel, tensor);
     sparse::EncodingAttr attribute = sparse::encodingOf(type);
@@ -219,19 +227,33 @@ private:
                   .isEncoded = attribute != nullptr,
                   .encoding = attribute ? attribute.getFormat() : Encoding::dense(rank)};
     use.sizesAreBounds = type.hasStaticShape() || !llvm::is_contained(lead.getSizes(), -1);
+    use.isGuarded = isInput && kernel.isGuarded(tensor);
+    AffineMap map = kernel.getMap(tensor);
+    SmallVector<AffineExpr> symbols;
+    SmallVector<uint64_t> ofInputs;
+    for (const Read &read : reads.take_front(map.getNumSymbols())) {
+      symbols.push_back(getAffineSymbolExpr(read.number, kernel.getContext()));
+      ofInputs.resize(model.inputs.size());
+      if (!read.isPassedOn)
+        ofInputs[read.number] = model.operands[*read.operand].variables();
+    }
     double elements = 1, longest = 1;
-    for (auto [subscript, size] : llvm::zip(kernel.getMap(tensor).getResults(), type.getShape())) {
-      AffineExpr expr = subscript.replaceDims(own);
-      use.subscripts.emplace_back(expr, count);
-      use.sizes.push_back(size == dynamicSize ? largestValue(expr) + 1
-                                              : std::max(1.0, static_cast<double>(size)));
+    for (auto [dimension, size] : llvm::enumerate(type.getShape())) {
+      AffineExpr expr = map.getResult(dimension).replaceDimsAndSymbols(own, symbols);
+      use.subscripts.emplace_back(expr, count, ofInputs);
+      int64_t bound =
+          size == dynamicSize && !symbols.empty() ? kernel.getBoundsOf(tensor)[dimension] : size;
+      use.sizesAreBounds &= bound != -1;
+      use.sizes.push_back(bound == dynamicSize ? largestValue(expr) + 1
+                          : bound == -1        ? defaultSize
+                                               : std::max(1.0, static_cast<double>(bound)));
       elements *= use.sizes.back();
       longest = std::max(longest, use.sizes.back());
     }
     for (Level level : use.encoding.levels()) {
       const LevelExpr &expr = use.encoding.map[level];
       use.levelSubscripts.emplace_back(levelSubscript(expr, use.subscripts[expr.dimension].expr),
-                                       count);
+                                       count, ofInputs);
     }
     int64_t entries = isInput ? kernel.getEntries()[tensor] : -1;
     use.entries = entries >= 0 ? std::max(1.0, static_cast<double>(entries))
@@ -255,17 +277,23 @@ private:
 
 } // namespace
 
+ir::TopOp topOf(ir::KernelOp kernel) {
+  return kernel->hasOneUse() ? dyn_cast<ir::TopOp>(*kernel->user_begin()) : nullptr;
+}
+
 Member Member::leading(ir::KernelOp kernel) {
   return {kernel, llvm::to_vector(llvm::seq<unsigned>(kernel.getExtents().size()))};
 }
 
-NestModel::NestModel(ArrayRef<Member> members) {
+NestModel::NestModel(ArrayRef<Member> members, bool splitsBlocks) {
   NestDescriber describer(*this, members);
-  describer.addVariables();
+  describer.addVariables(splitsBlocks);
   for (const Member &member : members)
     describer.addKernel(member);
   ir::KernelOp lead = members.front().kernel;
   visited = kernels.front().visited;
+  tests = PointTest::describe(lead, visited.tests().getArrayRef(), variables);
+  selection = members.front().selection;
   hasSideEffects = tenuis::hasSideEffects(lead);
   decidedBy = decidingValue(lead);
   mayConvert = !lead.getAsStored();

@@ -2,14 +2,29 @@
 #pragma once
 
 #include "plan/KernelModel.h"
+#include "plan/PointTest.h"
 
 namespace tenuis {
+
+/// A `tenuis.top` that takes a kernel's rows as they are finished.
+struct Selection {
+  ir::TopOp op;
+  /// The elementwise kernel between the two, if there is one. It is computed as the rows are read.
+  ir::KernelOp epilogue;
+  /// Each element of a row competes, whether or not a term reached it.
+  bool takesAll = false;
+};
+
+/// The `tenuis.top` that takes the kernel's result, or null.
+ir::TopOp topOf(ir::KernelOp kernel);
 
 /// A kernel of a nest. The first has every index, and the others some or all of them.
 struct Member {
   ir::KernelOp kernel;
   /// For each of its indices, the first kernel's that it runs with.
   llvm::SmallVector<unsigned> indices;
+  /// Only for a kernel that is alone.
+  std::optional<Selection> selection{};
 
   static Member leading(ir::KernelOp kernel);
 };
@@ -28,7 +43,7 @@ struct Input {
 struct NestModel {
   /// A kernel that reads an earlier one's result must do so with that result's own subscripts.
   /// Throws if there are too many indices.
-  explicit NestModel(llvm::ArrayRef<Member> members);
+  explicit NestModel(llvm::ArrayRef<Member> members, bool splitsBlocks = true);
 
   std::vector<LoopVariable> variables;
   std::vector<Input> inputs;
@@ -39,6 +54,11 @@ struct NestModel {
 
   /// The points that the innermost loop visits.
   Formula visited = Formula::everywhere();
+  /// Those that `visited` names.
+  std::vector<PointTest> tests;
+  std::optional<Selection> selection;
+  /// In a `tenuis.sweep`, the variable that it counts through.
+  std::optional<unsigned> swept;
   /// Only a kernel that is alone may have side effects, or stop once its value is decided.
   bool hasSideEffects;
   std::optional<bool> decidedBy;

@@ -39,6 +39,8 @@ std::optional<unsigned> ResultPlan::rowLoop() const {
     return appended->reservesRowsAt;
   if (const auto *workspace = as<assembly::ThroughWorkspace>())
     return workspace->rowFrom;
+  if (const auto *selected = as<assembly::Selected>())
+    return selected->rowFrom;
   return as<assembly::Refilled>() ? std::optional(1U) : std::nullopt;
 }
 
@@ -68,7 +70,17 @@ bool Plan::isSieve(size_t depth, unsigned operand, Level level) const {
          model->visited.needs(operand);
 }
 
+bool Plan::hasPassed(mlir::Value test, size_t count) const {
+  return llvm::any_of(llvm::ArrayRef(loops).take_front(count), [&](const LoopPlan &loop) {
+    return llvm::any_of(llvm::concat<const PointTest *const>(loop.limits, loop.gates),
+                        [&](const PointTest *own) { return own->value == test; });
+  });
+}
+
 bool Plan::skipsNothing(unsigned count) const {
+  if (llvm::any_of(model->tests,
+                   [&](const PointTest &test) { return hasPassed(test.value, count); }))
+    return false;
   // A point is skipped only for an operand that has met a sparse level by then.
   return model->visited.holds([&](unsigned operand) {
     return llvm::none_of(operands[operand].levels, [&](const LevelStep &step) {
@@ -80,10 +92,10 @@ bool Plan::skipsNothing(unsigned count) const {
 bool Plan::onlyConverts() const {
   const KernelModel &kernel = model->kernels.front();
   ir::KernelOp op = kernel.op;
-  if (results.size() != 1 || op.getInputCount() != 1 || !operands[0].isConverted ||
-      op.getDestination() || op.combines() || op.getInputs()[0].getType() == op.getType() ||
-      kernel.filters || model->hasSideEffects || op.getTermValue() != op.getBody().getArgument(0) ||
-      model->visited != Formula::stored(0))
+  if (results.size() != 1 || model->selection || op.getInputCount() != 1 ||
+      !operands[0].isConverted || op.getDestination() || op.combines() ||
+      op.getInputs()[0].getType() == op.getType() || kernel.filters || model->hasSideEffects ||
+      op.getTermValue() != op.getBody().getArgument(0) || model->visited != Formula::stored(0))
     return false;
   const TensorUse &source = operands[0].use, &result = kernel.result;
   return source.encoding.map == result.encoding.map &&

@@ -15,7 +15,7 @@ namespace tenuis {
 enum class Reach : uint8_t {
   Locate,  ///< By arithmetic, in a dense level.
   Iterate, ///< The level drives a loop.
-  Search,  ///< By bisection.
+  Search,  ///< By bisection, or in a dense level by testing that it is in range.
   Scatter, ///< In a table by coordinate, written when the parent is reached.
 };
 
@@ -119,6 +119,8 @@ struct Plan {
   }
   /// Whether the loop skips every coordinate that the level's table lacks.
   [[nodiscard]] bool isSieve(size_t depth, unsigned operand, Level level) const;
+  /// Whether the test holds wherever code inside this many loops runs.
+  [[nodiscard]] bool hasPassed(mlir::Value test, size_t count) const;
   /// Whether this many outer loops visit every point of theirs.
   [[nodiscard]] bool skipsNothing(unsigned count) const;
   [[nodiscard]] bool splitsRows() const {

@@ -7,6 +7,7 @@
 #include "plan/Schedule.h"
 #include "runtime/Paths.h"
 
+#include "plan/Costs.h"
 #include <map>
 
 namespace tenuis {
@@ -18,8 +19,8 @@ constexpr int planBudget = 1500;
 
 class Planner {
 public:
-  Planner(llvm::ArrayRef<Member> members, const PlanOptions &options)
-      : model(std::make_shared<NestModel>(members)), lead(model->kernels.front()),
+  Planner(llvm::ArrayRef<Member> members, const PlanOptions &options, bool splitsBlocks)
+      : model(std::make_shared<NestModel>(members, splitsBlocks)), lead(model->kernels.front()),
         options(options) {}
 
   std::optional<Plan> run() {
@@ -48,6 +49,8 @@ private:
   /// The tensor's variables in storage order, and then the others.
   std::vector<unsigned> storageOrder(const TensorUse &use) const {
     llvm::SetVector<unsigned> order;
+    if (model->swept)
+      order.insert(*model->swept);
     for (const Subscript &subscript : use.levelSubscripts)
       for (unsigned variable : kernelOrder())
         if (subscript.uses(variable))
@@ -63,7 +66,8 @@ private:
     auto mustStayInOrder = [&](unsigned variable) {
       return model->hasSideEffects || (lead.isOrdered && lead.reduces(variable));
     };
-    return llvm::is_sorted(llvm::filter_to_vector(order, mustStayInOrder));
+    return (!model->swept || order.front() == model->swept) &&
+           llvm::is_sorted(llvm::filter_to_vector(order, mustStayInOrder));
   }
 
   /// The choice's cost, or infinity.
@@ -151,12 +155,29 @@ private:
   int budget = planBudget;
 };
 
+/// A loop over blocks can walk no other format, and no test can bound it. Where that is costly, it
+/// may be better to convert the blocked operands.
+bool mayGainWithoutBlocks(const Plan &plan) {
+  const NestModel &model = *plan.model;
+  double entries = 0;
+  for (const TensorUse &use : model.operands)
+    entries += use.entries;
+  return model.mayConvert && !model.kernels.front().updatesPattern &&
+         plan.cost > entries * cost::conversion &&
+         llvm::any_of(model.variables,
+                      [](const LoopVariable &variable) { return variable.block > 1; });
+}
+
 } // namespace
 
 std::optional<Plan> planNest(llvm::ArrayRef<Member> members, const PlanOptions &options) {
-  std::optional<Plan> plan = Planner(members, options).run();
+  std::optional<Plan> plan = Planner(members, options, /*splitsBlocks=*/true).run();
   if (!plan)
     return plan;
+  if (options.search && !options.rank && mayGainWithoutBlocks(*plan))
+    if (std::optional<Plan> whole = Planner(members, options, /*splitsBlocks=*/false).run();
+        whole && whole->cost * thresholds.marginToReorder < plan->cost)
+      plan = std::move(whole);
   mlir::Value start = ir::KernelOp(members.front().kernel).getStart();
   if (options.refillsOutput && start && isZeroAttribute(constantOf(start)))
     chooseRefill(*plan);
@@ -168,7 +189,10 @@ std::optional<Plan> planNest(llvm::ArrayRef<Member> members, const PlanOptions &
 }
 
 Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
-  std::optional<Plan> plan = planNest(Member::leading(kernel), options);
+  Member alone = Member::leading(kernel);
+  if (ir::TopOp top = topOf(kernel))
+    alone.selection = {top};
+  std::optional<Plan> plan = planNest(alone, options);
   if (!plan)
     refuse("no loop order builds the sparse result '", KernelParts::of(kernel).name,
            "' with these subscripts and this reduction; make the result dense");

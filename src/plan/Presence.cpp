@@ -20,6 +20,12 @@ Presence filledWith(Value fill, Formula where) {
   return {std::move(where), constant ? Fill::Constant : Fill::Uniform, constant};
 }
 
+bool isTest(Operation *op) {
+  auto keep = dyn_cast_or_null<ir::KeepOp>(op);
+  return keep && !keep.getFollows() && isZeroAttribute(constantOf(keep.getFill())) &&
+         constantOf(keep.getValue()) == BoolAttr::get(op->getContext(), true);
+}
+
 bool isLiteral(const Presence &value) { return value.where.isNowhere(); }
 
 /// An operand whose fill decides the op's value alone, as zero does a product's, makes the op
@@ -134,6 +140,19 @@ Presence PresenceAnalysis::of(Value value) {
   return known_[value] = presence;
 }
 
+Formula PresenceAnalysis::whereTrue(Value condition) {
+  Operation *op = condition.getDefiningOp();
+  if (condition.getParentBlock() == &kernel_.getBody() &&
+      isa_and_nonnull<arith::AndIOp, arith::OrIOp>(op)) {
+    Formula left = whereTrue(op->getOperand(0)), right = whereTrue(op->getOperand(1));
+    return isa<arith::AndIOp>(op) ? left & right : left | right;
+  }
+  Presence presence = of(condition);
+  Formula atMost = isZeroAttribute(presence.constant) ? presence.where : Formula::everywhere();
+  bool isExact = isa_and_nonnull<ir::StoredOp>(op) || (presence.constant && isLiteral(presence));
+  return isExact ? atMost : atMost & Formula::passes(condition);
+}
+
 Presence PresenceAnalysis::derive(Value value) {
   if (constantOf(value) || value.getParentBlock() != &kernel_.getBody())
     return filledWith(value, Formula::nowhere());
@@ -154,6 +173,11 @@ Presence PresenceAnalysis::derive(Operation *op) {
     bool isAlways = where.isEverywhere();
     return {isAlways ? Formula::nowhere() : where, Fill::Constant,
             BoolAttr::get(op->getContext(), isAlways)};
+  }
+  if (auto keep = dyn_cast<ir::KeepOp>(op)) {
+    Formula where = whereTrue(keep.getCondition());
+    return filledWith(keep.getFill(),
+                      keep.getFollows() ? where & of(keep.getValue()).where : where);
   }
   if (op->getNumRegions() != 0 || op->getNumResults() != 1 || !isMemoryEffectFree(op))
     return {};
@@ -209,10 +233,18 @@ bool PresenceAnalysis::filters() {
     Operation *op = value.getDefiningOp();
     if (isa_and_nonnull<arith::AndIOp, arith::OrIOp>(op))
       llvm::append_range(pending, op->getOperands());
-    else if (!isa_and_nonnull<ir::StoredOp>(op) && !constantOf(value))
+    else if (!isa_and_nonnull<ir::StoredOp>(op) && !constantOf(value) && !isTest(op))
       return true;
   }
   return false;
+}
+
+Value buildTest(OpBuilder &b, Value truth) {
+  auto literal = [&](bool value) -> Value {
+    return arith::ConstantOp::create(b, truth.getLoc(), b.getBoolAttr(value));
+  };
+  Value yes = literal(true), no = literal(false);
+  return ir::KeepOp::create(b, truth.getLoc(), yes.getType(), truth, yes, no, /*follows=*/false);
 }
 
 Value buildCondition(OpBuilder &b, ir::KernelOp kernel, const Formula &formula) {
@@ -234,7 +266,8 @@ Value buildCondition(OpBuilder &b, ir::KernelOp kernel, const Formula &formula) 
     Value element = kernel.getBody().getArgument(input);
     return Condition{&b, ir::StoredOp::create(b, at, b.getI1Type(), element)};
   };
-  return formula.evaluate(literal(false), literal(true), stored).value;
+  auto passes = [&](Value test) { return Condition{&b, buildTest(b, test)}; };
+  return formula.evaluate(literal(false), literal(true), stored, passes).value;
 }
 
 } // namespace tenuis

@@ -26,6 +26,8 @@ public:
   explicit PresenceAnalysis(ir::KernelOp kernel) : kernel_(kernel) {}
 
   Presence of(mlir::Value value);
+  /// Exactly where a truth value is true.
+  Formula whereTrue(mlir::Value condition);
 
   /// If the op is absent wherever one of its operands is, but computing it there on that operand's
   /// fill could give another value, as 0 * inf does: where it is present, and its value elsewhere.
@@ -33,7 +35,7 @@ public:
 
   /// The points that must be visited: elsewhere a term leaves the result as it is.
   Formula visited();
-  /// Whether the body's condition can be false at a visited point.
+  /// Whether the body's condition says more than the formula of the visited points.
   bool filters();
 
 private:
@@ -55,6 +57,8 @@ bool hasNoPoints(ir::KernelOp kernel);
 /// Whether running the body does more than compute its term.
 bool hasSideEffects(ir::KernelOp kernel);
 
+/// A condition that the analysis takes for a test, built at the builder's insertion point.
+mlir::Value buildTest(mlir::OpBuilder &b, mlir::Value truth);
 /// Builds the formula as a condition in the kernel's body, at the builder's insertion point.
 mlir::Value buildCondition(mlir::OpBuilder &b, ir::KernelOp kernel, const Formula &formula);
 

@@ -7,6 +7,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "plan/Slices.h"
 
 namespace tenuis {
 
@@ -20,17 +21,8 @@ struct SparseInput {
   Encoding encoding;
   SmallVector<AffineExpr> subscripts;
 
-  /// Whether some of the index's values have no entry.
-  [[nodiscard]] bool restricts(AffineExpr index) const {
-    bool isAboveSparse = false;
-    for (unsigned level = encoding.levelRank(); level-- > 0;) {
-      isAboveSparse |= !encoding[Level(level)].isFull();
-      if (isAboveSparse &&
-          subscripts[level].isFunctionOfDim(cast<AffineDimExpr>(index).getPosition()))
-        return true;
-    }
-    return false;
-  }
+  /// The indices some of whose values have no entry.
+  uint64_t restricted = 0;
 };
 
 std::vector<SparseInput> sparseInputs(ir::KernelOp kernel) {
@@ -40,9 +32,14 @@ std::vector<SparseInput> sparseInputs(ir::KernelOp kernel) {
       continue;
     SparseInput &input =
         inputs.emplace_back(number, sparse::encodingOf(tensor.getType()).getFormat());
-    for (Level level : input.encoding.levels())
+    uint64_t indices = 0;
+    for (Level level : input.encoding.levels()) {
       input.subscripts.push_back(
           kernel.getMap(number).getResult(input.encoding.map[level].dimension));
+      indices |= indicesOf(kernel, input.subscripts.back());
+      if (!input.encoding[level].isFull())
+        input.restricted = indices;
+    }
   }
   return inputs;
 }
@@ -110,15 +107,21 @@ Encoding chooseResultEncoding(ir::KernelOp kernel, bool isExact) {
   SmallVector<unsigned> order, denseDimensions;
   bool hasSparseVector = false;
   for (auto [dimension, index] : llvm::enumerate(indices)) {
-    bool isFree = llvm::count(indices, index) == 1 && visited.holds([&](unsigned number) {
+    uint64_t bit = indicesOf(kernel, index);
+    auto operandIsFree = [&](unsigned number) {
       return llvm::none_of(inputs, [&](const SparseInput &input) {
-        return input.number == number && input.restricts(index);
+        return input.number == number && (input.restricted & bit);
       });
-    });
+    };
+    auto testIsFree = [&](Value test) { return !(indicesOf(kernel, test) & bit); };
+    bool isFree = llvm::count(indices, index) == 1 &&
+                  visited.evaluate(false, true, operandIsFree, testIsFree);
     (isFree ? denseDimensions : order).push_back(dimension);
   }
   for (const SparseInput &input : inputs)
     hasSparseVector |= input.encoding.dimensionRank() == 1;
+  for (Value test : visited.tests())
+    hasSparseVector |= std::has_single_bit(indicesOf(kernel, test));
   if (order.empty() && isExact && !visited.isEverywhere())
     return Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
   // One sparse dimension alone, as in a matrix times a vector, leaves most rows with an entry.
@@ -131,7 +134,11 @@ Encoding chooseResultEncoding(ir::KernelOp kernel, bool isExact) {
   // It is dense only if an operand has shown that its size is affordable.
   bool denseTop = false;
   for (const SparseInput &input : inputs) {
-    auto *top = llvm::find_if(order, [&](unsigned d) { return indices[d] == input.subscripts[0]; });
+    auto *top = llvm::find_if(order, [&](unsigned d) {
+      return kernel.getMap(input.number).getNumSymbols()
+                 ? indicesOf(kernel, indices[d]) == indicesOf(kernel, input.subscripts[0])
+                 : indices[d] == input.subscripts[0];
+    });
     if (top == order.end())
       continue;
     std::rotate(order.begin(), top, top + 1);
@@ -187,6 +194,8 @@ Value fillOf(ir::KernelOp kernel, Value wanted) {
     if (auto element = dyn_cast<BlockArgument>(value))
       return kernel.getFills()[element.getArgNumber()];
     Operation *op = value.getDefiningOp();
+    if (auto keep = dyn_cast<ir::KeepOp>(op))
+      return keep.getFill();
     for (Value operand : op->getOperands())
       absent.map(operand, whereAbsent(operand));
     return b.clone(*op, absent)->getResult(0);

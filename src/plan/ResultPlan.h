@@ -28,7 +28,7 @@ struct InPlace {
 /// Never stored: each element goes in a register to the later kernels of the nest.
 struct PassedOn {};
 
-// With threads, each chunk of the next three kinds builds a piece, and the pieces are joined.
+// With threads, each chunk of the next four kinds builds a piece, and the pieces are joined.
 
 /// Inserted in storage order.
 struct Appended {
@@ -56,6 +56,17 @@ struct Collected {
   Combining combining;
 };
 
+/// Only the best of each row are inserted, as the nest's `Selection` says.
+struct Selected {
+  /// Where a row's elements wait until they are finished.
+  enum class Row : uint8_t { Nowhere, Workspace, DenseBuffer };
+  Row row;
+  /// The loop that starts a row.
+  unsigned rowFrom;
+  /// The dense buffer is first filled with the start value.
+  bool fillsFirst = false;
+};
+
 /// A workspace's loops, but into the pattern of the call's output, a matrix.
 struct Refilled {};
 
@@ -65,8 +76,8 @@ struct Counted {};
 } // namespace assembly
 
 using Assembly = std::variant<assembly::InPlace, assembly::PassedOn, assembly::Appended,
-                              assembly::ThroughWorkspace, assembly::Collected, assembly::Refilled,
-                              assembly::Counted>;
+                              assembly::ThroughWorkspace, assembly::Collected, assembly::Selected,
+                              assembly::Refilled, assembly::Counted>;
 
 /// What keeps a floating-point sum in a register accurate.
 struct RegisterSum {
@@ -91,6 +102,8 @@ struct ResultPlan {
   unsigned accumulateFrom = 0;
   /// No element is stored twice, so none has to be loaded.
   bool storesOnce = false;
+  /// The loops reach points whose terms must not count.
+  bool filters = false;
   Assembly assembly{};
   RegisterSum sum{};
   /// The estimated entries: in all, and for each of the threads' units of work.
@@ -117,7 +130,7 @@ struct ResultPlan {
   /// Whether each chunk builds a piece, if there are threads.
   [[nodiscard]] bool isBuiltInPieces() const {
     return as<assembly::Appended>() || as<assembly::ThroughWorkspace>() ||
-           as<assembly::Collected>();
+           as<assembly::Collected>() || as<assembly::Selected>();
   }
   /// Whether the element is in a register while the loop at that depth adds terms to it.
   [[nodiscard]] bool accumulatesIn(size_t loop) const {

@@ -25,7 +25,9 @@ std::vector<LevelStep> stepsThrough(const TensorUse &use, llvm::ArrayRef<unsigne
     bool canWalk = own > parent && subscript.stepsWith(order[own]);
     parent = std::max(parent, own);
     Reach sparse = canWalk ? Reach::Iterate : Reach::Search;
-    steps.push_back({parent, use.encoding[level].isFull() ? Reach::Locate : sparse});
+    Reach full = use.isGuarded && !llvm::isa<mlir::AffineDimExpr>(subscript.expr) ? Reach::Search
+                                                                                  : Reach::Locate;
+    steps.push_back({parent, use.encoding[level].isFull() ? full : sparse});
   }
   return steps;
 }
@@ -54,6 +56,27 @@ double costOfConverting(const TensorUse &from, const TensorUse &to) {
   return cost::transposition + (isCached ? 0 : 2 * cost::distantAccess);
 }
 
+/// A test that every visited point must pass is made in the first loop that knows its variables.
+void placeTests(Plan &plan) {
+  for (const PointTest &test : plan.model->tests) {
+    int depth = plan.depthOf(test.variables);
+    if (depth < 0 || !plan.model->visited.needs(test.value))
+      continue;
+    LoopPlan &loop = plan.loops[depth];
+    if (test.limited >> loop.variable & 1)
+      loop.limits.push_back(&test);
+    else if (&loop != &plan.loops.back())
+      loop.gates.push_back(&test);
+  }
+}
+
+/// A term that fails a test is the kernel's fill, which does a dense result no harm.
+bool mustFilter(const Plan &plan, const KernelModel &kernel) {
+  auto isOpen = [&](mlir::Value test) { return !plan.hasPassed(test, plan.loops.size()); };
+  return kernel.filters || ((kernel.result.isEncoded || ir::KernelOp(kernel.op).getCondition()) &&
+                            llvm::any_of(kernel.visited.tests(), isOpen));
+}
+
 std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model,
                                    const Choice &choice) {
   Plan plan{model};
@@ -68,9 +91,12 @@ std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model
     if (converts)
       plan.cost += model->inputCount(number) * use.entries * costOfConverting(use, operand.use);
   }
+  placeTests(plan);
   chooseDrivers(plan);
   for (const KernelModel &kernel : model->kernels)
-    plan.results.push_back({&kernel, static_cast<unsigned>(std::popcount(kernel.variables))});
+    plan.results.push_back({.kernel = &kernel,
+                            .depth = static_cast<unsigned>(std::popcount(kernel.variables)),
+                            .filters = mustFilter(plan, kernel)});
   for (ResultPlan &result : plan.results)
     if (!chooseAssembly(plan, result))
       return std::nullopt;

@@ -8,13 +8,17 @@ namespace tenuis {
 
 using namespace mlir;
 
-Subscript::Subscript(AffineExpr expr, unsigned variableCount) : expr(expr) {
+Subscript::Subscript(AffineExpr expr, unsigned variableCount, ArrayRef<uint64_t> ofInputs)
+    : expr(expr) {
+  for (auto [input, own] : llvm::enumerate(ofInputs))
+    if (expr.isFunctionOfSymbol(input))
+      variables = gatheredBy |= own;
   for (unsigned variable = 0; variable < variableCount; ++variable) {
-    if (!expr.isFunctionOfDim(variable))
+    if (!expr.isFunctionOfDim(variable) || uses(variable))
       continue;
     variables |= uint64_t{1} << variable;
     AffineExpr rest = expr - getAffineDimExpr(variable, expr.getContext());
-    if (!simplifyAffineExpr(rest, variableCount, 0).isFunctionOfDim(variable))
+    if (!simplifyAffineExpr(rest, variableCount, ofInputs.size()).isFunctionOfDim(variable))
       unitVariables |= uint64_t{1} << variable;
   }
 }

@@ -25,14 +25,20 @@ struct LoopVariable {
   }
 };
 
-/// An affine function of the loop variables. Sets of variables are bit masks.
+/// An affine function of the loop variables, and of symbols that stand for the elements of the
+/// nest's inputs. Sets of variables are bit masks.
 struct Subscript {
   mlir::AffineExpr expr;
   uint64_t variables = 0;
   /// The variables of which it is `variable + (a function of the others)`.
   uint64_t unitVariables = 0;
 
-  explicit Subscript(mlir::AffineExpr expr = {}, unsigned variableCount = 0);
+  /// The variables on which those elements depend.
+  uint64_t gatheredBy = 0;
+
+  /// `ofInputs` has the variables of each input, up to the last that a symbol stands for.
+  explicit Subscript(mlir::AffineExpr expr = {}, unsigned variableCount = 0,
+                     llvm::ArrayRef<uint64_t> ofInputs = {});
   [[nodiscard]] bool uses(unsigned variable) const { return variables >> variable & 1; }
   [[nodiscard]] bool stepsWith(unsigned variable) const { return unitVariables >> variable & 1; }
   [[nodiscard]] bool is(unsigned variable) const;
@@ -55,6 +61,8 @@ struct TensorUse {
   double entries;
   /// Loops can walk its levels as they are stored.
   bool isWalkable;
+  /// A subscript may be out of range.
+  bool isGuarded = false;
   /// The dimension whose neighbours are adjacent in memory, if it is not encoded and has one.
   std::optional<unsigned> adjacentDimension;
 

@@ -38,13 +38,13 @@ bool reducesOutermost(const Plan &plan, const ResultPlan &result) {
 bool allowsThreads(const Plan &plan, const ResultPlan &result) {
   if (result.as<assembly::InPlace>())
     return !reducesOutermost(plan, result) || result.kernel->canRegroup;
-  const auto *workspace = result.as<assembly::ThroughWorkspace>();
-  if (!workspace && !result.as<assembly::Appended>())
+  bool needsWholeRows = result.as<assembly::ThroughWorkspace>() || result.as<assembly::Selected>();
+  if (!needsWholeRows && !result.as<assembly::Appended>())
     return true;
   const TensorUse &use = result.use();
   return use.levelSubscripts[0].uses(plan.loops[0].variable) &&
          use.encoding.map[Level(0)].part != LevelExpr::Part::Offset &&
-         (!workspace || workspace->rowFrom > 0);
+         (!needsWholeRows || result.rowLoop() > 0U);
 }
 
 bool isWorthThreads(const NestModel &model) {
@@ -85,7 +85,7 @@ bool canSplitRows(const Plan &plan, unsigned operand) {
 
 void chooseThreads(Plan &plan, const PlanOptions &options) {
   if (plan.loops.empty() || !options.useThreads || plan.model->hasSideEffects ||
-      !(options.forceThreads || isWorthThreads(*plan.model)))
+      plan.model->swept || !(options.forceThreads || isWorthThreads(*plan.model)))
     return;
   if (!llvm::all_of(plan.results,
                     [&](const ResultPlan &result) { return allowsThreads(plan, result); })) {

@@ -28,7 +28,8 @@ void verifyOperands(const Plan &plan) {
       Level level(number);
       require(step.depth >= std::max(parent, plan.depthOf(use.levelSubscripts[level].variables)),
               "a level is reached after its parent and its subscript");
-      require((step.reach == Reach::Locate) == use.encoding[level].isFull(),
+      require((step.reach == Reach::Locate) == use.encoding[level].isFull() ||
+                  (use.isGuarded && step.reach == Reach::Search),
               "full levels are located, and no others");
       require(step.reach != Reach::Scatter || (use.encoding[level].unique && step.depth > parent),
               "a table holds distinct coordinates, and is written in an outer loop");
@@ -58,6 +59,12 @@ void verifyLoop(const Plan &plan, unsigned depth) {
             "a walk has distinct coordinates, and misses no point");
     require(!loop.as<loops::Uniting>() || isUnique, "a union has distinct coordinates");
   }
+  for (const PointTest *test : llvm::concat<const PointTest *const>(loop.limits, loop.gates))
+    require(visited.needs(test->value) && std::cmp_equal(plan.depthOf(test->variables), depth),
+            "a loop skips only what fails a needed test, once its variables are known");
+  for (const PointTest *test : loop.limits)
+    require(test->limited >> loop.variable & 1, "a limit can be solved for its loop's variable");
+  require(loop.gates.empty() || loop.lanes() == 1, "lanes pass no gate");
   require(loop.counts() || !loop.drivers().empty(), "a loop that does not count has a driver");
   require(!loop.as<loops::Uniting>() ||
               !visited.holds([&](unsigned operand) { return !loop.isDrivenBy(operand); }),
@@ -86,7 +93,10 @@ void verifyResult(const Plan &plan, const ResultPlan &result) {
   const auto *inPlace = result.as<assembly::InPlace>();
   require(!kernel.isKept == (result.as<assembly::PassedOn>() != nullptr),
           "a result is stored if anything outside the nest reads it");
-  require(inPlace || !kernel.isKept || (result.use().isEncoded && plan.results.size() == 1),
+  require(plan.model->selection.has_value() == (result.as<assembly::Selected>() != nullptr),
+          "rows are selected from where the nest asks for it");
+  require(inPlace || !kernel.isKept ||
+              ((result.use().isEncoded || plan.model->selection) && plan.results.size() == 1),
           "only a sparse result that is alone is built entry by entry");
   require(!result.as<assembly::Appended>() || result.storesOnce, "an entry is appended once");
   require(result.sum.counting == RegisterSum::Counting::None || kernel.roundedSumBits,
@@ -144,6 +154,9 @@ void verify(const Plan &plan) {
   require(llvm::count_if(plan.loops, [](const LoopPlan &loop) { return loop.lanes() > 1; }) <= 1,
           "at most one loop has lanes");
   require(plan.results.size() == plan.model->kernels.size(), "each kernel has a result");
+  require(!plan.model->swept || (plan.loops[0].variable == plan.model->swept &&
+                                 plan.loops[0].lanes() == 1 && !plan.threads),
+          "a sweep's loop is the outermost, and takes one step after another");
   llvm::StringRef obstacle = obstacleToSharing(plan);
   require(obstacle.empty(), obstacle);
 

@@ -14,6 +14,11 @@ namespace tenuis {
   X(TrackedPresence) X(Distribution) X(WiderFallback) X(WrittenFallback) X(WidenedHalfSum)         \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
+  /* Conditions, gathering, selecting and recurrences. */                                          \
+  X(LimitedLoop) X(GatedLoop) X(FilteredTerms) X(MaskingByCondition) X(TabulatedCondition)         \
+  X(Gather) X(GuardedAccess) X(InvertedSubscript) X(GatheredApart) X(ScatterInPlace)               \
+  X(SelectedInOrder) X(SelectedFromWorkspace) X(SelectedFromDenseRow) X(SelectedWhileProduced)     \
+  X(Sweep)                                                                                         \
   /* Kernels that share loops. */                                                                  \
   X(SharedLoops) X(SharedLanes) X(SharedSampling) X(SharedSplitRows) X(SharedCursor) X(PassedOn)   \
   X(Follower) X(FollowerInLanes) X(FollowerOnPattern)                                              \

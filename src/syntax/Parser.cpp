@@ -174,25 +174,25 @@ private:
 
   Expr access(const IndexUse &word) {
     Expr result{.kind = Expr::Kind::Access, .name = word.name};
-    auto item = [&] { result.subscripts.push_back(subscript()); };
+    auto item = [&] { result.subscripts.push_back(subscript(result.arguments)); };
     if (take("["))
       list("]", item);
     else if (take("("))
       list(")", item);
     result.place = {word.place.begin, end};
-    return result;
+    return measured(std::move(result));
   }
 
   /// Subscripts are read as expressions, and then required to be affine.
-  Subscript subscript() {
+  Subscript subscript(std::vector<Expr> &elements) {
     Expr written = binary(comparing);
     Subscript result{.place = written.place};
-    addTo(result, written, 1);
+    addTo(result, elements, written, 1);
     std::erase_if(result.terms, [](const Subscript::Term &term) { return term.coefficient == 0; });
     return result;
   }
 
-  void addTo(Subscript &sum, const Expr &expr, int64_t factor) {
+  void addTo(Subscript &sum, std::vector<Expr> &elements, const Expr &expr, int64_t factor) {
     auto scaled = [&](int64_t number, int64_t plus) {
       constexpr int64_t limit = int64_t{1} << 62;
       if (__builtin_mul_overflow(number, factor, &number) ||
@@ -213,18 +213,22 @@ private:
                                   ? *same
                                   : sum.terms.emplace_back(IndexUse{expr.name, expr.place}, 0);
       term.coefficient = scaled(1, term.coefficient);
+    } else if (expr.kind == Expr::Kind::Access) {
+      sum.gathers.push_back({elements.size(), scaled(1, 0)});
+      elements.push_back(expr);
     } else if (expr.isOperator && (expr.name == "add" || expr.name == "subtract")) {
-      addTo(sum, parts[0], factor);
-      addTo(sum, parts[1], expr.name == "add" ? factor : -factor);
+      addTo(sum, elements, parts[0], factor);
+      addTo(sum, elements, parts[1], expr.name == "add" ? factor : -factor);
     } else if (expr.isOperator && expr.name == "negative") {
-      addTo(sum, parts[0], -factor);
+      addTo(sum, elements, parts[0], -factor);
     } else if (expr.isOperator && expr.name == "multiply" &&
                std::ranges::any_of(parts, isInteger)) {
       size_t side = isInteger(parts[0]) ? 0 : 1;
-      addTo(sum, parts[1 - side], scaled(parts[side].literal.as<int64_t>(), 0));
+      addTo(sum, elements, parts[1 - side], scaled(parts[side].literal.as<int64_t>(), 0));
     } else {
       program.refuseAt(expr.place,
-                       "a subscript must be a sum of indices and integers, such as 2*i + p");
+                       "a subscript must be a sum of indices and integers, such as 2*i + p, "
+                       "or of elements of integer operands, such as p[i]");
     }
   }
 
@@ -327,8 +331,12 @@ private:
     IndexUse word = name("an operand, a number or '('");
     if (std::ranges::count(namedLiterals, word.name) > 0)
       return {.place = word.place, .literal = *Scalar::parse(lowerCase(word.name))};
-    bool isReduction = std::ranges::count(reductions, word.name) > 0;
-    if (!(isReduction || namesFunction(word.name)) || !take("("))
+    if (word.name == "top" && seesIndexAndColon())
+      return top(word);
+    bool findsPlace = (word.name == "argmax" || word.name == "argmin") && seesIndexAndColon();
+    bool isReduction = findsPlace || std::ranges::count(reductions, word.name) > 0;
+    bool isCall = word.name == "keep" ? seesMoreThanSubscripts() : namesFunction(word.name);
+    if (!(isReduction || isCall) || !take("("))
       return roundAccess(word);
 
     Expr result{.kind = isReduction ? Expr::Kind::Reduction : Expr::Kind::Call, .name = word.name};
@@ -343,16 +351,58 @@ private:
     result.place = {word.place.begin, end};
     if (isReduction && (result.indices.empty() || result.arguments.size() != 1))
       program.refuseAt(result.place, concat("write ", word.name, "(indices: expression)"));
+    if (findsPlace && result.indices.size() > 1)
+      program.refuseAt(result.indices[1].place, concat("'", word.name, "' reduces one index"));
+    if (result.name == "keep" && result.arguments.size() != 2)
+      program.refuseAt(result.place, "write keep(condition, value)");
+    return measured(std::move(result));
+  }
+
+  // Operands may have the names of the newer functions, and round brackets may hold subscripts. So
+  // these are functions only before what no subscript can be.
+
+  std::string_view upToClosingBracket() {
+    return sees("(") ? text.substr(at + 1, text.find(')', at) - at) : std::string_view();
+  }
+  bool seesIndexAndColon() { return upToClosingBracket().find_first_of(":[(") != npos; }
+  bool seesMoreThanSubscripts() {
+    return upToClosingBracket().find_first_of("[(<>=&|^~%/.") != npos ||
+           std::ranges::any_of(namedLiterals, [&](std::string_view literal) {
+             return upToClosingBracket().starts_with(concat(literal, ","));
+           });
+  }
+
+  Expr top(const IndexUse &word) {
+    constexpr std::string_view form = "write top(j: expression, count)";
+    Expr result{.kind = Expr::Kind::Top, .name = word.name};
+    require("(");
+    ++brackets;
+    result.indices.push_back(name(concat("an index; ", form)));
+    require(":", concat("':'; ", form));
+    --brackets;
+    list(")", [&] { result.arguments.push_back(binary(comparing)); });
+    result.place = {word.place.begin, end};
+    if (result.arguments.size() != 2)
+      program.refuseAt(result.place, std::string(form));
+    const Expr &count = result.arguments[1];
+    bool isCount =
+        count.kind == Expr::Kind::Literal
+            ? count.literal.type() == ElementType::I64 && count.literal.as<int64_t>() >= 0
+            : count.kind == Expr::Kind::Access && count.subscripts.empty();
+    if (!isCount)
+      program.refuseAt(count.place,
+                       "the count must be a whole number of at least 0, or an operand that is one");
     return measured(std::move(result));
   }
 
   /// Round brackets after a name that is no function hold subscripts, or else were meant as a call.
   Expr roundAccess(const IndexUse &word) {
-    size_t close = text.find(')', at);
-    if (sees("(") && text.substr(at + 1, close - at).find_first_of("[(") != std::string_view::npos)
+    if (upToClosingBracket().find_first_of("[(") != npos)
       program.refuseAt(word.place, concat("unknown function '", word.name, "'"));
     return access(word);
   }
+
+  static constexpr size_t npos = std::string_view::npos;
 
   const FunctionTest &namesFunction;
   Program &program;
@@ -366,42 +416,6 @@ private:
 
 void parseStatements(Program &program, const FunctionTest &namesFunction) {
   Parser(program, namesFunction).run();
-}
-
-Program parse(std::string text, const FunctionTest &namesFunction) {
-  Program program{std::move(text)};
-  parseStatements(program, namesFunction);
-  resolveNames(program);
-  return program;
-}
-
-std::optional<size_t> Program::resultNumber(unsigned tensor) const {
-  auto found = std::ranges::find(results, tensor);
-  return found == results.end() ? std::nullopt : std::optional<size_t>(found - results.begin());
-}
-
-void Program::requireOneForEachResult(size_t count, std::string_view things) const {
-  if (count == results.size())
-    return;
-  std::vector<std::string> names;
-  names.reserve(results.size());
-  for (unsigned tensor : results)
-    names.push_back(tensors[tensor].name);
-  refuse("the expression has ", results.size(), results.size() == 1 ? " result (" : " results (",
-         join(names, ", "), "), but the number of ", things, " is ", count);
-}
-
-void Program::refuseAt(Place place, const std::string &message, Error::Kind kind) const {
-  constexpr size_t context = 60;
-  size_t lineStart = place.begin == 0 ? 0 : text.rfind('\n', place.begin - 1) + 1;
-  size_t first = std::max(lineStart + context, place.begin) - context;
-  size_t last = std::min({text.find('\n', place.begin), text.size(), place.begin + 2 * context});
-  std::string shown = text.substr(first, last - first);
-  std::ranges::replace(shown, '\t', ' ');
-  size_t width = std::max(std::min(place.end, last), place.begin + 1) - place.begin;
-  fail(kind, "expression:", std::ranges::count(text.substr(0, lineStart), '\n') + 1, ":",
-       place.begin - lineStart + 1, ": ", message, "\n  ", shown, "\n  ",
-       std::string(place.begin - first, ' '), "^", std::string(width - 1, '~'));
 }
 
 } // namespace tenuis::notation

@@ -4,6 +4,7 @@
 #include "format/Fail.h"
 #include "syntax/Syntax.h"
 
+#include "syntax/RangeChecks.h"
 #include <algorithm>
 #include <map>
 #include <set>
@@ -24,8 +25,14 @@ void forEachOwnIndex(Node &expr, const Visit &visit) {
   for (auto &subscript : expr.subscripts)
     for (auto &term : subscript.terms)
       visit(term.index);
-  if (expr.kind == Kind::Index)
+  if (expr.kind == Kind::Index || expr.kind == Kind::Top)
     visit(expr.indices.front());
+}
+
+/// Also those in the elements that its subscripts gather, or in a call's arguments.
+template <typename Visit>
+void forEachIndexInside(const Expr &expr, const Visit &visit) {
+  walk(expr, [&](const Expr &part) { forEachOwnIndex(part, visit); });
 }
 
 /// The first use of each index that `bound` and the reductions inside leave free.
@@ -45,11 +52,18 @@ void findFree(const Expr &expr, std::set<std::string> bound, std::vector<IndexUs
 /// Whether the index subscripts a factor of the term, or every addend of a bracketed one.
 bool reachesWhole(const Expr &term, const std::string &index) {
   auto reaches = [&](const Expr &part) { return reachesWhole(part, index); };
-  if (term.kind == Kind::Access) {
+  auto mentions = [&](const Expr &part) {
     bool found = false;
-    forEachOwnIndex(term, [&](const IndexUse &use) { found |= use.name == index; });
+    forEachIndexInside(part, [&](const IndexUse &use) { found |= use.name == index; });
     return found;
-  }
+  };
+  if (term.kind == Kind::Access)
+    return mentions(term);
+  // A condition and a selection are factors of 0 or 1.
+  if (term.isCallOf("keep"))
+    return mentions(term.arguments[0]) || reaches(term.arguments[1]);
+  if (term.kind == Kind::Top)
+    return term.indices.front().name == index;
   if (isSum(term))
     return std::ranges::all_of(term.arguments, reaches);
   if (term.isOperator && (term.name == "multiply" || term.name == "divide"))
@@ -65,7 +79,7 @@ void expandUpdate(Statement &statement) {
   Expr left = target;
   Expr update{.kind = Kind::Call, .place = statement.value.place, .name = statement.update};
   std::map<std::string, int> uses;
-  forEachOwnIndex(left, [&](const IndexUse &index) {
+  forEachIndexInside(left, [&](const IndexUse &index) {
     if (++uses[index.name] == 1)
       update.indices.push_back(index);
   });
@@ -78,9 +92,10 @@ void expandUpdate(Statement &statement) {
       continue;
     }
     update.kind = Kind::Update;
-    subscript.terms = {{{concat(target.name, ".", dimension), subscript.place}, 1}};
-    subscript.constant = 0;
+    subscript = {.terms = {{{concat(target.name, ".", dimension), subscript.place}, 1}},
+                 .place = subscript.place};
   }
+  target.arguments.clear();
   update.arguments.push_back(target);
   if (update.kind == Kind::Update)
     update.arguments.push_back(std::move(left));
@@ -90,7 +105,7 @@ void expandUpdate(Statement &statement) {
 
 class Resolver {
 public:
-  explicit Resolver(Program &program) : program(program) {}
+  Resolver(Program &program, const Names &recurring) : program(program), recurring(recurring) {}
 
   void run() {
     for (Statement &statement : program.statements) {
@@ -111,6 +126,12 @@ public:
       numberIndices(statement.target, scope);
       numberIndices(statement.value, scope);
       statement.endIndex = program.indices.size();
+      if (statement.recurs)
+        requireOtherElements(statement);
+      for (const RangeCheck &check : rangeChecksOf(program, statement)) {
+        const_cast<Subscript &>(check.subscript()).isGuarded = check.isGuarded();
+        program.hasLateChecks |= check.isLate;
+      }
     }
   }
 
@@ -123,10 +144,14 @@ private:
       for (const IndexUse &index : expr.indices)
         indices.insert(index.name);
     };
-    collect(statement.target);
+    walk(statement.target, collect);
     walk(statement.value, collect);
+    std::set<const Expr *> counts;
     walk(statement.value, [&](Expr &expr) {
-      if (expr.kind == Kind::Access && expr.subscripts.empty() && indices.contains(expr.name))
+      if (expr.kind == Kind::Top)
+        counts.insert(&expr.arguments[1]);
+      if (expr.kind == Kind::Access && expr.subscripts.empty() && indices.contains(expr.name) &&
+          !counts.contains(&expr))
         expr = {.kind = Kind::Index, .place = expr.place, .indices = {{expr.name, expr.place}}};
     });
   }
@@ -138,7 +163,7 @@ private:
       return;
     }
     std::set<std::string> kept;
-    forEachOwnIndex(target, [&](const IndexUse &index) { kept.insert(index.name); });
+    forEachIndexInside(target, [&](const IndexUse &index) { kept.insert(index.name); });
     Expr sum{.kind = Kind::Reduction, .place = term.place};
     findFree(term, kept, sum.indices);
     for (const IndexUse &index : sum.indices)
@@ -159,14 +184,17 @@ private:
         program.refuseAt(statement.target.place,
                          concat("'", statement.target.name, "' is assigned twice; use a new name"));
 
-    // A name that is read before its statement has ended is an operand.
+    for (Statement &statement : program.statements)
+      statement.recurs = recurring.contains(statement.target.name);
+    // A name that is read before its statement has ended is an operand, unless that one recurs.
     Scope operands;
     auto forEachAccess = [&](auto visit) {
       for (size_t number = 0; number < program.statements.size(); ++number)
         walk(program.statements[number].value, [&](Expr &expr) {
           auto assigned = assignedBy.find(expr.name);
           if (expr.kind == Kind::Access)
-            visit(expr, assigned != assignedBy.end() && assigned->second < number);
+            visit(expr, assigned != assignedBy.end() &&
+                            assigned->second < number + program.statements[number].recurs);
         });
     };
     forEachAccess([&](Expr &access, bool isResult) {
@@ -176,6 +204,7 @@ private:
         program.refuseAt(access.place, concat("too many operands; the limit is ", maxOperands));
     });
     program.operandCount = operands.size();
+    findPossibleRecurrences(operands);
     for (Statement &statement : program.statements) {
       statement.target.tensor = program.tensors.size();
       addTensor(statement.target);
@@ -187,6 +216,31 @@ private:
       if (access.subscripts.size() != rank)
         program.refuseAt(access.place, concat("'", access.name, "' has ", access.subscripts.size(),
                                               " subscripts here but ", rank, " at its first use"));
+    });
+  }
+
+  void findPossibleRecurrences(const Scope &operands) {
+    Names readBefore;
+    for (const Statement &statement : program.statements) {
+      const std::string &name = statement.target.name;
+      if (statement.update.empty() && operands.contains(name) && !readBefore.contains(name))
+        program.mayRecur.insert(name);
+      walk(statement.value, [&](const Expr &expr) {
+        if (expr.kind == Kind::Access)
+          readBefore.insert(expr.name);
+      });
+    }
+  }
+
+  /// The order itself depends on the operands' fills, and is for the compiler to show.
+  void requireOtherElements(const Statement &statement) const {
+    auto isSame = [](const Subscript &read, const Subscript &written) {
+      return read.isPlain() && read.terms[0].index.number == written.terms[0].index.number;
+    };
+    walk(statement.value, [&](const Expr &expr) {
+      if (expr.kind == Kind::Access && expr.tensor == statement.target.tensor &&
+          std::ranges::equal(expr.subscripts, statement.target.subscripts, isSame))
+        program.refuseRecurrence(expr);
     });
   }
 
@@ -224,7 +278,7 @@ private:
   }
 
   void numberIndices(Expr &expr, Scope scope) {
-    if (expr.kind == Kind::Reduction || expr.kind == Kind::Update) {
+    if (expr.bindsIndices()) {
       // These hide any outer indices of the same names, as in A[i,j] / sum(j: A[i,j]).
       size_t firstOwn = program.indices.size();
       for (IndexUse &index : expr.indices) {
@@ -234,15 +288,23 @@ private:
       }
     }
     forEachOwnIndex(expr, [&](IndexUse &index) { index.number = scope.at(index.name); });
+    for (size_t dimension = 0; Subscript &subscript : expr.subscripts) {
+      IndexUse hidden{concat(expr.name, ".", dimension++), subscript.place};
+      if (subscript.gathers.empty())
+        continue;
+      subscript.dimension = hidden.number = program.indices.size();
+      program.indices.push_back(std::move(hidden));
+    }
     for (Expr &argument : expr.arguments)
       numberIndices(argument, scope);
   }
 
   Program &program;
+  const Names &recurring;
 };
 
 } // namespace
 
-void resolveNames(Program &program) { Resolver(program).run(); }
+void resolveNames(Program &program, const Names &recurring) { Resolver(program, recurring).run(); }
 
 } // namespace tenuis::notation

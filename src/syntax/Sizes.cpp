@@ -73,9 +73,10 @@ private:
   }
 
   bool unify(const Expr &access, const Subscript &subscript, int64_t &size) {
-    if (!subscript.isPlain())
+    if (!subscript.isPlain() && !subscript.dimension)
       return false;
-    const IndexUse &index = subscript.terms.front().index;
+    const IndexUse &index =
+        subscript.dimension ? program.indices[*subscript.dimension] : subscript.terms.front().index;
     int64_t &extent = sizes.indices[index.number];
     if (extent == size)
       return false;
@@ -108,7 +109,8 @@ private:
     auto isOpen = [&](const Subscript::Term &term) {
       return sizes.indices[term.index.number] == unknown;
     };
-    if (size == unknown || std::ranges::count_if(subscript.terms, isOpen) != 1)
+    if (size == unknown || subscript.dimension ||
+        std::ranges::count_if(subscript.terms, isOpen) != 1)
       return false;
     const auto &[index, coefficient] = *std::ranges::find_if(subscript.terms, isOpen);
     auto [low, high] = rangeOf(subscript);
@@ -140,7 +142,8 @@ private:
     auto isEmpty = [&](const Subscript::Term &term) {
       return sizes.indices[term.index.number] == 0;
     };
-    if (subscript.isPlain() || std::ranges::any_of(subscript.terms, isEmpty))
+    if (subscript.isPlain() || subscript.dimension || subscript.isGuarded ||
+        std::ranges::any_of(subscript.terms, isEmpty))
       return false;
     auto [low, high] = rangeOf(subscript);
     if (low < 0 || high >= size)
@@ -153,7 +156,8 @@ private:
   }
 
   void checkReduction(const Expr &expr) const {
-    if (expr.kind != Expr::Kind::Reduction || (expr.name != "min" && expr.name != "max"))
+    if (expr.kind != Expr::Kind::Reduction ||
+        (expr.name != "min" && expr.name != "max" && !expr.findsPlace()))
       return;
     for (const IndexUse &index : expr.indices)
       if (sizes.indices[index.number] == 0)

@@ -5,6 +5,7 @@
 #include "tenuis/error.h"
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,18 +23,28 @@ struct IndexUse {
   unsigned number = 0;
 };
 
-/// `constant + sum of coefficient * index`.
+/// `constant + sum of coefficient * index + sum of coefficient * element`.
 struct Subscript {
   struct Term {
     IndexUse index;
     int64_t coefficient;
   };
+  /// An element of an integer tensor. It is one of the `arguments` of the access.
+  struct Gather {
+    size_t argument;
+    int64_t coefficient;
+  };
   std::vector<Term> terms;
+  std::vector<Gather> gathers;
   int64_t constant = 0;
   Place place;
+  /// If it gathers, a hidden index that has the size of the dimension.
+  std::optional<unsigned> dimension;
+  /// A `keep` or `where` may keep it in range, so the sizes alone cannot show it to be wrong.
+  bool isGuarded = false;
 
   [[nodiscard]] bool isPlain() const {
-    return terms.size() == 1 && terms.front().coefficient == 1 && constant == 0;
+    return terms.size() == 1 && terms.front().coefficient == 1 && constant == 0 && gathers.empty();
   }
 };
 
@@ -51,6 +62,8 @@ struct Expr {
     /// `P[i,i] += x`, whose left side reaches only some elements. The arguments are the old element
     /// of P, the left side and x. It binds `indices`, and its name is `add` or `subtract`.
     Update,
+    /// `top(indices[0]: arguments[0], arguments[1])`, whose index stays free.
+    Top,
   };
 
   Kind kind = Kind::Literal;
@@ -66,6 +79,16 @@ struct Expr {
   unsigned chain = 0;
   /// For a call, whether it was written as an operator, and outside any brackets of its own.
   bool isOperator = false, isBracketed = false;
+
+  [[nodiscard]] bool isCallOf(std::string_view function) const {
+    return kind == Kind::Call && name == function;
+  }
+  [[nodiscard]] bool findsPlace() const {
+    return kind == Kind::Reduction && (name == "argmax" || name == "argmin");
+  }
+  [[nodiscard]] bool bindsIndices() const {
+    return kind == Kind::Reduction || kind == Kind::Update;
+  }
 };
 
 struct Statement {
@@ -76,6 +99,8 @@ struct Statement {
   Expr value;
   /// Once the program is resolved, its own part of `Program::indices`.
   unsigned firstIndex = 0, endIndex = 0;
+  /// It reads its own result.
+  bool recurs = false;
 };
 
 struct TensorName {
@@ -83,6 +108,8 @@ struct TensorName {
   unsigned rank;
   Place place;
 };
+
+using Names = std::set<std::string, std::less<>>;
 
 struct Program {
   std::string text;
@@ -96,10 +123,18 @@ struct Program {
   std::vector<IndexUse> indices;
   /// The results' numbers in `tensors`: those that are returned, or else the last statement's.
   std::vector<unsigned> results;
+  /// The operands that only the statement of the same name reads. If the caller gives no such
+  /// operand, that statement is a recurrence, and the text is parsed again.
+  Names mayRecur;
+  /// A subscript is tested only after some statement has run, so outputs must be computed aside.
+  bool hasLateChecks = false;
 
   [[nodiscard]] const TensorName &result(size_t number) const { return tensors[results[number]]; }
   /// The place in `results` of one of `tensors`.
   [[nodiscard]] std::optional<size_t> resultNumber(unsigned tensor) const;
+  /// Whether the tensor's elements are subscripts, or the count of a `top`.
+  [[nodiscard]] bool mustHoldIntegers(unsigned tensor) const;
+  [[noreturn]] void refuseRecurrence(const Expr &ownElement) const;
   /// Throws unless the caller has given one of `things`, such as formats, for each result.
   void requireOneForEachResult(size_t count, std::string_view things) const;
 
@@ -113,11 +148,16 @@ bool isFunction(std::string_view name);
 using FunctionTest = std::function<bool(std::string_view)>;
 
 /// Parses, makes the implicit sums explicit and resolves every name. Throws on any mistake.
-Program parse(std::string text, const FunctionTest &namesFunction = isFunction);
+/// The statements that assign the `recurring` names read their own results.
+Program parse(std::string text, const FunctionTest &namesFunction = isFunction,
+              const Names &recurring = {});
 
 /// The steps of `parse`.
 void parseStatements(Program &program, const FunctionTest &namesFunction);
-void resolveNames(Program &program);
+void resolveNames(Program &program, const Names &recurring);
+
+/// The indices of a resolved expression that nothing inside it binds, in order of first use.
+std::vector<unsigned> freeIndicesOf(const Expr &expr);
 
 /// Calls `visit` on the expression and all inside it, outer ones first.
 template <typename Node, typename Visit>

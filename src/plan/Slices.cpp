@@ -1,4 +1,4 @@
-#include "algebra/Slices.h"
+#include "plan/Slices.h"
 
 namespace tenuis {
 
@@ -24,13 +24,25 @@ uint64_t indicesOf(AffineMap map) {
   return indices;
 }
 
+uint64_t indicesOf(ir::KernelOp kernel, AffineExpr subscript) {
+  uint64_t indices = 0;
+  subscript.walk([&](AffineExpr part) {
+    if (auto index = dyn_cast<AffineDimExpr>(part))
+      indices |= uint64_t{1} << index.getPosition();
+    else if (auto input = dyn_cast<AffineSymbolExpr>(part))
+      indices |= indicesOf(kernel, Value(kernel.getBody().getArgument(input.getPosition())));
+  });
+  return indices;
+}
+
 uint64_t indicesOf(ir::KernelOp kernel, Value value) {
   uint64_t indices = 0;
   for (Value source : sliceOf(kernel, value)) {
-    if (auto element = dyn_cast<BlockArgument>(source))
-      indices |= indicesOf(kernel.getMap(element.getArgNumber()));
-    else if (auto index = source.getDefiningOp<ir::IndexOp>())
+    if (auto index = source.getDefiningOp<ir::IndexOp>())
       indices |= uint64_t{1} << index.getLoop();
+    else if (auto element = dyn_cast<BlockArgument>(source))
+      for (AffineExpr subscript : kernel.getMap(element.getArgNumber()).getResults())
+        indices |= indicesOf(kernel, subscript);
   }
   return indices;
 }

@@ -7,8 +7,10 @@ namespace tenuis {
 
 /// The kernel's indices on which a value of its body depends, as a bit mask.
 uint64_t indicesOf(ir::KernelOp kernel, mlir::Value value);
-/// The same for a map.
+/// The same for a map, but for what its symbols stand for.
 uint64_t indicesOf(mlir::AffineMap map);
+/// The same for a subscript in one of the kernel's maps, with the elements that it gathers.
+uint64_t indicesOf(ir::KernelOp kernel, mlir::AffineExpr subscript);
 /// The values of the kernel's body that `value` is computed from, itself included.
 llvm::SetVector<mlir::Value> sliceOf(ir::KernelOp kernel, mlir::Value value);
 

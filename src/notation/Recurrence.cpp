@@ -1,0 +1,112 @@
+// A statement that reads its own result. The result starts as zeros, and the kernels that need it
+// go into a sweep along the index that is found to order them.
+
+#include "notation/Translator.h"
+
+#include "format/Fail.h"
+#include "notation/Order.h"
+
+namespace tenuis::notation {
+
+using namespace mlir;
+
+std::optional<Tensor> Translator::recur(const Statement &statement) {
+  // A weak type gives way to the operands'. The later ones are for functions that refuse a bool.
+  constexpr std::array firstGuesses{ElementType::Bool, ElementType::I64, ElementType::F64};
+  constexpr size_t mostGuesses = 8;
+  std::vector<ValueType> &guesses = assumed[statement.target.tensor];
+  if (guesses.empty())
+    guesses.push_back({firstGuesses[0], /*isWeak=*/true});
+  if (guesses.size() > mostGuesses)
+    program.refuseAt(statement.target.place,
+                     "the type of this recurrence does not settle; cast its right side",
+                     Error::Kind::Type);
+  try {
+    return recurAs(statement, guesses.back());
+  } catch (const Error &error) {
+    if (error.kind() != Error::Kind::Type || !guesses.back().isWeak ||
+        guesses.size() >= firstGuesses.size())
+      throw;
+  }
+  guesses.push_back({firstGuesses[guesses.size()], /*isWeak=*/true});
+  return std::nullopt;
+}
+
+std::optional<Tensor> Translator::recurAs(const Statement &statement, ValueType type) {
+  const std::string &name = statement.target.name;
+  SmallVector<unsigned> subscripts = plainIndices(statement.target);
+  Scope zeros;
+  zeros.indices.insert_range(subscripts);
+  if (zeros.indices.size() < subscripts.size())
+    program.refuseAt(statement.target.place, "a recurrence cannot have an index twice on its left");
+  Expr zero{.literal = Scalar(type.element)};
+  endBody(zeros, startTerm(zeros, name, zero, subscripts).value);
+  zeros.kernel.getStartMutable().assign(zeros.kernel.getTermValue());
+
+  recurring = zeros.kernel;
+  tensors.push_back({name, recurring, zeros.kernel.getStart(), type});
+  Scope last;
+  last.indices = zeros.indices;
+  Number value = startTerm(last, name, statement.value, subscripts);
+  endBody(last, value.value);
+  tensors.pop_back();
+  if (type != ValueType{value.type.element}) {
+    assumed[statement.target.tensor].push_back({value.type.element});
+    return std::nullopt;
+  }
+  last.kernel.getDestinationMutable().assign(recurring);
+  joinsSweep(last, value, statement.value.place);
+  Value finished = sweep(statement);
+  recurring = nullptr;
+  swept.clear();
+  return completeInPlace(zeros.kernel, finished, type.element,
+                         program.resultNumber(statement.target.tensor));
+}
+
+bool Translator::joinsSweep(const Scope &scope, const Number &term, Place place) {
+  auto isUnfinished = [&](const KernelInput &input) {
+    return input.tensor == recurring || llvm::any_of(swept, [&](const Scope &other) {
+             return other.kernel == input.tensor.getDefiningOp();
+           });
+  };
+  if (!recurring || llvm::none_of(scope.parts.inputs, isUnfinished))
+    return false;
+  if (term.hasNegativePower)
+    program.refuseAt(place,
+                     "in a recurrence, an integer's exponent must be a literal or have no sign");
+  swept.push_back(scope);
+  return true;
+}
+
+Value Translator::sweep(const Statement &statement) {
+  const Expr *unordered = nullptr;
+  auto isOrderedBy = [&](unsigned dimension, unsigned index, int direction) {
+    for (const Scope &scope : swept)
+      for (const auto &[access, read] : scope.reads)
+        if (read.second.value == recurring &&
+            !(scope.indices.contains(index) && readsOnlyBehind(scope.kernel, *read.first, dimension,
+                                                               loopOf(scope, index), direction))) {
+          unordered = access;
+          return false;
+        }
+    return true;
+  };
+  for (auto [dimension, index] : llvm::enumerate(plainIndices(statement.target))) {
+    for (int direction : {1, -1}) {
+      if (!isOrderedBy(dimension, index, direction))
+        continue;
+      auto op = b.make<ir::SweepOp>(recurring.getType(), recurring, extents[index],
+                                    /*descending=*/direction < 0);
+      Block &steps = op.getSteps().emplaceBlock();
+      Value extent = steps.addArgument(b.getIndexType(), b.getLoc());
+      for (Scope &scope : swept) {
+        scope.kernel->moveBefore(&steps, steps.end());
+        scope.kernel.getExtentsMutable()[loopOf(scope, index)].set(extent);
+      }
+      return op;
+    }
+  }
+  program.refuseRecurrence(*unordered);
+}
+
+} // namespace tenuis::notation
