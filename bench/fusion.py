@@ -1,4 +1,4 @@
-"""Races statements that share their loops against SciPy and NumPy, and against one of them alone."""
+"""Races statements that share their loops against SciPy and NumPy, and against one alone."""
 
 from collections.abc import Callable
 from functools import partial

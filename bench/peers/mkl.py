@@ -16,6 +16,7 @@ from bench.job import BenchmarkError, Job
 from bench.tensor import Array, Tensor, block_shape, view
 
 _PLAIN, _TRANSPOSED, _GENERAL, _ROW_MAJOR, _ZERO_BASED, _CALLS = 10, 11, 20, 101, 0, 1000
+_TRIANGULAR, _LOWER, _STORED_DIAGONAL = 23, 40, 50
 
 
 class _Description(Structure):
@@ -82,6 +83,29 @@ class Mkl:
         if not is_sorted:
             attempts.append(attempt(lambda: self._order(run()), partial(self._read, job)))
         return attempts
+
+    def substitution(self, lower: Tensor, b: Array, is_optimized: bool) -> Callable[[], Array]:
+        """Solves a lower triangular system for a vector, or for the columns of a matrix."""
+        matrix, description = (
+            self._matrix(lower),
+            _Description(_TRIANGULAR, _LOWER, _STORED_DIAGONAL),
+        )
+        width = b.shape[1:]
+        if is_optimized:
+            name, hint = ("sm", [_ROW_MAJOR, *width]) if width else ("sv", [])
+            self._call(f"set_{name}_hint", matrix, _PLAIN, description, *hint, _CALLS)
+            self._call("optimize", matrix)
+
+        def run() -> Array:
+            x, system = np.empty_like(b), (_PLAIN, c_double(1), matrix, description)
+            if width:
+                arrays = _address(b), *width, *width, _address(x), *width
+                self._call("d_trsm", *system, _ROW_MAJOR, *arrays)
+            else:
+                self._call("d_trsv", *system, _address(b), _address(x))
+            return x
+
+        return run
 
     def _call(self, name: str, *arguments: Any) -> None:
         if status := getattr(self._library, f"mkl_sparse_{name}")(*arguments):

@@ -1,0 +1,1 @@
+"""Races indexing, selecting, solving, assembling and whole algorithms against their peers."""
