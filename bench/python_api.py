@@ -13,12 +13,12 @@ import scipy.sparse
 
 import tenuis as tn
 from bench import generators, workloads
+from bench.algorithms.examples import BY_EXAMPLE
 from bench.memory import growth_of_peak, in_fresh_process
-from bench.places import ROOT
+from bench.places import EXAMPLES
 from bench.race import best_times
 from bench.tensor import to_scipy
 
-EXAMPLES = ROOT / "examples" / "python"
 SIZE = 200_000
 
 
@@ -47,6 +47,9 @@ def _example(name: str) -> tuple[Callable[[], Any], Callable[[], Any]]:
         L = to_scipy(generators.lower_triangle_by_degree(workloads.TRIANGLES_RMAT.draw(0)))
         count = partial(tn.einsum, "ij,jk,ik->", *[tn.asarray(L)] * 3)
         return count, lambda: ((L @ L) * L).sum()
+    if name in BY_EXAMPLE:
+        contest = BY_EXAMPLE[name]()
+        return contest.ours, contest.peers[0].ways[0]
     example = runpy.run_path(str(EXAMPLES / f"{name}.py"))
     first, *others = example["problem"](SIZE)
     tensor = tn.asarray(first, "csf" if first.ndim > 2 else None)
@@ -63,7 +66,7 @@ def main() -> None:
     print(f"import tenuis adds {_import_seconds() * 1e3:.0f} ms to NumPy's import")
     _report_small_calls()
     titles = ("tenuis ms", "scipy ms", "ratio", "tenuis MB", "scipy MB")
-    print(f"\n{'one step of':24}{''.join(f'{title:>10}' for title in titles)}")
+    print(f"\n{'one step, or all, of':24}{''.join(f'{title:>10}' for title in titles)}")
     for name in [*sorted(file.stem for file in EXAMPLES.glob("*.py")), "triangles"]:
         ours, theirs = best_times(*_example(name))
         peaks = [in_fresh_process(_growth, name, side) / 1e6 for side in (0, 1)]

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 import tenuis as tn
 from bench import generators, workloads
-from bench.algorithms.contest import Contest, Job, Peer, against_scipy
+from bench.algorithms.contest import Contest, Peer, against_scipy, on_each
 from bench.tensor import Array, Matrix
 
 
@@ -25,7 +25,7 @@ def _by_element(per_node: int, A: Matrix) -> Array:
 def _in_any_order(A: Matrix) -> Array:
     """Two terms for each entry."""
     order = np.random.default_rng(0).permutation(2 * A.nnz) % A.nnz
-    return np.take(A.tocoo().coords, order, axis=1)
+    return np.stack([each[order] for each in A.tocoo().coords])
 
 
 def _refilling(terms: Callable[[Matrix], Array], A: Matrix) -> Contest:
@@ -57,7 +57,8 @@ _TERMS: dict[workloads.Workload, Callable[[Matrix], Array]] = {
 }
 
 JOBS = [
-    Job(name, [workload], partial(prepare, terms))
+    job
     for name, prepare in {"assemble": _refilling, "assemble-slots": _through_slots}.items()
     for workload, terms in _TERMS.items()
+    for job in on_each(name, [workload], partial(prepare, terms))
 ]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
 import tenuis as tn
-from bench.tensor import Matrix
+from bench.tensor import Matrix, to_scipy
 from bench.workloads import Workload
 
 THREADS = 2
@@ -21,21 +22,32 @@ class Peer:
     """The least ratio that is wanted. Without one the peer is only shown."""
     ways: Sequence[Callable[[], Any]]
     """The peer is credited with its fastest."""
+    read: Callable[[Any], Any] = lambda result: result
+    """Puts its result into the form of ours, and is not timed."""
 
 
 @dataclass(frozen=True)
 class Contest:
     ours: Callable[[], Any]
     peers: Sequence[Peer]
+    memory: Callable[[], str] | None = None
+    """Measures and describes our use of memory. It runs in a fresh process."""
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
-    workloads: Sequence[Workload]
-    prepare: Callable[[Matrix], Contest]
-    memory: Callable[[Workload], str] | None = None
-    """Measures and describes our use of memory. It runs in a fresh process."""
+    workload: str
+    prepare: Callable[[], Contest]
+
+
+def on_each(
+    name: str, workloads: Sequence[Workload], prepare: Callable[[Matrix], Contest]
+) -> list[Job]:
+    def drawn(workload: Workload) -> Contest:
+        return prepare(to_scipy(workload.draw(0)))
+
+    return [Job(name, workload.name, partial(drawn, workload)) for workload in workloads]
 
 
 def against_scipy(ours: Callable[[], Any], theirs: Callable[[], Any], target: float) -> Contest:

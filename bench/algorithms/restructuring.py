@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 import tenuis as tn
 from bench import workloads
-from bench.algorithms.contest import Contest, Job, Peer, against_scipy
+from bench.algorithms.contest import Contest, Peer, against_scipy, on_each
 from bench.tensor import Array, Matrix
 
 _TARGET = 1.0
@@ -88,13 +88,13 @@ _KEYS: dict[str, Callable[[int], Any]] = {
 }
 
 JOBS = [
-    *(Job(name, _LARGE, partial(_indexing, key)) for name, key in _KEYS.items()),
-    Job("permute", _LARGE, _permuting),
-    Job("stack-rows", _LARGE, partial(_stacking, 0)),
-    Job("stack-columns", _LARGE, partial(_stacking, 1)),
-    Job("reshape", _LARGE, _reshaping),
-    Job("to-coo", _LARGE, partial(_converting, "csr", "coo")),
-    Job("from-coo", _LARGE, partial(_converting, "coo", "csr")),
-    Job("to-dense", _FITS_DENSE, _to_dense),
-    Job("from-dense", _FITS_DENSE, _from_dense),
+    *(job for name, key in _KEYS.items() for job in on_each(name, _LARGE, partial(_indexing, key))),
+    *on_each("permute", _LARGE, _permuting),
+    *on_each("stack-rows", _LARGE, partial(_stacking, 0)),
+    *on_each("stack-columns", _LARGE, partial(_stacking, 1)),
+    *on_each("reshape", _LARGE, _reshaping),
+    *on_each("to-coo", _LARGE, partial(_converting, "csr", "coo")),
+    *on_each("from-coo", _LARGE, partial(_converting, "coo", "csr")),
+    *on_each("to-dense", _FITS_DENSE, _to_dense),
+    *on_each("from-dense", _FITS_DENSE, _from_dense),
 ]

@@ -9,9 +9,9 @@ from sparse_dot_topn import sp_matmul_topn
 
 import tenuis as tn
 from bench import workloads
-from bench.algorithms.contest import THREADS, Contest, Job, Peer, against_scipy
+from bench.algorithms.contest import THREADS, Contest, Peer, against_scipy, on_each
 from bench.memory import growth_of_peak
-from bench.tensor import Matrix, to_scipy
+from bench.tensor import Matrix
 
 _LARGE = (workloads.STENCIL, workloads.RMAT, workloads.UNIFORM)
 _FACTORS = (workloads.SPGEMM_STENCIL, workloads.SPGEMM_RMAT, workloads.SPGEMM_UNIFORM)
@@ -57,14 +57,13 @@ def _ten_of_product(A: Any, B: Any) -> Any:
 def _best_ten(A: Matrix) -> Contest:
     B = A.T.tocsr()
     ours = partial(_ten_of_product, tn.asarray(A), tn.asarray(B))
-    theirs = partial(sp_matmul_topn, A, B, 10, n_threads=THREADS)
-    return Contest(ours, [Peer("sparse_dot_topn", 1, [theirs])])
+    theirs = partial(sp_matmul_topn, sp.csr_matrix(A), sp.csr_matrix(B), 10, n_threads=THREADS)
+    return Contest(ours, [Peer("sparse_dot_topn", 1, [theirs])], partial(_memory_of_best_ten, A, B))
 
 
-def _memory_of_best_ten(workload: workloads.Workload) -> str:
+def _memory_of_best_ten(A: Matrix, B: Matrix) -> str:
     tn.set_num_threads(THREADS)
-    A = to_scipy(workload.draw(0))
-    factors = tn.asarray(A), tn.asarray(A.T.tocsr())
+    factors = tn.asarray(A), tn.asarray(B)
     _ten_of_product(tn.eye(20), tn.eye(20))  # Pages the compiler in.
     result, growth = growth_of_peak(partial(_ten_of_product, *factors))
     operands = sum(factor.nbytes for factor in factors)
@@ -76,9 +75,9 @@ def _memory_of_best_ten(workload: workloads.Workload) -> str:
 
 
 JOBS = [
-    Job("triangle", _LARGE, _triangle),
-    Job("band", _LARGE, _band),
-    Job("new-diagonal", _LARGE, _new_diagonal),
-    Job("argmax", _LARGE, _row_argmax),
-    Job("best-ten", _FACTORS, _best_ten, _memory_of_best_ten),
+    *on_each("triangle", _LARGE, _triangle),
+    *on_each("band", _LARGE, _band),
+    *on_each("new-diagonal", _LARGE, _new_diagonal),
+    *on_each("argmax", _LARGE, _row_argmax),
+    *on_each("best-ten", _FACTORS, _best_ten),
 ]

@@ -8,7 +8,7 @@ from scipy.sparse.linalg import spsolve_triangular
 
 import tenuis as tn
 from bench import workloads
-from bench.algorithms.contest import THREADS, Contest, Job, Peer
+from bench.algorithms.contest import THREADS, Contest, Peer, on_each
 from bench.peers.mkl import Mkl
 from bench.tensor import Matrix, from_scipy
 
@@ -29,6 +29,6 @@ def _substitution(width: tuple[int, ...], A: Matrix) -> Contest:
 
 
 JOBS = [
-    Job("solve-one", _WORKLOADS, partial(_substitution, ())),
-    Job("solve-eight", _WORKLOADS, partial(_substitution, (8,))),
+    *on_each("solve-one", _WORKLOADS, partial(_substitution, ())),
+    *on_each("solve-eight", _WORKLOADS, partial(_substitution, (8,))),
 ]

@@ -19,6 +19,13 @@ def test_pagerank_on_a_cluster():
     assert float(printed.split()[-1]) == pytest.approx(expected.max())
 
 
+@pytest.mark.parametrize("name", ["finite_elements", "nearest_neighbours", "shortest_paths"])
+def test_a_whole_algorithm_needs_no_scipy(name):
+    code = "import runpy, sys; sys.modules['scipy'] = None; runpy.run_path(sys.argv[1])['main']()"
+    command = [sys.executable, "-c", code, ROOT / f"examples/python/{name}.py"]
+    assert subprocess.check_output(command, timeout=300)
+
+
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/python/*.py")), ids=lambda f: f.stem)
 def test_example_runs_to_its_last_line(example, capsys):
     runpy.run_path(str(example), run_name="__main__")
