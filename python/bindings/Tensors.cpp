@@ -12,6 +12,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "runtime/Runs.h"
 #include <algorithm>
 
 namespace tenuis::python {
@@ -77,20 +78,40 @@ bool isIn(const Tensor &tensor, const std::string &format) {
   return wanted == own;
 }
 
-Tensor select(const Tensor &tensor, const nb::list &keys) {
-  std::vector<Selection> selections;
-  std::vector<Buffer> lists;
-  for (nb::handle key : keys) {
-    Selection &selection = selections.emplace_back();
-    if (nb::isinstance<nb::int_>(key))
-      selection = {.start = nb::cast<int64_t>(key), .count = 1, .isDropped = true};
-    else if (nb::hasattr(key, "step"))
-      selection = {nb::cast<int64_t>(key.attr("start")), nb::cast<int64_t>(key.attr("step")),
-                   static_cast<int64_t>(nb::len(key))};
-    else
-      selection.list = lists.emplace_back(Access::buffer(elementsOf(key))).as<const int64_t>();
+Tensor fibre(const Tensor &tensor, const std::vector<std::optional<int64_t>> &keys) {
+  if (std::ssize(keys) != tensor.ndim())
+    refuse("a point needs a coordinate for each dimension");
+  Shape point;
+  std::optional<unsigned> free;
+  for (std::optional<int64_t> key : keys) {
+    if (!key)
+      free = point.size();
+    point.push_back(key.value_or(-1));
   }
-  return unlocked([&] { return Access::wrap(selected(storageOf(tensor), selections)); });
+  return unlocked([&] { return Access::wrap(fibreOf(storageOf(tensor), point, free)); });
+}
+
+std::optional<Tensor> joinedRuns(std::span<const LevelRun> runs, unsigned axis) {
+  std::optional<Storage> whole = unlocked([&] { return joinRuns(runs, axis); });
+  return whole ? std::optional(Access::wrap(std::move(*whole))) : std::nullopt;
+}
+
+std::optional<Tensor> part(const Tensor &tensor, unsigned axis, int64_t begin, int64_t end) {
+  if (begin < 0 || end < begin || end > tensor.shape().at(axis))
+    refuse("the part lies outside the tensor");
+  return joinedRuns(std::array{LevelRun{&storageOf(tensor), begin, end}}, axis);
+}
+
+std::optional<Tensor> joined(const std::vector<const Tensor *> &parts, unsigned axis) {
+  std::vector<LevelRun> runs;
+  Shape first = parts.at(0)->shape();
+  for (const Tensor *tensor : parts) {
+    first.at(axis) = tensor->shape().at(axis);
+    if (tensor->shape() != first)
+      refuse("the parts differ in another size than the one that is joined");
+    runs.push_back({&storageOf(*tensor), 0, first[axis]});
+  }
+  return joinedRuns(runs, axis);
 }
 
 /// Kernels copy index arrays that nothing keeps alive, so here the values keep everything alive.
@@ -148,7 +169,8 @@ void bindTensors(nb::module_ &module) {
       .def("is_in", isIn)
       .def("arrays", arraysOf)
       .def("entries", entriesOf)
-      .def("select", select)
+      .def("fibre", fibre)
+      .def("part", part)
       .def("transpose", &Tensor::transpose)
       .def("with_fill", [](Self self, nb::handle fill) { return self.with_fill(fromDense(fill)); })
       .def("prune", [](Self self) { return unlocked([&] { return self.prune(); }); })
@@ -164,6 +186,7 @@ void bindTensors(nb::module_ &module) {
       });
 
   module.def("dense", fromDense);
+  module.def("join", joined);
   module.def("from_arrays", [](const nb::list &indices, nb::handle values, const Shape &shape,
                                Text format) {
     std::vector<Array> arrays = elementsOfEach(indices);

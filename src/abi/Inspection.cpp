@@ -95,10 +95,11 @@ void tenuis_try_extract(const Storage *tensor, const int64_t *point, void *sum) 
   guarded([&](Call &) {
     withElementType(tensor->type(), [&]<typename T>(T) {
       Buffer found(sizeof(T));
-      forEachValueAt(*tensor, {point, tensor->rank()}, [&](const std::byte *value) {
-        found.resize(found.size() + 1);
-        std::memcpy(found.data(found.size() - 1), value, sizeof(T));
-      });
+      forEachEntryAt(*tensor, {point, tensor->rank()}, std::nullopt,
+                     [&](int64_t, const std::byte *value) {
+                       found.resize(found.size() + 1);
+                       std::memcpy(found.data(found.size() - 1), value, sizeof(T));
+                     });
       if (found.size() == 0)
         return;
       T &total = *static_cast<T *>(sum), value = sumOfValues(found.as<T>().data(), found.size());

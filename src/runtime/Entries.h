@@ -40,9 +40,12 @@ struct Entries {
 /// The stored entries in storage order, by dimension. A dense tensor is listed in row-major order.
 Entries listEntries(const Storage &tensor);
 
-/// Calls `visit` with the address of each value that is stored at the point, in storage order.
-void forEachValueAt(const Storage &tensor, std::span<const int64_t> point,
-                    const std::function<void(const std::byte *)> &visit);
+/// Calls `visit` with the address of each value that is stored at the point, in storage order. In a
+/// sparse tensor without batch levels, one dimension may be `free`, and `visit` gets its
+/// coordinate.
+void forEachEntryAt(const Storage &tensor, std::span<const int64_t> point,
+                    std::optional<unsigned> free,
+                    const std::function<void(int64_t, const std::byte *)> &visit);
 
 /// How many of the first batch's share of the values are in use. There must be a batch.
 int64_t valuesInFirstBatch(const Storage &tensor);

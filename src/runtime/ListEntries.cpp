@@ -63,8 +63,10 @@ private:
   Buffer values_;
 };
 
+constexpr int64_t anyCoordinate = -1;
+
 /// Follows the nodes below `parent` that have the wanted coordinates down to their values.
-void descendTo(std::span<const LevelView> levels, std::span<const int64_t> wanted, int64_t parent,
+void descendTo(std::span<const LevelView> levels, std::span<int64_t> wanted, int64_t parent,
                const std::function<void(int64_t)> &visit) {
   if (levels.empty())
     return visit(parent);
@@ -72,18 +74,25 @@ void descendTo(std::span<const LevelView> levels, std::span<const int64_t> wante
   auto descend = [&](int64_t node) {
     descendTo(levels.subspan(1), wanted.subspan(1), node, visit);
   };
-  if (view.type.isFull())
-    return descend(view.firstChild(parent) + wanted.front());
   auto nodes = std::views::iota(view.firstChild(parent), view.endOfChildren(parent));
   auto coordinateOf = [&](int64_t node) { return view.coordinate(node); };
-  if (view.type.ordered && view.type.hasPositions()) {
-    for (int64_t node : std::ranges::equal_range(nodes, wanted.front(), {}, coordinateOf))
+  if (wanted.front() == anyCoordinate) {
+    for (int64_t node : nodes) {
+      stopIfInterrupted();
+      wanted.front() = coordinateOf(node);
       descend(node);
-    return;
+    }
+    wanted.front() = anyCoordinate;
+  } else if (view.type.isFull()) {
+    descend(nodes.front() + wanted.front());
+  } else if (view.type.ordered && view.type.hasPositions()) {
+    std::ranges::for_each(std::ranges::equal_range(nodes, wanted.front(), {}, coordinateOf),
+                          descend);
+  } else {
+    for (int64_t node : nodes)
+      if (coordinateOf(node) == wanted.front())
+        descend(node);
   }
-  for (int64_t node : nodes)
-    if (coordinateOf(node) == wanted.front())
-      descend(node);
 }
 
 /// For formats whose buffers may have gaps between the entries.
@@ -143,19 +152,27 @@ void forEachEntry(const Storage &tensor, const Visit &visit) {
     Walk(tensor, visit).run();
 }
 
-void forEachValueAt(const Storage &tensor, std::span<const int64_t> point,
-                    const std::function<void(const std::byte *)> &visit) {
+void forEachEntryAt(const Storage &tensor, std::span<const int64_t> point,
+                    std::optional<unsigned> free,
+                    const std::function<void(int64_t, const std::byte *)> &visit) {
   const Encoding &encoding = tensor.encoding();
-  for (Dimension dimension : encoding.map.dimensions())
-    if (point[dimension] < 0 || point[dimension] >= tensor.shape()[dimension])
+
+  for (Dimension dimension : encoding.map.dimensions()) {
+    if (free != unsigned{dimension} &&
+        (point[dimension] < 0 || point[dimension] >= tensor.shape()[dimension]))
       refuse("index ", point[dimension], " is outside dimension ", dimension, ", whose size is ",
              tensor.shape()[dimension]);
+  }
   if (tensor.isDense())
-    return visit(tensor.values().data(
-        std::inner_product(point.begin(), point.end(), tensor.strides().begin(), int64_t{0})));
+    return visit(0, tensor.values().data(std::inner_product(point.begin(), point.end(),
+                                                            tensor.strides().begin(), int64_t{0})));
   Shape wanted;
-  for (Level level : encoding.levels())
-    wanted.push_back(encoding.map.levelCoordinate(level, point[encoding.map[level].dimension]));
+  for (Level level : encoding.levels()) {
+    Dimension dimension = encoding.map[level].dimension;
+    wanted.push_back(free == unsigned{dimension}
+                         ? anyCoordinate
+                         : encoding.map.levelCoordinate(level, point[dimension]));
+  }
   unsigned batchRank = encoding.batchRank();
   int64_t batch = 0;
   for (unsigned level = 0; level < batchRank; ++level)
@@ -163,7 +180,10 @@ void forEachValueAt(const Storage &tensor, std::span<const int64_t> point,
   const std::vector<LevelView> levels = viewLevels(tensor, batch);
   Buffer values = tensor.batchShare(tensor.values(), batch);
   descendTo(std::span(levels).subspan(batchRank), std::span(wanted).subspan(batchRank), 0,
-            [&](int64_t position) { visit(values.data(position)); });
+            [&](int64_t position) {
+              visit(free ? encoding.map.dimensionCoordinate(Dimension(*free), wanted) : 0,
+                    values.data(position));
+            });
 }
 
 int64_t valuesInFirstBatch(const Storage &tensor) {

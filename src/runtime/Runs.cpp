@@ -1,0 +1,128 @@
+#include "runtime/Runs.h"
+
+#include "runtime/Chunks.h"
+#include "runtime/Columns.h"
+#include "runtime/LevelView.h"
+
+#include <cstring>
+
+namespace tenuis {
+namespace {
+
+struct NodeRange {
+  int64_t first, end;
+  [[nodiscard]] int64_t count() const { return end - first; }
+};
+
+bool liesInRuns(const Encoding &encoding, unsigned dimension) {
+  return encoding.map.isPermutation() && encoding.map[Level(0)].dimension == dimension &&
+         encoding.isCanonical() && !encoding.isAllDense() && encoding.batchRank() == 0 &&
+         !encoding.mayHaveGaps() && std::ranges::all_of(encoding.levelTypes, &LevelType::canAppend);
+}
+
+/// For each level.
+std::vector<NodeRange> nodesOf(const LevelRun &run) {
+  std::vector<NodeRange> nodes;
+  for (const LevelView &view : viewLevels(*run.tensor, 0)) {
+    auto nodeAt = [&](int64_t coordinate) -> int64_t {
+      if (view.type.isFull())
+        return coordinate;
+      auto all = std::views::iota(int64_t{0}, view.endOfChildren(0));
+      auto found = std::ranges::lower_bound(all, coordinate, {},
+                                            [&](int64_t node) { return view.coordinate(node); });
+      return static_cast<int64_t>(found - all.begin());
+    };
+    nodes.push_back(nodes.empty() ? NodeRange{nodeAt(run.begin), nodeAt(run.end)}
+                                  : NodeRange{view.firstChild(nodes.back().first),
+                                              view.firstChild(nodes.back().end)});
+  }
+  return nodes;
+}
+
+void copyRun(const Buffer &from, NodeRange run, const Buffer &to, int64_t start,
+             int64_t added = 0) {
+  Chunks(run.count()).runInSteps([&](int64_t first, int64_t end) {
+    if (added == 0 && from.elementBytes() == to.elementBytes())
+      return void(std::memcpy(to.data(start + first), from.data(run.first + first),
+                              (end - first) * to.elementBytes()));
+    forEachStrip(first, end, [&](int64_t at, int64_t length) {
+      uint64_t indices[stripLength];
+      loadIndices(from, run.first + at, length, indices);
+      for (uint64_t &index : std::span(indices, length))
+        index += added;
+      storeIndices(to, start + at, length, indices);
+    });
+  });
+}
+
+/// Copies a run behind `before` nodes of each level, with its first coordinate at `coordinate`.
+void place(const LevelRun &run, std::span<const NodeRange> nodes, std::span<const int64_t> before,
+           int64_t coordinate, const StorageLayout &layout, std::span<const Buffer> fields) {
+  for (unsigned number = 0; number < layout.values(); ++number) {
+    const Field &field = layout.fields()[number];
+    const Buffer &from = run.tensor->fields()[number], &to = fields[number];
+    NodeRange own = nodes[field.level];
+    int64_t start = before[field.level], stride = field.interleaved;
+    int64_t shift = field.level == 0 ? coordinate - run.begin : 0;
+    if (field.kind == FieldKind::Coordinates) {
+      copyRun(from, {own.first * stride, own.end * stride}, to, start * stride,
+              stride == 1 ? shift : 0);
+      for (int64_t node = 0; stride > 1 && shift != 0 && node < own.count(); ++node)
+        storeIndex(to, (start + node) * stride,
+                   loadIndex(from, (own.first + node) * stride) + shift);
+    } else if (field.level == 0) {
+      to.setIndexAt(1, start + own.count());
+    } else {
+      NodeRange parents = nodes[field.level - 1];
+      copyRun(from, {parents.first + 1, parents.end + 1}, to, before[field.level - 1] + 1,
+              start - own.first);
+    }
+  }
+  copyRun(run.tensor->values(), nodes.back(), fields.back(), before.back());
+}
+
+} // namespace
+
+std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimension) {
+  const Storage &model = *runs.front().tensor;
+  Encoding encoding{model.encoding().map, model.encoding().levelTypes};
+  Shape shape = model.shape(), counts(encoding.levelRank());
+  shape[dimension] = 0;
+  std::vector<std::vector<NodeRange>> nodes;
+  for (const LevelRun &run : runs) {
+    const Encoding &own = run.tensor->encoding();
+    if (!liesInRuns(own, dimension) || own.map != encoding.map ||
+        own.levelTypes != encoding.levelTypes || run.tensor->type() != model.type())
+      return std::nullopt;
+    shape[dimension] += run.end - run.begin;
+    nodes.push_back(nodesOf(run));
+    for (Level level : encoding.levels())
+      counts[level] += nodes.back()[level].count();
+  }
+
+  encoding = encoding.withFittingWidths(shape, std::ranges::max(counts));
+  StorageLayout layout(encoding);
+  std::vector<Buffer> fields;
+  for (const Field &field : layout.fields()) {
+    bool isPositions = field.kind == FieldKind::Positions;
+    int64_t size = field.kind == FieldKind::Values ? counts.back()
+                   : isPositions ? (field.level == 0 ? 1 : counts[field.level - 1]) + 1
+                                 : counts[field.level] * field.interleaved;
+    fields.emplace_back(field.elementBytes(encoding, model.type()), size);
+    if (isPositions)
+      fields.back().setIndexAt(0, 0);
+  }
+  Shape before(counts.size());
+  for (int64_t coordinate = 0, number = 0; const LevelRun &run : runs) {
+    place(run, nodes[number], before, coordinate, layout, fields);
+    for (Level level : encoding.levels())
+      before[level] += nodes[number][level].count();
+    coordinate += run.end - run.begin;
+    ++number;
+  }
+  Storage whole(std::move(encoding), model.type(), std::move(shape), std::move(fields));
+  whole.setFill(model.fill());
+  return whole;
+}
+
+} // namespace tenuis

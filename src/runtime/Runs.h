@@ -1,0 +1,19 @@
+// A range of the first level is one run in every buffer below it, so it is copied whole.
+#pragma once
+
+#include "runtime/Storage.h"
+
+namespace tenuis {
+
+/// All of a tensor under the coordinates from `begin` up to `end` of one dimension.
+struct LevelRun {
+  const Storage *tensor;
+  int64_t begin, end;
+};
+
+/// The runs one after another along that dimension, in their format, with the first one's fill. The
+/// other sizes must agree. Nothing unless all have one type and one format whose first level is
+/// that dimension's, and whose entries lie in order without gaps.
+std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimension);
+
+} // namespace tenuis
