@@ -42,7 +42,8 @@ def main() -> int:
     names = " ".join(dict.fromkeys(job.name for job in JOBS))
     parser = argparse.ArgumentParser("bench.algorithms", description=__doc__, epilog=names)
     parser.add_argument("job", nargs="*", help="a regular expression that a job's name contains")
-    parser.add_argument("--workload", nargs="+", help="only these inputs, by name")
+    inputs = sorted({job.workload for job in JOBS})
+    parser.add_argument("--workload", nargs="+", choices=inputs, help="only these inputs")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     chosen = [
