@@ -53,6 +53,15 @@ TEST(Kernel, WritesIntoAnOperand) {
   EXPECT_REFUSED("read-only", einsum("ij", {square}, Tensor::dense(std::as_const(values), {2, 2})));
 }
 
+TEST(Kernel, GathersSelectsAndRecurs) {
+  Operands operands{{"A", smallMatrix()}, {"p", Tensor::dense(Indices{1, 0}, {2})}};
+  EXPECT_EQ(evaluate("B[i,j] = top(j: A[p[i], j], 1)", operands).to_vector(),
+            (Values{0, 3, 0, 0, 0, 2}));
+  EXPECT_REFUSED("'p' holds 0 at [1]", evaluate("B[i,j] = A[p[i] - 1, j]", operands));
+  EXPECT_EQ(evaluate("s[i] = x[i] + keep(i > 0, s[i-1])", {{"x", counting({3})}}).to_vector(),
+            (Values{1, 3, 6}));
+}
+
 TEST(Kernel, AnUpdateKeepsTheOtherElements) {
   Operands operands{{"A", smallMatrix()}, {"x", counting({3})}};
   EXPECT_EQ(evaluate("A[1,j] -= x[j]", operands).to_vector(), (Values{1, 0, 2, -1, 1, -3}));

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import BUILD, ROOT
 
-F64, F32 = 1, 2
+F64, F32, I64, I32 = 1, 2, 5, 6
 CSR = "(i,j) -> (i : dense, j : compressed)"
 A = np.array([[1.0, 0, 2], [0, 3, 0]])
 
@@ -68,6 +68,36 @@ def test_an_update_keeps_the_other_elements(cli, layout):
     library = Library(cli, "A[i,i+1] -= d[i]", "-f", f"A={layout}")
     result = library.make("kernel", library.tensor(A, layout), library.tensor(np.ones(2)))
     np.testing.assert_array_equal(library.dense(result), A - np.eye(2, 3, 1))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("B[i,j] = keep(i < j, A[i,j])", np.triu(A, 1)),
+        ("B[i,j] = top(j: A[i,j], 1)", [[0, 0, 2], [0, 3, 0]]),
+        ("a[i] = argmin(j: A[i,j])", A.argmin(axis=1)),
+        ("s[i,j] = A[i,j] + keep(j > 0, s[i,j-1])", A.cumsum(axis=1)),
+    ],
+)
+def test_selections_and_recurrences(cli, text, expected):
+    library = Library(cli, text, "-f", "A=csr")
+    result = library.make("kernel", library.tensor(A, "csr"))
+    np.testing.assert_array_equal(library.dense(result), expected)
+
+
+@pytest.mark.parametrize(("options", "dtype"), [([], I64), (["--dtype", "p=int32"], I32)])
+def test_subscripts_are_tested_on_each_call(cli, options, dtype):
+    library = Library(cli, "B[i,j] = A[p[i], j]", "-f", "A=csr", "-f", "B=dense", *options)
+    matrix, out = library.tensor(A, "csr"), np.ones((3, 3))
+
+    def gather(*rows):
+        subscripts = library.tensor(np.array(rows), dtype=dtype)
+        library.call("kernel_into", matrix, subscripts, library.view(out))
+
+    gather(1, 0, 1)
+    with pytest.raises(ValueError, match=r"'p' holds 2 at \[1\], which is out of range"):
+        gather(0, 2, 0)
+    np.testing.assert_array_equal(out, A[[1, 0, 1]])
 
 
 def test_sizes_far_beyond_those_that_the_plan_assumed(cli):
