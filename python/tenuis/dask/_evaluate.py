@@ -28,9 +28,27 @@ def _operand(name: str, given: Any) -> Any:
     return given.map_blocks(tn.asarray, copy=True, meta=tn.asarray(given._meta))
 
 
+def _must_stay(reduction: Expr, around: tuple[Expr, ...]) -> bool:
+    """A condition may be what keeps its subscripts in range, and a selection never stores it."""
+    if reduction.has_moving_subscript() and any(x.name in ("keep", "where") for x in around):
+        return True
+    return len(reduction.free_indices()) > 1 and any(outer.selects for outer in around)
+
+
+def _refuse_recurrences(statements: list[tuple[Expr, Expr]]) -> None:
+    for number, (left, right) in enumerate(statements, 1):
+        if any(access.name == left.name for access in right.accesses()):
+            raise ValueError(
+                f"statement {number} reads its own result, since no operand has that name, and the "
+                "blocks of a recurrence cannot be computed apart; compute its operands and use "
+                "tenuis.evaluate"
+            )
+
+
 class _Splitter:
-    def __init__(self, operands: list[Any], sizes: list[int], distribute: bool) -> None:
-        self._tensors, self._sizes, self._distribute = operands, sizes, distribute
+    def __init__(self, operands: dict[str, Any], sizes: list[int], distribute: bool) -> None:
+        self._names, self._tensors = list(operands), list(operands.values())
+        self._sizes, self._distribute = sizes, distribute
         self._deferred: dict[int, tuple[tuple[int, ...], Expr]] = {}
         """Statements that the blocks which read them had better compute for themselves."""
 
@@ -45,6 +63,7 @@ class _Splitter:
         """A reduction that is still inside the value has to see its indices whole."""
         inner = (part for argument in value.arguments for part in argument.walk())
         whole = {index for part in inner if part.kind == "reduction" for index in part.indices}
+        whole |= {part.indices[0] for part in value.walk() if part.selects}
         whole |= {index for index in target if target.count(index) > 1}
         if value.kind == "update":
             whole |= {*value.indices, *value.unreached_indices()}
@@ -53,7 +72,7 @@ class _Splitter:
     def _stage(self, target: tuple[int, ...], value: Expr, format: str | None = None) -> da.Array:
         options = {"format": format, "distribute": self._distribute}
         split = self._split_of(value, target)
-        return Stage(target, value, self._tensors, self._sizes, split, options).array()
+        return Stage(target, value, self._tensors, self._sizes, split, options, self._names).array()
 
     def _crosses_blocks(self, expr: Expr) -> bool:
         return expr.kind == "reduction" and not self._split_of(expr).keys().isdisjoint(expr.indices)
@@ -61,13 +80,16 @@ class _Splitter:
     def _substituted(self, expr: Expr) -> Expr:
         if expr.kind == "call" and expr.name == "stored":
             self._compute_deferred(expr.arguments[0].name)
+        for subscript in expr.subscripts:
+            for argument, _ in subscript.gathers:
+                self._compute_deferred(expr.arguments[argument].name)
         if expr.kind != "access" or expr.name not in self._deferred:
             return expr.with_arguments(self._substituted)
         target, value = self._deferred[expr.name]
         indices = tuple(each.index for each in expr.subscripts if each.index is not None)
         if len(set(indices)) < len(target):
             self._compute_deferred(expr.name)
-            return expr
+            return expr.with_arguments(self._substituted)
         renamed = value.renamed(dict(zip(target, indices, strict=True)))
         return Expr("local", indices=indices, arguments=(renamed,))
 
@@ -75,13 +97,20 @@ class _Splitter:
         if tensor in self._deferred:
             self._tensors[tensor] = self._stage(*self._deferred.pop(tensor))
 
-    def _hoisted(self, expr: Expr) -> Expr:
+    def _hoisted_inside(self, expr: Expr, around: tuple[Expr, ...] = ()) -> Expr:
+        return expr.with_arguments(lambda argument: self._hoisted(argument, (*around, expr)))
+
+    def _hoisted(self, expr: Expr, around: tuple[Expr, ...]) -> Expr:
         """With each reduction that crosses blocks replaced by the result of a stage of its own."""
         if expr.kind == "local":
             return expr
-        expr = expr.with_arguments(self._hoisted)
+        expr = self._hoisted_inside(expr, around)
         free = expr.free_indices()
-        if not self._crosses_blocks(expr) or self._would_swell(free, expr):
+        if (
+            not self._crosses_blocks(expr)
+            or _must_stay(expr, around)
+            or self._would_swell(free, expr)
+        ):
             return expr
         self._tensors.append(self._stage(free, expr))
         return Expr.access(len(self._tensors) - 1, free)
@@ -103,7 +132,7 @@ class _Splitter:
         results = {}
         for left, right in statements:
             target = tuple(subscript.terms[0][0] for subscript in left.subscripts)
-            value = self._substituted(right).with_arguments(self._hoisted)
+            value = self._hoisted_inside(self._substituted(right))
             if format := formats.get(left.name):
                 # Later statements read it in the compiler's format, as they do without Dask.
                 formatted = self._combinable(target, value, format)
@@ -137,16 +166,18 @@ def evaluate(
     It gives a Dask array, or a tuple of them if the expression returns several results.
 
     Sizes and types are checked at once. Operands are rechunked where their chunks disagree, and
-    along a dimension whose subscript is compound or is repeated on the left.
+    into one chunk along a dimension whose subscript is compound, gathers or is repeated on the
+    left, or along which `top`, `argmax` or `argmin` selects. A recurrence raises ValueError.
     """
     kernel = tn.compile(expression, format, sizes=sizes, distribute=distribute)
     adapted = {name: _operand(name, given) for name, given in operands.items()}
     shapes: dict[str, Shape] = {name: np.shape(operand) for name, operand in adapted.items()}
     names, index_sizes, parsed, results = kernel._kernel.resolve(shapes)
     statements = [(Expr.of(left), Expr.of(right)) for left, right in parsed]
+    _refuse_recurrences(statements)
     formats = format if isinstance(format, tuple) else (format or None,) * len(results)
     try:
-        splitter = _Splitter([adapted[name] for name in names], index_sizes, distribute)
+        splitter = _Splitter({name: adapted[name] for name in names}, index_sizes, distribute)
         arrays = splitter.run(statements, dict(zip(results, formats, strict=True)))
     except TypeError:
         # The same mistake, shown in the user's own text.

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,8 @@ _FAN_IN = 4
 _COMBINING = {"": "add"} | {name: ufunc.__name__ for ufunc, name in REDUCTIONS.items()}
 
 IndexChunks = dict[int, tuple[int, ...]]
+Origins = dict[str, tuple[str, list[int]]]
+"""For each operand of a block, what the user calls it and where the block starts in it."""
 
 
 def is_sparse(operand: Any) -> bool:
@@ -80,6 +83,25 @@ def _run(text: str, options: dict[str, Any], names: list[str], *blocks: Any) -> 
     return tn.evaluate(text, **options, **dict(zip(names, blocks, strict=True)))
 
 
+def _run_gathering(origins: Origins, *arguments: Any) -> Any:
+    """Tells of a subscript that is out of range in the user's names and coordinates."""
+
+    def translated(match: re.Match[str]) -> str:
+        name, starts = origins[match[1]]
+        if not match[2]:
+            return name
+        place = (int(x) + start for x, start in zip(match[3].split(","), starts, strict=True))
+        return f"{name}{match[2]}[{', '.join(map(str, place))}]"
+
+    try:
+        return _run(*arguments)
+    except ValueError as error:
+        if not (cause := re.search(r"^expression:\d+:\d+: (.*out of range.*)", str(error))):
+            raise
+        element = r"'(a\d+)'(?:( holds \S+ at )\[([\d, ]+)\])?"
+        raise ValueError(re.sub(element, translated, cause[1])) from None
+
+
 def _combine(function: str, *parts: Any) -> Any:
     subscripts = f"[{','.join(f'i{axis}' for axis in range(parts[0].ndim))}]" * bool(parts[0].ndim)
     named = {f"p{number}": part for number, part in enumerate(parts)}
@@ -113,6 +135,7 @@ class Stage:
         sizes: Sequence[int],
         split: IndexChunks,
         options: dict[str, Any],
+        operand_names: Sequence[str],
     ) -> None:
         """Only the target's indices may be split, and those of `value` if it is a reduction."""
         self._target, self._value, self._split, self._options = target, value, split, options
@@ -121,6 +144,8 @@ class Stage:
         self._program = BlockProgram(target, value)
         self._inputs = [_chunked(operands[x.name], x, split) for x in self._program.accesses]
         self._names = [f"a{number}" for number in range(len(self._inputs))]
+        self._operand_names = operand_names
+        self._tests_subscripts = any(each.gathers for x in value.walk() for each in x.subscripts)
         self._has_terms: dict[tuple[bool, ...], bool] = {(False,) * len(self._inputs): True}
         """For which inputs are empty, whether their blocks can change the reduction."""
 
@@ -154,6 +179,21 @@ class Stage:
             self._has_terms[empty] = result.nnz > 0
         return self._has_terms[empty]
 
+    def _may_skip_blocks(self) -> bool:
+        """Not if the values decide which terms there are, or a subscript must be tested."""
+        drops = any(part.name == "keep" or part.selects for part in self._value.walk())
+        return not drops and not self._tests_subscripts
+
+    def _origins(self, at: Mapping[int | None, int]) -> Origins:
+        origins = {}
+        for name, access in zip(self._names, self._program.accesses, strict=True):
+            indices = (subscript.index for subscript in access.subscripts)
+            starts = [0 if x is None else self._starts[x][at.get(x, 0)] for x in indices]
+            is_operand = access.name < len(self._operand_names)
+            own = f"'{self._operand_names[access.name]}'" if is_operand else "an earlier result"
+            origins[name] = own, starts
+        return origins
+
     def _call(self, at: Mapping[int | None, int]) -> tuple[Any, ...]:
         """The function for one combination of blocks, and its arguments."""
         program = self._program
@@ -163,10 +203,10 @@ class Stage:
         ]
         options = {f"o{index}": self._starts[index][at.get(index, 0)] for index in program.values}
         sizes = {f"i{index}": self._chunks[index][at.get(index, 0)] for index in program.unsized}
-        run = within_share(
-            _run, program.text, options | self._options | {"sizes": sizes}, self._names
-        )
-        return run, *arguments
+        leading = program.text, options | self._options | {"sizes": sizes}, self._names
+        if self._tests_subscripts:
+            return within_share(_run_gathering, self._origins(at), *leading), *arguments
+        return within_share(_run, *leading), *arguments
 
     def array(self) -> da.Array:
         reduces = self._value.kind == "reduction"
@@ -179,7 +219,7 @@ class Stage:
                 dict(zip((*self._target, *reduced), block + rest, strict=True))
                 for rest in np.ndindex(*(len(self._split[index]) for index in reduced))
             ]
-            if reduced:
+            if reduced and self._may_skip_blocks():
                 places = list(filter(self._matters, places)) or places[:1]
             function = _COMBINING[self._value.name] if reduced else ""
             tasks += _tree((name, *block), list(map(self._call, places)), function)

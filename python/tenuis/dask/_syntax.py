@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 _INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
+_PLACES = ("argmax", "argmin")
 
 
 @dataclass(frozen=True)
@@ -12,37 +13,55 @@ class Subscript:
     terms: tuple[tuple[int, int], ...]
     """Each an index's number and its coefficient."""
     constant: int = 0
+    gathers: tuple[tuple[int, int], ...] = ()
+    """Each the place of an integer element among the access's arguments, and its coefficient."""
 
     @property
     def index(self) -> int | None:
         """None unless the subscript is just an index."""
         is_plain = len(self.terms) == 1 and self.terms[0][1] == 1 and self.constant == 0
-        return self.terms[0][0] if is_plain else None
+        return self.terms[0][0] if is_plain and not self.gathers else None
 
 
 @dataclass(frozen=True)
 class Expr:
     kind: str
-    """`literal`, `access`, `index`, `call`, `reduction`, `update` or `local` (a statement)."""
+    """literal, access, index, call, reduction, update, top or local (a statement)."""
     name: Any = None
     """A literal's value, a tensor's number, or the name of a function or an explicit reduction."""
     subscripts: tuple[Subscript, ...] = ()
     indices: tuple[int, ...] = ()
     arguments: tuple["Expr", ...] = ()
+    """An update's are the elements that its subscripts gather, the old value and the right side."""
 
     @staticmethod
     def of(parsed: tuple[Any, ...]) -> "Expr":
         kind, name, subscripts, indices, arguments = parsed
-        affine = (Subscript(tuple(terms), constant) for terms, constant in subscripts)
+        affine = (
+            Subscript(tuple(terms), constant, tuple(gathers))
+            for terms, constant, gathers in subscripts
+        )
         parts = tuple(map(Expr.of, arguments))
         if kind == "update":  # The left side only gives subscripts, and reads no block of its own.
             whole, left, right = parts
-            return Expr(kind, name, left.subscripts, tuple(indices), (whole, right))
+            return Expr(
+                kind, name, left.subscripts, tuple(indices), (*left.arguments, whole, right)
+            )
         return Expr(kind, name, tuple(affine), tuple(indices), parts)
 
     @staticmethod
     def access(tensor: int, indices: tuple[int, ...]) -> "Expr":
         return Expr("access", tensor, tuple(Subscript(((index, 1),)) for index in indices))
+
+    @property
+    def selects(self) -> bool:
+        """Whether it picks along an index, which no block could do for its own part."""
+        return self.kind == "top" or (self.kind == "reduction" and self.name in _PLACES)
+
+    def has_moving_subscript(self) -> bool:
+        """Whether some subscript inside is neither an index nor a number."""
+        subscripts = (each for part in self.walk() for each in part.subscripts)
+        return any(each.index is None and (each.terms or each.gathers) for each in subscripts)
 
     def walk(self) -> Iterator["Expr"]:
         yield self
@@ -57,11 +76,13 @@ class Expr:
             return self.indices
         found = [index for subscript in self.subscripts for index, _ in subscript.terms]
         found += [index for argument in self.arguments for index in argument.free_indices()]
+        if self.kind == "top":
+            return tuple(dict.fromkeys([*found, *self.indices]))
         return tuple(index for index in dict.fromkeys(found) if index not in self.indices)
 
     def unreached_indices(self) -> set[int]:
         """Of an update, those of the dimensions that its left side does not count through."""
-        pairs = zip(self.arguments[0].subscripts, self.subscripts, strict=True)
+        pairs = zip(self.arguments[-2].subscripts, self.subscripts, strict=True)
         return {whole.terms[0][0] for whole, left in pairs if whole != left}
 
     def with_arguments(self, change: Callable[["Expr"], "Expr"]) -> "Expr":
@@ -103,26 +124,32 @@ class BlockProgram:
         sized = {each.index for access in value.accesses() for each in access.subscripts}
         self.unsized |= {*target, *(index for x in value.walk() for index in x.indices)} - sized
         if value.kind == "update":
-            name = f"a{self.accesses.index(value.arguments[0])}"
-            left = _element(name, list(map(self._subscript, value.subscripts)))
+            name = f"a{self.accesses.index(value.arguments[-2])}"
+            left = _element(name, self._subscripts(value))
             self._statements.append(f"{left} {_INFIX[value.name]}= {right}")
             return left
         left = _element(f"s{len(self._statements)}", [f"i{index}" for index in target])
         self._statements.append(f"{left} = {right}")
         return left
 
-    def _subscript(self, subscript: Subscript) -> str:
-        terms = [f"i{index}" + f"*{factor}" * (factor != 1) for index, factor in subscript.terms]
-        if subscript.constant or not terms:
-            terms.append("0" if self._is_shrunk else str(subscript.constant))
+    def _subscripts(self, access: Expr) -> list[str]:
+        return [self._subscript(subscript, access) for subscript in access.subscripts]
+
+    def _subscript(self, subscript: Subscript, access: Expr) -> str:
+        parts = [(f"i{index}", factor) for index, factor in subscript.terms]
+        parts += [(self._text(access.arguments[at]), factor) for at, factor in subscript.gathers]
+        terms = [part + f"*{factor}" * (factor != 1) for part, factor in parts]
+        if subscript.constant or subscript.gathers or not terms:
+            # Every element of a shrunk operand is 1.
+            to_zero = -sum(factor for _, factor in subscript.gathers)
+            terms.append(str(to_zero if self._is_shrunk else subscript.constant))
         return "+".join(terms)
 
     def _text(self, expr: Expr) -> str:
         if expr.kind == "literal":
             return f"({expr.name!r})"
         if expr.kind == "access":
-            subscripts = list(map(self._subscript, expr.subscripts))
-            return _element(f"a{self.accesses.index(expr)}", subscripts)
+            return _element(f"a{self.accesses.index(expr)}", self._subscripts(expr))
         if expr.kind == "index":
             self.values.add(expr.indices[0])
             return f"(i{expr.indices[0]} + o{expr.indices[0]})"
@@ -132,8 +159,11 @@ class BlockProgram:
         if expr.kind == "reduction" and not expr.name:
             return self._statement(expr.free_indices(), expr)
         arguments = list(map(self._text, expr.arguments))
-        if expr.kind == "reduction":
-            return f"{expr.name}({','.join(f'i{index}' for index in expr.indices)}: {arguments[0]})"
+        if expr.kind in ("reduction", "top"):
+            indices = ",".join(f"i{index}" for index in expr.indices)
+            return f"{expr.name}({indices}: {','.join(arguments)})"
+        if expr.name == "keep":  # Without the inner brackets, keep(a,b) would be an element.
+            return f"keep(({arguments[0]}),{arguments[1]})"
         if expr.name in _INFIX:
             return f"({f' {_INFIX[expr.name]} '.join(arguments)})"
         return (
