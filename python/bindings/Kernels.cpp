@@ -190,7 +190,10 @@ nb::tuple treeOf(const notation::Expr &expr) {
     nb::list terms;
     for (const auto &[index, coefficient] : subscript.terms)
       terms.append(nb::make_tuple(index.number, coefficient));
-    subscripts.append(nb::make_tuple(terms, subscript.constant));
+    nb::list gathers;
+    for (const auto &[argument, coefficient] : subscript.gathers)
+      gathers.append(nb::make_tuple(argument, coefficient));
+    subscripts.append(nb::make_tuple(terms, subscript.constant, gathers));
   }
   for (const notation::IndexUse &index : expr.indices)
     indices.append(index.number);

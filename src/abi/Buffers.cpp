@@ -13,6 +13,7 @@
 #include "runtime/Thresholds.h"
 
 #include "runtime/Best.h"
+#include "runtime/BlockCache.h"
 #include <algorithm>
 
 using namespace tenuis;
@@ -134,6 +135,11 @@ void *tenuis_try_reallocate(void *owner, void *data, int64_t oldCount, int64_t c
 void tenuis_rt_free(void *owner) {
   Call::current().disown(owner);
   freeBytes(owner);
+}
+
+void tenuis_rt_free_cleared(void *owner, int64_t bytes) {
+  Call::current().disown(owner);
+  cacheBlock(owner, bytes);
 }
 
 int64_t tenuis_rt_grown_capacity(int64_t capacity, int64_t needed) {

@@ -45,6 +45,8 @@ void *tenuis_try_allocate_zeroed(int64_t count, int64_t elementBytes);
 void *tenuis_try_reallocate(void *owner, void *data, int64_t oldCount, int64_t count,
                             int64_t elementBytes);
 void tenuis_rt_free(void *owner);
+/// For a block that holds only zeros again, which spares the next call clearing it.
+void tenuis_rt_free_cleared(void *owner, int64_t bytes);
 int64_t tenuis_rt_grown_capacity(int64_t capacity, int64_t needed);
 int64_t tenuis_try_multiply(int64_t first, int64_t second);
 void tenuis_try_fill(void *data, int64_t count, const void *value, int64_t elementBytes);

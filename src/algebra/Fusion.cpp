@@ -24,11 +24,6 @@ bool showsItsPresence(ir::KernelOp producer) {
   return isSparse(producer.getType()) || PresenceAnalysis(producer).visited().isEverywhere();
 }
 
-bool isSubscript(ir::KernelOp kernel, unsigned input) {
-  return llvm::any_of(kernel.getMaps().getAsValueRange<AffineMapAttr>(),
-                      [&](AffineMap map) { return map.isFunctionOfSymbol(input); });
-}
-
 bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
   if (!producer || hasReduction(producer) || producer.combines() || producer.getCondition() ||
       !isPrivateTo(producer, consumer) || !showsItsPresence(producer) ||

@@ -9,6 +9,7 @@
 #include "algebra/Selections.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "plan/Slices.h"
 
 namespace tenuis {
 
@@ -38,7 +39,8 @@ public:
     for (Member member : members)
       for (auto [input, tensor] : llvm::enumerate(kernel.getInputs()))
         if (tensor == member.kernel.getDestination() ||
-            (tensor == member.kernel && !pair(input, member, member.kernel.getResultMap())))
+            (tensor == member.kernel &&
+             (isSubscript(kernel, input) || !pair(input, member, member.kernel.getResultMap()))))
           return std::nullopt;
     for (Member member : members)
       for (auto [input, tensor] : llvm::enumerate(kernel.getInputs()))

@@ -203,13 +203,17 @@ private:
     Formula visited = presence.visited();
     Estimates estimates(kernel);
     llvm::SetVector<Value> conditions;
-    for (auto keep : kernel.getBody().getOps<ir::KeepOp>()) {
-      Formula holds = presence.whereTrue(keep.getCondition());
-      if (!holds.tests().empty() && !visited.implies(holds) &&
-          indicesOf(kernel, keep.getCondition()) &&
+    std::function<void(Value)> consider = [&](Value condition) {
+      if (auto either = condition.getDefiningOp<arith::OrIOp>();
+          either && either->getBlock() == &kernel.getBody())
+        return void(llvm::for_each(either.getOperands(), consider));
+      Formula holds = presence.whereTrue(condition);
+      if (!holds.tests().empty() && !visited.implies(holds) && indicesOf(kernel, condition) &&
           estimates.density(holds) <= thresholds.densestMask)
-        conditions.insert(keep.getCondition());
-    }
+        conditions.insert(condition);
+    };
+    for (auto keep : kernel.getBody().getOps<ir::KeepOp>())
+      consider(keep.getCondition());
     if (!conditions.empty())
       takeIfCheaper(tabulated(kernel, conditions.getArrayRef()), Path::TabulatedCondition);
   }

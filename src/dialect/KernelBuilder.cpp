@@ -68,7 +68,8 @@ ir::KernelOp createKernel(OpBuilder &b, Location location, const KernelParts &pa
       b, location, parts.type, extents, inputs, fills, parts.destination, parts.start, parts.shape,
       b.getAffineMapArrayAttr(maps), sizes, entries, b.getStrArrayAttr(indexNames),
       b.getStrArrayAttr(tensorNames), /*reassociate=*/false, /*as_stored=*/false,
-      /*distinct=*/false, parts.note.empty() ? nullptr : b.getStringAttr(parts.note),
+      /*distinct=*/false, /*must_find=*/false,
+      parts.note.empty() ? nullptr : b.getStringAttr(parts.note),
       gathers ? b.getArrayAttr(bounds) : nullptr,
       llvm::is_contained(guarded, true) ? b.getDenseBoolArrayAttr(guarded) : nullptr);
   Block &body = kernel.getTerm().emplaceBlock();

@@ -30,7 +30,7 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
     `sizes` and `entries` bound the extents and the inputs' entry counts from above, roughly, with
     -1 for unknown. `reassociate` allows floating-point terms to be combined in any order, and
     `as_stored` forbids converting an input. `distinct` promises that no two terms meet in one
-    element. A `note` tells the user which rewrite made the kernel.
+    element. With `must_find`, the call fails at a point that a sparse destination lacks. A `note` tells the user which rewrite made the kernel.
 
     Symbol `k` of a map is the element of input `k`, which is dense, holds signed integers and
     comes before any input that it subscripts. `bounds` then has a list for each map: a bound on
@@ -44,6 +44,7 @@ def KernelOp : TenuisOp<"kernel", [AttrSizedOperandSegments]> {
                        DenseI64ArrayAttr:$sizes, DenseI64ArrayAttr:$entries,
                        StrArrayAttr:$index_names, StrArrayAttr:$tensor_names,
                        UnitAttr:$reassociate, UnitAttr:$as_stored, UnitAttr:$distinct,
+                       UnitAttr:$must_find,
                        OptionalAttr<StrAttr>:$note, OptionalAttr<ArrayAttr>:$bounds,
                        OptionalAttr<DenseBoolArrayAttr>:$guarded);
   let results = (outs AnyRankedTensor:$result);

@@ -82,7 +82,10 @@ void LoopNest::enter(int depth, Point point) {
                            return step.depth == depth && step.reach != Reach::Locate;
                          });
                        });
-  b.ifThen(mayHaveDied && !point.lanes.united ? isPresent(point) : b.boolean(true), [&] {
+  Val isVisited = mayHaveDied && !point.lanes.united ? isPresent(point) : b.boolean(true);
+  if (outputs.front().kernel.getMustFind())
+    b.ifThen(b.rarely(~isVisited), [&] { callRuntime(b, RUNTIME(tenuis_try_outside_output)); });
+  b.ifThen(isVisited, [&] {
     for (auto [operand, cursor] : llvm::enumerate(point.cursors))
       if (plan.model->visited.needs(operand))
         cursor.isAlive = b.boolean(true);

@@ -307,6 +307,20 @@ private:
 
 } // namespace
 
+Workspace Workspace::allocate(Builder &b, Type element, Val size) {
+  // Loops list a slot before they know whether it is new, so `added` has one to spare.
+  return {allocateBuffer(b, element, size, /*zeroed=*/true),
+          allocateBuffer(b, b.getI1Type(), size, /*zeroed=*/true),
+          allocateBuffer(b, b.getIndexType(), size + 1)};
+}
+
+void Workspace::release(Builder &b) const {
+  for (Value buffer : {values, filled})
+    callRuntime(b, RUNTIME(tenuis_rt_free_cleared), b.make<ir::PointersOp>(buffer).getOwner(),
+                b.sizeOf(buffer) * elementBytes(b, getElementTypeOrSelf(buffer)));
+  freeBuffer(b, added);
+}
+
 std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, const ResultPlan &result,
                                             DenseView target, Value start,
                                             std::optional<Carry> carry) {

@@ -56,9 +56,12 @@ struct Chain {
   Val firstCoordinate;
 };
 
-/// The buffers of `sparse_tensor.expand`.
+/// The buffers that `sparse_tensor.compress` empties. All but `added` are zero between rows.
 struct Workspace {
   mlir::Value values, filled, added;
+
+  static Workspace allocate(Builder &b, mlir::Type element, Val size);
+  void release(Builder &b) const;
 };
 
 std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain chain,

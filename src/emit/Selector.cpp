@@ -193,12 +193,10 @@ Selector::Selector(Builder &b, const Plan &plan)
   capacity = rowSize.min(Value(selection.op.getCount()));
   heap =
       allocateBuffer(b, b.getIndexType(), checkedProduct(b, capacity, b.index(wordsPerContender)));
-  if (planned.row != RowKind::Nowhere)
-    workspace.values = allocateBuffer(b, start.getType(), rowSize, /*zeroed=*/true);
-  if (planned.row == RowKind::Workspace) {
-    workspace.filled = allocateBuffer(b, b.getI1Type(), rowSize, /*zeroed=*/true);
-    workspace.added = allocateBuffer(b, b.getIndexType(), rowSize + 1);
-  }
+  if (planned.row == RowKind::DenseBuffer)
+    workspace.values = allocateBuffer(b, start.getType(), rowSize);
+  else if (planned.row == RowKind::Workspace)
+    workspace = Workspace::allocate(b, start.getType(), rowSize);
   if (!selection.epilogue)
     return;
   epiloguePlan.model = std::make_shared<NestModel>(Member::leading(selection.epilogue));
@@ -210,9 +208,11 @@ Selector::Selector(Builder &b, const Plan &plan)
 }
 
 void Selector::release() {
-  for (Value buffer : {heap, workspace.values, workspace.filled, workspace.added})
-    if (buffer)
-      freeBuffer(b, buffer);
+  freeBuffer(b, heap);
+  if (planned.row == RowKind::DenseBuffer)
+    freeBuffer(b, workspace.values);
+  else if (planned.row == RowKind::Workspace)
+    workspace.release(b);
 }
 
 void Selector::drain(Row &row, Val count) {

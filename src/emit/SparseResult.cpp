@@ -158,7 +158,9 @@ private:
     }
     partition.run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, plan, operands);
-      std::optional<Workspace> workspace = expandWorkspace(built, join != nullptr);
+      std::optional<Workspace> workspace;
+      if (planned.as<assembly::ThroughWorkspace>())
+        workspace = Workspace::allocate(b, type.getElementType(), lastLevelSize());
       std::optional<Selector> selector;
       if (plan.model->selection)
         selector.emplace(b, plan);
@@ -178,6 +180,8 @@ private:
         if (join)
           giveToRuntime(b, RUNTIME(tenuis_try_add_piece), join, chunk.number, result);
       });
+      if (workspace)
+        workspace->release(b);
       if (selector)
         selector->release();
       nest.release();
@@ -189,19 +193,10 @@ private:
         /*takes=*/true);
   }
 
-  /// A thread's workspace outlives its pieces, so it is expanded from a tensor of its own.
-  std::optional<Workspace> expandWorkspace(RankedTensorType built, bool inPieces) {
-    if (!planned.as<assembly::ThroughWorkspace>())
-      return std::nullopt;
-    std::optional<Span> noRows;
-    if (inPieces)
-      noRows = {b.index(0), b.index(0)};
-    Value model = emptyPiece(built, noRows, {}).first;
-    auto flat = [](Type element) { return MemRefType::get(ShapedType::kDynamic, element); };
-    auto expanded = b.make<sparse::ExpandOp>(flat(built.getElementType()), flat(b.getI1Type()),
-                                             flat(b.getIndexType()), b.getIndexType(), model);
-    b.make<bufferization::DeallocTensorOp>(model);
-    return Workspace{expanded.getValues(), expanded.getFilled(), expanded.getAdded()};
+  Val lastLevelSize() {
+    const LevelExpr &last = planned.use().encoding.map[planned.use().encoding.lastLevel()];
+    return last.part == LevelExpr::Part::Offset ? b.index(last.block)
+                                                : b(shape[last.dimension]) / last.block;
   }
 
   Builder &b;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ranges>
 
 namespace tenuis {
 
@@ -112,8 +113,10 @@ void compileInSmallSizes(const Program &program, const Sizes &sizes, Signature &
           continue;
         isDenseOnly[*subscript.dimension] = false;
         for (Subscript::Gather gather : subscript.gathers)
-          for (const Subscript::Term &term : access.arguments[gather.argument].subscripts[0].terms)
-            isDenseOnly[term.index.number] = false;
+          for (const Subscript &first :
+               access.arguments[gather.argument].subscripts | std::views::take(1))
+            for (const Subscript::Term &term : first.terms)
+              isDenseOnly[term.index.number] = false;
       }
     });
   for (size_t index = 0; index < sizes.indices.size(); ++index)

@@ -5,6 +5,7 @@
 #include "emit/RuntimeCalls.h"
 #include "lower/Stages.h"
 
+#include "emit/ResultWriter.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -19,11 +20,9 @@ void lower(sparse::ExpandOp op) {
   Builder b(op);
   Level last = sparse::encodingOf(op.getTensor().getType()).getFormat().lastLevel();
   Val size = b.fold<sparse::LvlOp>(op.getTensor(), int64_t{last});
-  // Loops list a slot before they know whether it is new, so `added` has one to spare.
-  SmallVector<Value> buffers{
-      allocateBuffer(b, op.getValues().getType().getElementType(), size, /*zeroed=*/true),
-      allocateBuffer(b, b.getI1Type(), size, /*zeroed=*/true),
-      allocateBuffer(b, b.getIndexType(), size + 1)};
+  auto [values, filled, added] =
+      Workspace::allocate(b, op.getValues().getType().getElementType(), size);
+  SmallVector<Value> buffers{values, filled, added};
   SmallVector<Value> results;
   for (auto [buffer, type] : llvm::zip(buffers, op.getResultTypes()))
     results.push_back(b.fold<memref::CastOp>(type, buffer));

@@ -89,8 +89,12 @@ bool readsOnlyBehind(ir::KernelOp kernel, unsigned input, unsigned dimension, un
                      int direction) {
   Linear ahead = Linear{.indices = {{index, -direction}}}.plus(
       Linear::of(kernel, kernel.getMap(input).getResult(dimension)), direction);
+  // No index is negative.
+  if (ahead.others.empty() && ahead.constant < 0 &&
+      llvm::all_of(ahead.indices, [](const auto &term) { return term.second < 0; }))
+    return true;
   if (ahead.isConstant())
-    return ahead.constant < 0;
+    return false;
   return llvm::none_of(std::array{true, false}, [&](bool isZero) {
     return Supposition(kernel, kernel.getBody().getArgument(input), ahead, isZero)
         .usesElement(kernel.getTermValue());

@@ -39,20 +39,24 @@ void Translator::requireSubscripts(const Expr &element) const {
                      Error::Kind::Type);
 }
 
-/// A kernel takes subscripts to have a sign, so narrow ones without are widened.
+/// A kernel takes subscripts from tensors, and takes them to have a sign. Others are copied.
 Tensor Translator::asSubscripts(const Expr &element) {
   requireSubscripts(element);
   Tensor tensor = tensors[element.tensor];
-  if (tensor.type.is(ElementClass::Signed) || tensor.type.element == ElementType::U64)
+  bool isNumber = element.subscripts.empty();
+  if (!isNumber &&
+      (tensor.type.is(ElementClass::Signed) || tensor.type.element == ElementType::U64))
     return tensor;
   std::vector<KernelIndex> indices;
   for (size_t dimension = 0; dimension < element.subscripts.size(); ++dimension)
     indices.push_back({concat(tensor.name, ".", dimension), sizeOf(element.tensor, dimension)});
   Draft draft(b, indices, llvm::to_vector(llvm::seq<unsigned>(indices.size())),
               tensor.name + "_wide");
-  Value narrow = draft.read({tensor.name, tensor.value, tensor.fill, draft.parts.map});
+  Value narrow = isNumber ? tensor.value
+                          : draft.read({tensor.name, tensor.value, tensor.fill, draft.parts.map});
   draft.parts.start = b.zero(b.getI64Type());
-  unreturned.push_back(draft.finish(b(narrow).to(b.getI64Type())));
+  unreturned.push_back(
+      draft.finish(castNumber(b, narrow, b.getI64Type(), tensor.type.is(ElementClass::Unsigned))));
   return {tensor.name, unreturned.back(), b.zero(b.getI64Type()), {ElementType::I64}};
 }
 

@@ -58,8 +58,8 @@ std::optional<Tensor> Translator::translate(const Statement &statement) {
   std::optional<size_t> result = program.resultNumber(statement.target.tensor);
   if (statement.recurs)
     return recur(statement);
-  if (scattersInPlace(statement.value))
-    return scatterInPlace(statement.value, result);
+  if (std::optional<Tensor> updated = scatterInPlace(statement.value, result))
+    return updated;
   return compute(statement.target.name, statement.value, plainIndices(statement.target), result);
 }
 
@@ -112,7 +112,7 @@ Tensor Translator::openOperand(const std::string &name, const OperandType &opera
 Tensor Translator::complete(ir::KernelOp kernel, ElementType type, std::optional<size_t> result) {
   ir::KernelOp returned = result ? kernelToReturn(kernel, *result) : nullptr;
   if (result)
-    results[*result] = {returned, type};
+    results[*result] = {returned, returned, type};
   if (kernel != returned) {
     setResultEncoding(kernel, chooseResultEncoding(kernel), signature.hasWidePositions);
     unreturned.push_back(kernel);
@@ -128,10 +128,10 @@ Tensor Translator::complete(ir::KernelOp kernel, ElementType type, std::optional
 Tensor Translator::completeInPlace(ir::KernelOp first, Value last, ElementType type,
                                    std::optional<size_t> result) {
   if (result)
-    results[*result] = {first, type};
+    results[*result] = {first, last, type};
   else
     unreturned.push_back(last);
-  return {KernelParts::of(first).name, last, b.zero(typeOf(type)), {type}};
+  return {KernelParts::of(first).name, last, first.getStart(), {type}};
 }
 
 bool Translator::isReadLater(size_t result) const {
@@ -182,12 +182,11 @@ Encoding Translator::encodingFor(ir::KernelOp kernel, const std::optional<Encodi
   return isNatural ? natural : *requested;
 }
 
-void Translator::handOver(ir::KernelOp sparse) {
-  Value handle = giveToRuntime(b, RUNTIME(tenuis_try_keep), sparse.getResult());
+void Translator::handOver(Value sparse, Value fill) {
+  Value handle = giveToRuntime(b, RUNTIME(tenuis_try_keep), sparse);
   b.store(b.make<LLVM::PtrToIntOp>(b.getI64Type(), handle),
           view(nextPointer(), b.getI64Type(), b.index(1)), b.index(0));
-  b.store(sparse.getStart(), view(nextPointer(), sparse.getType().getElementType(), b.index(1)),
-          b.index(0));
+  b.store(fill, view(nextPointer(), fill.getType(), b.index(1)), b.index(0));
 }
 
 /// The caller's buffer is opened before all kernels, so that they can be moved.
@@ -200,13 +199,13 @@ void Translator::giveDestination(ir::KernelOp dense, Operation *lastOfPrologue) 
 
 Interface Translator::finish(Operation *lastOfPrologue) {
   Interface interface{.narrowings = arithmetic.narrowings};
-  for (auto [kernel, type] : results) {
+  for (auto [kernel, tensor, type] : results) {
     sparse::EncodingAttr encoding = sparse::encodingOf(kernel.getType());
     interface.results.push_back({type, /*isSparse=*/bool(encoding)});
     interface.encodings.push_back(encoding ? encoding.getFormat()
                                            : Encoding::dense(kernel.getType().getRank()));
     if (encoding)
-      handOver(kernel);
+      handOver(tensor, kernel.getStart());
     else
       giveDestination(kernel, lastOfPrologue);
   }

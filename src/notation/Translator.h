@@ -39,7 +39,9 @@ private:
   using Indices = llvm::ArrayRef<unsigned>;
 
   struct Result {
+    /// The kernel that allocates it, and its final value.
     ir::KernelOp kernel;
+    Value tensor;
     ElementType type;
   };
 
@@ -66,14 +68,14 @@ private:
   std::optional<Tensor> translate(const Statement &statement);
   /// `result` is its place among the program's results, if it is one.
   Tensor complete(ir::KernelOp kernel, ElementType type, std::optional<size_t> result);
-  /// For a dense tensor that `first` allocates, and that is finished in `last`.
+  /// For a tensor that `first` allocates, and that is finished in `last`.
   Tensor completeInPlace(ir::KernelOp first, Value last, ElementType type,
                          std::optional<size_t> result);
   [[nodiscard]] bool isReadLater(size_t result) const;
   ir::KernelOp kernelToReturn(ir::KernelOp kernel, size_t result);
   [[nodiscard]] bool dependsOnData(Value fill) const;
   static Encoding encodingFor(ir::KernelOp kernel, const std::optional<Encoding> &requested);
-  void handOver(ir::KernelOp sparse);
+  void handOver(Value sparse, Value fill);
   void giveDestination(ir::KernelOp dense, mlir::Operation *lastOfPrologue);
   Interface finish(mlir::Operation *lastOfPrologue);
 
@@ -114,8 +116,9 @@ private:
   // Updates.cpp: statements that change some elements.
   Number updated(Scope &scope, const Expr &update);
   Tensor scatter(const Expr &update);
-  [[nodiscard]] bool scattersInPlace(const Expr &expr) const;
-  Tensor scatterInPlace(const Expr &update, std::optional<size_t> result);
+  /// Nothing if the terms must be collected first.
+  std::optional<Tensor> scatterInPlace(const Expr &update, std::optional<size_t> result);
+  [[nodiscard]] bool mayScatterInPlace(const Expr &update, bool isResult) const;
   /// Builds the kernel as far as its term, in the update's type.
   Number startScatter(Scope &scope, const Expr &update, const std::string &name);
   [[nodiscard]] Encoding encodingOfChange(const Tensor &tensor, Indices dimensions) const;

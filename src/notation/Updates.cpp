@@ -1,6 +1,5 @@
 // An update of some elements, such as P[i,i] += d[i], first scatters its terms into a sparse tensor
-// of P's shape. But if P is dense and they go where an operand says, they are added to a copy of
-// it.
+// of P's shape. But terms that go where an operand says are added to a copy of P, if that has room.
 
 #include "notation/Translator.h"
 
@@ -9,11 +8,32 @@
 #include "emit/Numbers.h"
 #include "format/Fail.h"
 #include "plan/Presence.h"
+#include "plan/Result.h"
 #include "runtime/Paths.h"
 
 namespace tenuis::notation {
 
 using namespace mlir;
+
+namespace {
+
+/// The kernel again, with its sparse destination among its inputs so that the loops find the
+/// places.
+ir::KernelOp withinPattern(Builder &b, ir::KernelOp kernel, ir::KernelOp copy, int64_t entries) {
+  KernelParts parts = KernelParts::of(kernel);
+  parts.type = copy.getType();
+  b.setInsertionPoint(kernel);
+  Draft draft(b, parts);
+  Source source = Source::of(kernel);
+  draft.read(
+      {parts.name, copy, copy.getStart(), draft.mapOf(source, parts.map), entries, parts.bounds});
+  ir::KernelOp finding = finishLike(draft, source);
+  finding.setMustFind(true);
+  kernel.erase();
+  return finding;
+}
+
+} // namespace
 
 /// An element that no term reached is passed on untouched, down to the sign of a zero.
 Number Translator::updated(Scope &scope, const Expr &update) {
@@ -59,33 +79,53 @@ Tensor Translator::scatter(const Expr &update) {
   return {scope.parts.name, kernel, kernel.getStart(), term.type};
 }
 
-bool Translator::scattersInPlace(const Expr &expr) const {
-  if (expr.kind != Kind::Update || expr.arguments[1].arguments.empty())
+bool Translator::mayScatterInPlace(const Expr &update, bool isResult) const {
+  if (update.kind != Kind::Update || update.arguments[1].arguments.empty())
     return false;
-  const Tensor &old = tensors[expr.arguments[0].tensor];
+  const Tensor &old = tensors[update.arguments[0].tensor];
   // A long sum of 16-bit floats in memory would stop growing.
-  bool mayBeHalf = old.type.is(ElementClass::Float) && byteSize(old.type.element) == 2;
-  return !sparse::encodingOf(old.value.getType()) && !mayBeHalf;
+  if (old.type.is(ElementClass::Float) && byteSize(old.type.element) == 2)
+    return false;
+  sparse::EncodingAttr encoding = sparse::encodingOf(old.value.getType());
+  if (!encoding)
+    return true;
+  // A sparse output suggests that every place exists, and the call is repeated if one does not. But
+  // only a place that is looked up is missed.
+  bool readsOnlyDense = true;
+  walk(update.arguments[2], [&](const Expr &part) {
+    readsOnlyDense &= part.kind != Kind::Top && part.kind != Kind::Reduction && needsNoKernel(part);
+  });
+  return signature.refillsOutput && isResult && readsOnlyDense && isSparse(old.value.getType()) &&
+         llvm::all_of(update.arguments[1].subscripts,
+                      [](const Subscript &subscript) { return subscript.terms.empty(); });
 }
 
-Tensor Translator::scatterInPlace(const Expr &update, std::optional<size_t> result) {
-  notePath(Path::ScatterInPlace);
+std::optional<Tensor> Translator::scatterInPlace(const Expr &update, std::optional<size_t> result) {
+  if (!mayScatterInPlace(update, result.has_value()))
+    return std::nullopt;
   const Expr &whole = update.arguments[0];
+  bool isSparse = tenuis::isSparse(tensors[whole.tensor].value.getType());
   Scope adding;
   Number term = startScatter(adding, update, whole.name);
   endBody(adding, update.name == "subtract" ? negateNumber(b, term.value) : term.value);
-  addUpTerms(b, adding.kernel);
+  ir::KernelOp kernel = adding.kernel;
+  addUpTerms(b, kernel);
 
   OpBuilder::InsertionGuard afterBoth(b);
-  b.setInsertionPoint(adding.kernel);
+  b.setInsertionPoint(kernel);
   Scope copying;
   copying.indices.insert_range(plainIndices(whole));
   Number old = startTerm(copying, whole.name, whole, plainIndices(whole));
   endBody(copying, arithmetic.convert(old, term.type).value);
-  copying.kernel.getStartMutable().assign(b.zero(term.value.getType()));
-  adding.kernel.getDestinationMutable().assign(copying.kernel);
-  checks.forbidNegativePower(adding.kernel, term.hasNegativePower, update.arguments[2].place);
-  return completeInPlace(copying.kernel, adding.kernel, term.type.element, result);
+  ir::KernelOp copy = copying.kernel;
+  deriveFill(copy);
+  setResultEncoding(copy, chooseResultEncoding(copy), signature.hasWidePositions);
+  kernel.getDestinationMutable().assign(copy);
+  checks.forbidNegativePower(kernel, term.hasNegativePower, update.arguments[2].place);
+  notePath(isSparse ? Path::ScatterIntoPattern : Path::ScatterInPlace);
+  return completeInPlace(
+      copy, isSparse ? withinPattern(b, kernel, copy, tensors[whole.tensor].entries) : kernel,
+      term.type.element, result);
 }
 
 /// The tensor's own, so that the two merge as they are stored and the result keeps that format.

@@ -149,7 +149,10 @@ Formula PresenceAnalysis::whereTrue(Value condition) {
   }
   Presence presence = of(condition);
   Formula atMost = isZeroAttribute(presence.constant) ? presence.where : Formula::everywhere();
-  bool isExact = isa_and_nonnull<ir::StoredOp>(op) || (presence.constant && isLiteral(presence));
+  if (presence.constant && isLiteral(presence))
+    // A kernel that visits nothing has a dense result, and `keep(False, x)` is to be sparse.
+    return atMost.isNowhere() ? Formula::passes(condition) : atMost;
+  bool isExact = isa_and_nonnull<ir::StoredOp>(op);
   return isExact ? atMost : atMost & Formula::passes(condition);
 }
 

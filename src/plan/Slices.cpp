@@ -17,6 +17,11 @@ llvm::SetVector<Value> sliceOf(ir::KernelOp kernel, Value value) {
   return slice;
 }
 
+bool isSubscript(ir::KernelOp kernel, unsigned input) {
+  return llvm::any_of(kernel.getMaps().getAsValueRange<AffineMapAttr>(),
+                      [&](AffineMap map) { return map.isFunctionOfSymbol(input); });
+}
+
 uint64_t indicesOf(AffineMap map) {
   uint64_t indices = 0;
   for (unsigned index = 0; index < map.getNumDims(); ++index)

@@ -11,6 +11,8 @@ uint64_t indicesOf(ir::KernelOp kernel, mlir::Value value);
 uint64_t indicesOf(mlir::AffineMap map);
 /// The same for a subscript in one of the kernel's maps, with the elements that it gathers.
 uint64_t indicesOf(ir::KernelOp kernel, mlir::AffineExpr subscript);
+/// Whether another input, or the result, has the elements of this one as subscripts.
+bool isSubscript(ir::KernelOp kernel, unsigned input);
 /// The values of the kernel's body that `value` is computed from, itself included.
 llvm::SetVector<mlir::Value> sliceOf(ir::KernelOp kernel, mlir::Value value);
 

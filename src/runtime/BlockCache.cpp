@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <malloc.h>
 #include <mutex>
 #include <pthread.h>
@@ -27,7 +28,7 @@ constexpr bool isEnabled = true;
 
 struct Block {
   void *address;
-  size_t bytes;
+  size_t bytes, zeroBytes;
 };
 
 std::mutex mutex;
@@ -60,19 +61,28 @@ struct Lifetime {
 
 } // namespace
 
-void *takeCachedBlock(size_t bytes) noexcept {
+void *takeCachedBlock(size_t bytes, bool zeroed) noexcept {
   if (bytes < leastBytes)
     return nullptr;
-  std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
+  // Zeros are kept for those who want them: a loop of small calls would spend its time on clearing.
+  auto rankOf = [&](const Block &block) {
+    return std::pair((block.zeroBytes >= bytes) != zeroed, block.bytes);
+  };
   size_t best = count, most = bytes < largeBytes ? 4 * bytes : bytes + bytes / 4;
   for (size_t number = 0; number < count; ++number) {
-    if (blocks[number].bytes >= bytes && blocks[number].bytes <= most) {
+    const Block &block = blocks[number];
+    bool isSpared = !zeroed && block.zeroBytes > 0 && bytes < largeBytes;
+    if (block.bytes >= bytes && block.bytes <= most && !isSpared &&
+        (best == count || rankOf(block) <= rankOf(blocks[best])))
       best = number;
-      most = blocks[number].bytes;
-    }
   }
-  if (best < count)
-    return remove(best);
+  if (best < count) {
+    bool mustClear = zeroed && blocks[best].zeroBytes < bytes;
+    void *address = remove(best);
+    lock.unlock();
+    return mustClear ? std::memset(address, 0, bytes) : address;
+  }
   for (size_t goal = heldBytes - std::min(heldBytes, bytes);
        bytes >= largeBytes && heldBytes > goal;)
     std::free(remove(0));
@@ -86,7 +96,7 @@ void fitBlockCacheTo(size_t memoryBytes) noexcept {
     std::free(remove(0));
 }
 
-void cacheBlock(void *block) noexcept {
+void cacheBlock(void *block, size_t zeroBytes) noexcept {
   size_t bytes = block ? malloc_usable_size(block) : 0;
   if (bytes < leastBytes)
     return std::free(block);
@@ -95,7 +105,7 @@ void cacheBlock(void *block) noexcept {
     return std::free(block);
   while (count == blocks.size() || heldBytes + bytes > capacityBytes)
     std::free(remove(0));
-  blocks[count++] = {block, bytes};
+  blocks[count++] = {block, bytes, zeroBytes};
   heldBytes += bytes;
 }
 

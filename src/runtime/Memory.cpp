@@ -58,8 +58,8 @@ void *allocateBytes(size_t bytes) {
 
 void *allocateZeroedBytes(size_t bytes) {
   requirePossible(bytes);
-  if (void *cached = takeCachedBlock(bytes))
-    return std::memset(cached, 0, bytes);
+  if (void *cached = takeCachedBlock(bytes, /*zeroed=*/true))
+    return cached;
   return withHugePages(std::calloc(std::max<size_t>(bytes, 1), 1), bytes);
 }
 

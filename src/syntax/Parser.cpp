@@ -398,7 +398,8 @@ private:
   /// Round brackets after a name that is no function hold subscripts, or else were meant as a call.
   Expr roundAccess(const IndexUse &word) {
     if (upToClosingBracket().find_first_of("[(") != npos)
-      program.refuseAt(word.place, concat("unknown function '", word.name, "'"));
+      program.refuseAt(word.place, concat("unknown function '", word.name,
+                                          "'; an operand that gathers needs square brackets"));
     return access(word);
   }
 

@@ -103,12 +103,34 @@ void expandUpdate(Statement &statement) {
   statement.value = std::move(update);
 }
 
+/// A name in a subscript is an index, unless it is a number that `argmax` or `argmin` has found.
+void gatherByPlaces(Expr &access, const Names &places) {
+  for (Subscript &subscript : access.subscripts)
+    std::erase_if(subscript.terms, [&](const Subscript::Term &term) {
+      if (!places.contains(term.index.name))
+        return false;
+      subscript.gathers.push_back({access.arguments.size(), term.coefficient});
+      access.arguments.push_back(
+          {.kind = Kind::Access, .place = term.index.place, .name = term.index.name});
+      return true;
+    });
+}
+
 class Resolver {
 public:
   Resolver(Program &program, const Names &recurring) : program(program), recurring(recurring) {}
 
   void run() {
+    Names places;
     for (Statement &statement : program.statements) {
+      for (Expr *side : {&statement.value, statement.update.empty() ? nullptr : &statement.target})
+        if (side)
+          walk(*side, [&](Expr &access) { gatherByPlaces(access, places); });
+      if (statement.target.subscripts.empty())
+        walk(statement.value, [&](const Expr &expr) {
+          if (expr.findsPlace())
+            places.insert(statement.target.name);
+        });
       findIndexValues(statement);
       addImplicitSums(statement.value, statement.target);
       if (!statement.update.empty())
