@@ -1,5 +1,6 @@
 """A program with its operands and settings, and the comparison of its result with the oracle's."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 
@@ -8,11 +9,18 @@ import probe
 from probe import RefusedError, Sparse
 
 from differential.nodes import Access, Number, look_up, program
+from differential.recurrences import Recurrence
 from differential.relations import Points, Space
-from differential.values import ALWAYS, IF_REGROUPED, ROUNDINGS, is_inexact, widened
+from differential.values import (
+    ALWAYS,
+    DISTRIBUTION_LOSS,
+    IF_REGROUPED,
+    ROUNDINGS,
+    Values,
+    is_inexact,
+    widened,
+)
 
-# A product is distributed only while that costs less than this factor in the result as a whole.
-DISTRIBUTION_LOSS = 16
 # A result that stores more is far larger than its part that differs from the fill.
 MOST_ENTRIES = 10_000_000
 
@@ -29,6 +37,8 @@ class Case:
     budget: int
     # Entries arrive shuffled, and some as two that add up.
     is_jumbled: bool = False
+    # Words of the error that it must end in, if any.
+    refusal: str = ""
 
     def walk(self):
         return (node for result in self.results for node in result.walk())
@@ -53,9 +63,18 @@ class Case:
             index: size for index, size in self.sizes.items() if re.search(rf"\b{index}\b", text)
         }
 
-    def expected(self):
-        """For each result, the points where it may differ from its fill, and its values there."""
-        space = Space(self.sizes, self.budget)
+    def expected(self, recurrences=None):
+        """For each result, the points where it may differ from its fill, and its values there.
+
+        The recurrences among them read these arrays as their own. Without any, they read ones,
+        which shows what the oracle will cost.
+        """
+        space = Space(self.sizes, math.inf if recurrences else self.budget)
+        for result in self.results:
+            if isinstance(result, Recurrence):
+                space.spend(volume := space.volume(result.left))
+                own = recurrences[result.name] if recurrences else np.ones(volume, result.dtype)
+                space.known[result.name] = Values.exact(own.ravel())
         with np.errstate(all="ignore"):
             supports = [(result, result.support(space)) for result in self.results]
             return [(points, result.at(space, points)) for result, points in supports]
@@ -107,7 +126,18 @@ def judge(case, expected=None):
     try:
         results, paths = case.run()
     except RefusedError as error:
-        return Verdict(f"refused: {error}")
+        is_due = case.refusal and case.refusal in str(error)
+        return Verdict("", compared=1) if is_due else Verdict(f"refused: {error}")
+    if case.refusal:
+        return Verdict(f"accepted, though {case.refusal} a number that is out of range")
+    pairs = list(zip(case.results, results, strict=True))
+    for result, got in pairs:
+        shape = tuple(case.sizes[index] for index in result.left)
+        if (got.shape, got.values.dtype) != (shape, result.dtype):
+            fault = f"is {got.values.dtype} {got.shape}, not {result.dtype} {shape}"
+            return Verdict(f"{fault}, in {result.name}")
+    if recurrences := {x.name: got.dense() for x, got in pairs if isinstance(x, Recurrence)}:
+        expected = case.expected(recurrences)
     compared = 0
     for result, (points, wanted), got in zip(case.results, expected, results, strict=True):
         with np.errstate(all="ignore"):
@@ -120,9 +150,6 @@ def judge(case, expected=None):
 
 def _compare(case, result, points, wanted, got, paths):
     left, fill = result.left, result.fill
-    shape = tuple(case.sizes[index] for index in left)
-    if (got.shape, got.values.dtype) != (shape, result.dtype):
-        return Verdict(f"is {got.values.dtype} {got.shape}, not {result.dtype} {shape}")
     found, places = got.values, np.zeros((1, 0), int)
     if left:
         space = Space(case.sizes, 0)

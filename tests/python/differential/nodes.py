@@ -6,7 +6,7 @@ A node's `fill` is its value wherever it is not present, or None if it has no su
 
 import functools
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from probe import Sparse
@@ -19,7 +19,9 @@ SYMBOLS = {
     **{"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "less": "<"},
     **{"greater_equal": ">=", "equal": "==", "not_equal": "!=", "bitwise_and": "&"},
     **{"bitwise_or": "|", "floor_divide": "//", "remainder": "%"},
+    **{"less_equal": "<=", "greater": ">"},
 }
+COMPARISONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
 node = functools.partial(dataclass, frozen=True, eq=False)
 
 
@@ -28,6 +30,8 @@ class Node:
     fill = None
     # A plain number, whose type gives way to that of the operand beside it.
     is_weak = False
+    # Its parts hang together, so the shrinker must not take it apart.
+    is_sealed = False
 
     @functools.cached_property
     def free(self):
@@ -222,6 +226,8 @@ class Call(Node):
         texts = [part.text() for part in self.parts]
         if self.name in SYMBOLS:
             return f"({f' {SYMBOLS[self.name]} '.join(texts)})"
+        if self.name == "invert":
+            return f"(~{texts[0]})"
         if self.name == "square" and self.parts[0].dtype.kind != "b":
             return f"({texts[0]} ** 2)"
         return f"{self.name}({', '.join(texts)})"
@@ -283,7 +289,7 @@ class Call(Node):
         common = np.result_type(*(part.sample() for part in self.parts[skipped:]))
         if self.name in values.SMOOTH or self.name in ("divide", "square"):
             common = self.dtype
-        if self.name in ("less", "greater_equal", "equal", "not_equal") and common.kind in "iub":
+        if self.name in COMPARISONS and common.kind in "iub":
             common = np.dtype(np.int64)
         pairs = zip(given[skipped:], self.parts[skipped:], strict=True)
         arguments = [values.converted(x, part.dtype, common) for x, part in pairs]
@@ -410,6 +416,13 @@ class Statement(Node):
         return f"{self.text()} = {self.parts[0].text()}"
 
 
+def rebuilt(node, change):
+    """The tree with `change` applied to each node, from the leaves up."""
+    if node.parts:
+        node = replace(node, parts=tuple(rebuilt(part, change) for part in node.parts))
+    return change(node)
+
+
 def program(*results):
     nodes = (node for result in results for node in reversed(list(result.walk())))
     statements = {x.name: x.assignment() for x in nodes if isinstance(x, Statement)}
@@ -438,6 +451,9 @@ class Scatter(Node):
     def fill(self):
         return Values.exact(np.zeros(1, self.dtype), present=False)
 
+    def left(self):
+        return self.subscripts
+
     def _terms(self, space):
         terms = space.complete(ORIGIN, "".join(x.indices for x in self.subscripts))
         places = zip(self.dimensions, self.subscripts, strict=True)
@@ -464,7 +480,7 @@ class Update(Statement):
 
     def assignment(self):
         scatter = self.parts[0].parts[1]
-        left = ",".join(subscript.text() for subscript in scatter.subscripts)
+        left = ",".join(subscript.text() for subscript in scatter.left())
         return f"{self.name}[{left}] {SYMBOLS[self.parts[0].name]}= {scatter.parts[0].text()}"
 
 

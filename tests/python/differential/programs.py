@@ -146,6 +146,9 @@ class Drawer:
     def pick(self, items):
         return items[self.rng.integers(len(items))]
 
+    def weighted(self, shares):
+        return self.pick([name for name, share in shares.items() for _ in range(share)])
+
     def some(self, indices, count):
         return "".join(self.rng.permutation(list(indices))[:count])
 
@@ -413,7 +416,7 @@ class Drawer:
         if self.chance(0.05):
             return self.update()
         left = self.some(INDICES, self.pick([0, 1, 1, 2, 2, 2, 3]))
-        style = self.pick([style for style, share in STYLES.items() for _ in range(share)])
+        style = self.weighted(STYLES)
         if style == "any":
             value = self.expression(left, self.pick([1, 2, 2, 3]))
         elif style == "elementwise":

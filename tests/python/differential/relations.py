@@ -30,6 +30,8 @@ class Space:
 
     def __init__(self, sizes, budget):
         self.sizes, self.budget = sizes, budget
+        # For each recurrence, the elements that it reads of itself, in row-major order.
+        self.known = {}
 
     def spend(self, count):
         self.budget -= count
@@ -61,11 +63,15 @@ class Space:
         keys, wanted = self.keys(right, shared), self.keys(left, shared)
         order = np.argsort(keys, kind="stable")
         first, end = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
+        rows, matches = self.expand(first, end)
+        return Points(left.take(rows).columns | right.take(order[matches]).columns, len(rows))
+
+    def expand(self, first, end):
+        """For each member of these ranges, its range's number and itself."""
         counts = end - first
         self.spend(total := int(counts.sum()))
-        rows = np.repeat(np.arange(left.count), counts)
-        matches = order[np.arange(total) + (end - np.cumsum(counts))[rows]]
-        return Points(left.take(rows).columns | right.take(matches).columns, total)
+        rows = np.repeat(np.arange(len(counts)), counts)
+        return rows, np.arange(total) + (end - np.cumsum(counts))[rows]
 
     def complete(self, points, indices):
         """Adds every value of each index that the points lack."""

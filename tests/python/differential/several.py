@@ -158,8 +158,11 @@ class SeveralDrawer(Drawer):
         for term in terms:
             self.reduced(left, scope, self.pick([term, self.call("multiply", term, vector)]))
 
+    def draw_statements(self):
+        getattr(self, self.weighted(FAMILIES))()
+
     def results(self):
-        getattr(self, self.pick([x for x, share in FAMILIES.items() for _ in range(share)]))()
+        self.draw_statements()
         read = {node for x in self.assigned for node in x.parts[0].walk()}
         chosen = [x for x in self.assigned if x not in read or self.chance(0.6)]
         chosen += [x for x in self.statements if self.chance(0.5)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from probe import Sparse
 
-from differential.nodes import Access, Reduction, Statement, Update, program
+from differential.nodes import Access, Reduction, Statement, Update, program, rebuilt
 
 PLAIN_SETTINGS = {
     **{"threads": 1, "distribute": True, "search": True},
@@ -14,15 +14,8 @@ PLAIN_SETTINGS = {
 }
 
 
-def _rebuilt(node, change):
-    """The tree with `change` applied to each node, from the leaves up."""
-    if node.parts:
-        node = replace(node, parts=tuple(_rebuilt(part, change) for part in node.parts))
-    return change(node)
-
-
 def _changed(case, change, **others):
-    return replace(case, results=tuple(_rebuilt(x, change) for x in case.results), **others)
+    return replace(case, results=tuple(rebuilt(x, change) for x in case.results), **others)
 
 
 def _resized(node, sizes):
@@ -40,7 +33,9 @@ def _resized(node, sizes):
 
 def _simpler_tensors(tensor):
     if not isinstance(tensor, Sparse):
-        return [np.ones_like(tensor)] if (tensor != 1).any() else []
+        # Smaller subscripts let the dimension that they gather from shrink.
+        halved = [tensor // 2] if tensor.dtype.kind in "iu" and (tensor > 3).any() else []
+        return [np.ones_like(tensor)] * bool((tensor != 1).any()) + halved
     half, plain = len(tensor.values) // 2, "csr" if len(tensor.shape) == 2 else "csf"
     halves = [slice(half), slice(half, None)] if half else []
     simpler = [replace(tensor, points=tensor.points[x], values=tensor.values[x]) for x in halves]
@@ -49,7 +44,7 @@ def _simpler_tensors(tensor):
 
 
 def _simpler_trees(node):
-    for number, part in enumerate(node.parts):
+    for number, part in enumerate(() if node.is_sealed else node.parts):
         if not isinstance(node, Statement) and part.free <= node.free and not part.is_weak:
             yield part
         for simpler in () if isinstance(part, Statement) else _simpler_trees(part):
@@ -115,7 +110,8 @@ def _simpler_cases(case):
 def shrink(case, fails, attempts=300):
     """`fails` is asked of at most `attempts` simpler cases."""
     tried, is_stuck = 0, False
-    while attempts > 0:
+    # A simpler case may have lost the reason to be refused.
+    while attempts > 0 and not case.refusal:
         # After a success the list is taken up where it was, since what came before has just failed.
         candidates = list(filter(_is_consistent, _simpler_cases(case)))
         if tried >= len(candidates):

@@ -5,6 +5,7 @@ import collections
 import itertools
 import multiprocessing
 import os
+import re
 import resource
 import sys
 import time
@@ -15,6 +16,7 @@ import probe
 
 from differential import programs
 from differential.cases import Case, Verdict, judge
+from differential.constructs import ConstructDrawer
 from differential.relations import TooLargeError
 from differential.several import SeveralDrawer
 from differential.shrink import shrink
@@ -23,16 +25,24 @@ MEMORY_LIMIT = 4 << 30
 OUT_OF_TIME = "out of time"
 
 
-def draw(seed, scale, period):
-    """A case that the oracle can afford, and what it expects. The last seed of each period draws
-    several results.
+def _drawer_of(seed, only):
+    """Its class and its entropy. Every third seed draws constructs, and of the others every fifth
+    draws several results.
     """
-    whole_periods, place = divmod(seed, period)
-    is_last = place == period - 1
-    rng = np.random.default_rng([whole_periods, 1] if is_last else seed - whole_periods)
+    if only == "constructs" or (not only and seed % 3 == 1):
+        return ConstructDrawer, [seed, 2]
+    if only == "several":
+        return SeveralDrawer, [seed, 1]
+    return (SeveralDrawer, [seed // 5, 1]) if seed % 5 == 4 else (programs.Drawer, seed - seed // 5)
+
+
+def draw(seed, scale, only=""):
+    """A case that the oracle can afford, and what it expects."""
+    drawer, entropy = _drawer_of(seed, only)
+    rng = np.random.default_rng(entropy)
     while True:
         try:
-            case = (SeveralDrawer if is_last else programs.Drawer)(rng, scale).case()
+            case = drawer(rng, scale).case()
             return case, case.expected()
         except (programs.RedrawError, TooLargeError):
             continue
@@ -98,9 +108,9 @@ class Worker:
 
 
 class Soak:
-    def __init__(self, scale, time_limit, shrinks=True, only_several=False):
+    def __init__(self, scale, time_limit, shrinks=True, only=""):
         self.scale, self.time_limit, self.shrinks = scale, time_limit, shrinks
-        self.period = 1 if only_several else 5
+        self.only = only
         self.cases, self.compared, self.wrong, self.slow = 0, 0, {}, {}
         self.paths = collections.Counter(dict.fromkeys(probe.collect_paths(), 0))
 
@@ -121,7 +131,7 @@ class Soak:
                 self.paths.update(verdict.paths)
 
     def _one(self, worker, seed, report):
-        verdict = worker.judge((seed, self.scale, self.period))
+        verdict = worker.judge((seed, self.scale, self.only))
         if verdict.fault.startswith(OUT_OF_TIME):
             self.slow[seed] = verdict.fault
             report(f"seed {seed}: {verdict.fault}")
@@ -132,12 +142,15 @@ class Soak:
 
     def _explained(self, worker, seed, verdict):
         def kind(fault):
+            if fault.startswith("refused"):
+                # Shrinking easily makes a program that is refused for another, good reason.
+                return re.sub(r"'.*?'|[^a-z]", "", fault.splitlines()[0])
             return fault.split()[0].strip("0123456789") if fault else None
 
         def fails(simpler):
             return kind(worker.judge(simpler).fault) == kind(verdict.fault)
 
-        case = draw(seed, self.scale, self.period)[0]
+        case = draw(seed, self.scale, self.only)[0]
         # Many failures have one cause, and shrinking is slow.
         if self.shrinks and len(self.wrong) < 5:
             case = shrink(case, fails)
@@ -152,7 +165,11 @@ def main():
     parser.add_argument("--seed", type=int, default=0, help="of the first case")
     parser.add_argument("--time-limit", type=float, default=5, help="seconds for each case")
     parser.add_argument("--small", action="store_true", help="small cases with moved thresholds")
-    parser.add_argument("--several", action="store_true", help="only programs of several results")
+    for only, text in [
+        ("several", "only programs of several results"),
+        ("constructs", "only programs with keep, gathering, selections or recurrences"),
+    ]:
+        parser.add_argument(f"--{only}", action="store_const", const=only, dest="only", help=text)
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
@@ -160,7 +177,7 @@ def main():
     end = time.monotonic() + 60 * (options.minutes or (float("inf") if options.cases else 10))
     seeds = itertools.islice(itertools.count(options.seed), options.cases)
     scale = programs.SMALL if options.small else programs.TRUE
-    soak = Soak(scale, options.time_limit, not options.no_shrink, options.several)
+    soak = Soak(scale, options.time_limit, not options.no_shrink, options.only)
     soak.run(
         itertools.takewhile(lambda _: time.monotonic() < end, seeds),
         options.jobs,

@@ -59,7 +59,10 @@ def draw_points(rng, shape, count):
 def draw_dense(rng, shape, dtype, manner, specials):
     values = draw_values(rng, math.prod(shape), dtype, manner)
     sprinkle(rng, values, specials)
-    array = values.reshape(shape)
+    return laid_out(rng, values.reshape(shape))
+
+
+def laid_out(rng, array):
     layout = rng.choice(["rows", "rows", "rows", "columns", "strided"])
     if layout == "strided":
         return np.repeat(array[::-1], 2, 0)[::-2]

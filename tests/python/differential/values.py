@@ -6,6 +6,8 @@ import numpy as np
 
 # How many times its bound a value may be off: a few roundings for each operation.
 ROUNDINGS = 32
+# A product is distributed only while that costs less than this factor in the result as a whole.
+DISTRIBUTION_LOSS = 16
 # Why more than one answer is right: anyway, or if products were regrouped.
 ALWAYS, IF_REGROUPED = np.uint8(1), np.uint8(2)
 
@@ -33,6 +35,9 @@ class Values:
 
     def take(self, rows):
         return Values(*(field[rows] for field in vars(self).values()))
+
+    def followed_by(self, other):
+        return Values(*map(np.append, vars(self).values(), vars(other).values()))
 
 
 def widened(array):
