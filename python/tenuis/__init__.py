@@ -5,7 +5,18 @@ Write algebra as if every tensor were dense; Tenuis runs code that visits only t
 
 from tenuis import _core, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
 from tenuis._creation import asarray, eye, from_coords, random, read, write
-from tenuis._functions import concatenate, einsum, stack, tensordot, transpose, where
+from tenuis._diagonals import diags
+from tenuis._functions import (
+    concatenate,
+    einsum,
+    keep,
+    solve_triangular,
+    stack,
+    tensordot,
+    topk,
+    transpose,
+    where,
+)
 from tenuis._jit import jit
 from tenuis._kernel import Kernel, compile, evaluate, set_num_threads
 from tenuis._tensor import Tensor
@@ -17,16 +28,20 @@ __all__ = [
     "asarray",
     "compile",
     "concatenate",
+    "diags",
     "einsum",
     "evaluate",
     "eye",
     "from_coords",
     "jit",
+    "keep",
     "random",
     "read",
     "set_num_threads",
+    "solve_triangular",
     "stack",
     "tensordot",
+    "topk",
     "transpose",
     "where",
     "write",

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tenuis import _computing, _foreign, _indexing, _restructuring, _steps
+from tenuis import _choosing, _computing, _foreign, _graph, _indexing, _restructuring, _steps
 from tenuis._computing import Axes
 from tenuis._foreign import NUMBERS, Shape
 
@@ -36,6 +36,12 @@ def wrap(result: Any) -> Any:
     return wrapped
 
 
+def _node_or_same(thing: Any) -> Any:
+    """The graph node behind a traced array; anything else as it is."""
+    is_traced = isinstance(thing, ArrayMethods) and isinstance(thing._data, _graph.Node)
+    return thing._data if is_traced else thing
+
+
 def _is_operand(thing: object) -> bool:
     return isinstance(thing, ArrayMethods) or _foreign.is_array_like(thing)
 
@@ -60,7 +66,7 @@ def _both(ufunc: np.ufunc) -> tuple[Callable[["ArrayMethods", Any], Any], ...]:
 
 
 def _require_output(out: Any, operands: list[Any]) -> None:
-    if out is not None and (not isinstance(out, np.ndarray) or _computing.is_traced(operands)):
+    if out is not None and (not isinstance(out, np.ndarray) or _graph.is_traced(operands)):
         raise TypeError("'out' must be a NumPy array, and cannot be used under jit")
 
 
@@ -158,8 +164,13 @@ class ArrayMethods:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:
-        """Takes integers, slices, `None`, `...` and at most one array of integers or booleans."""
-        return wrap(_indexing.index(self._data, key))
+        """Takes integers, slices, `None`, `...` and arrays of integers or booleans, as NumPy does.
+
+        Part of a sparse tensor is a sparse copy. Only single elements are dense: `A[i, j]` is a
+        scalar, and `A[rows, columns]` a NumPy vector.
+        """
+        keys = key if isinstance(key, tuple) else (key,)
+        return wrap(_indexing.index(self._data, [_node_or_same(x) for x in keys]))
 
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *inputs: Any, out: Any = (None,), **options: Any
@@ -223,6 +234,17 @@ class ArrayMethods:
     def max(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """The greatest element over the axes; NaN if any is."""
         return _reduce(np.maximum, self._data, axis, None, out, keepdims)
+
+    def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Any:
+        """The place of the least element, as for `argmax`."""
+        return into(out, _choosing.place_of(np.minimum, self._data, axis, keepdims), "same_kind")
+
+    def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Any:
+        """The place of the greatest element along the axis, or among all in row-major order.
+
+        Absent entries count. The first of equals wins, and so does the first NaN.
+        """
+        return into(out, _choosing.place_of(np.maximum, self._data, axis, keepdims), "same_kind")
 
     def any(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """Whether any element over the axes is true."""

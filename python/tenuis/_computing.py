@@ -13,8 +13,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from tenuis import _graph, _steps
 from tenuis._core import Handle
 from tenuis._foreign import NUMBERS, dense_array
-from tenuis._graph import Node
-from tenuis._restructuring import rearrange
+from tenuis._graph import Node, is_traced
+from tenuis._restructuring import expand_dims
 from tenuis._steps import Kind, Step, TypeRule
 
 Axes = int | Sequence[int] | None
@@ -25,10 +25,6 @@ _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.g
 _USUAL_RULE = TypeRule()
 
 
-def is_traced(operands: Sequence[Any]) -> bool:
-    return any(isinstance(operand, Node) for operand in operands)
-
-
 def kind_of(operand: Any, is_constant: bool = False) -> Kind:
     if type(operand) not in NUMBERS:
         return Kind(operand.shape, operand.dtype)
@@ -37,7 +33,7 @@ def kind_of(operand: Any, is_constant: bool = False) -> Kind:
     return Kind((), type(operand), repr(operand) if is_written else None)
 
 
-def _strong(operand: Any) -> Any:
+def strong(operand: Any) -> Any:
     """In a product or a reduction, NumPy takes a plain number for an array."""
     if isinstance(operand, Node) and isinstance(operand.dtype, type):
         return _graph.call(np.asarray, [operand], (), np.dtype(operand.dtype))
@@ -55,8 +51,8 @@ def _run(step: Step, *operands: Any) -> Any:
 def apply(step: Step, operands: Sequence[Any], takes_fill_from_number: bool = False) -> Any:
     if not is_traced(operands):
         return _run(step, *operands)
-    has_source = bool(step.shape) and _graph.has_sparse_source(*operands)
-    may_be_sparse = _graph.may_be_sparse(step.shape, operands)
+    may_be_sparse = _graph.may_give_sparse(step, operands)
+    has_source = may_be_sparse or (bool(step.shape) and _graph.has_sparse_source(*operands))
     has_late_fill = may_be_sparse and takes_fill_from_number
     node = _graph.Computed(
         step.shape, step.dtype, operands, has_source, step, may_be_sparse, has_late_fill
@@ -113,9 +109,9 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
 
 
 def _for_loop(ufunc: np.ufunc, operands: Sequence[Any], rule: TypeRule) -> list[Any]:
-    strong = list(map(_strong, operands))
-    loop = rule.loop(ufunc, tuple(map(kind_of, strong)))
-    return [converted(x, dtype) for x, dtype in zip(strong, loop, strict=False)]
+    arrays = list(map(strong, operands))
+    loop = rule.loop(ufunc, tuple(map(kind_of, arrays)))
+    return [converted(x, dtype) for x, dtype in zip(arrays, loop, strict=False)]
 
 
 def function_call(name: str, dtype: np.dtype[Any], *operands: Any) -> Any:
@@ -126,7 +122,7 @@ def where(condition: Any, x: Any, y: Any) -> Any:
     dtypes = (kind_of(operand).dtype for operand in (x, y))
     dtype = np.result_type(*(known() if isinstance(known, type) else known for known in dtypes))
     _require_held((x, y), dtype)
-    chosen = function_call("where", dtype, _strong(condition), x, y)
+    chosen = function_call("where", dtype, strong(condition), x, y)
     if _has_traced_number((condition, x, y)):
         chosen.has_chosen_fill = chosen.may_be_sparse
     return chosen
@@ -134,24 +130,21 @@ def where(condition: Any, x: Any, y: Any) -> Any:
 
 def reduction_type(ufunc: np.ufunc, x: Any, out: np.dtype[Any]) -> np.dtype[Any]:
     """The type in which NumPy reduces into an output of that type."""
-    dtypes = (out, _strong(x).dtype, None)
+    dtypes = (out, strong(x).dtype, None)
     return ufunc.resolve_dtypes(dtypes, reduction=True, casting="unsafe")[0]
 
 
 def reduce(ufunc: np.ufunc, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
-    x = _strong(x)
+    x = strong(x)
     everything = range(len(x.shape))
     axes = tuple(sorted(everything if axis is None else normalize_axis_tuple(axis, len(x.shape))))
     wanted = None if dtype is None else np.dtype(dtype)
     result = apply(_steps.reduction(ufunc, kind_of(x), axes, wanted), [x])
-    if not keepdims:
-        return result
-    kept = iter(everything)
-    return rearrange(result, tuple(None if own in axes else next(kept) for own in everything))
+    return expand_dims(result, axes) if keepdims else result
 
 
 def mean(x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
-    x = _strong(x)
+    x = strong(x)
     wanted = np.dtype(dtype or (x.dtype if x.dtype.kind in "fc" else np.float64))
     total = reduce(np.add, x, axis, np.float32 if wanted == np.float16 else wanted, keepdims)
     axes = range(len(x.shape)) if axis is None else normalize_axis_tuple(axis, len(x.shape))
@@ -166,12 +159,12 @@ def matmul(left: Any, right: Any) -> Any:
 
 
 def einsum_step(subscripts: str, operands: Sequence[Any]) -> tuple[Step, list[Any]]:
-    strong = [_strong(operand) for operand in operands]
-    return _steps.einsum(subscripts, tuple(map(kind_of, strong))), strong
+    arrays = [strong(operand) for operand in operands]
+    return _steps.einsum(subscripts, tuple(map(kind_of, arrays))), arrays
 
 
 def tensordot(left: Any, right: Any, axes: Any) -> Any:
-    left, right = _strong(left), _strong(right)
+    left, right = strong(left), strong(right)
     if isinstance(axes, int | np.integer):
         axes = range(-axes, 0), range(axes)
     mine = normalize_axis_tuple(axes[0], len(left.shape), "the left operand's axes")
@@ -190,7 +183,7 @@ def cast(x: Any, dtype: Any) -> Any:
     """A copy. A tensor keeps its format."""
     wanted = np.dtype(dtype)
     if isinstance(x, Node):
-        return function_call(wanted.name, wanted, _strong(x))
+        return function_call(wanted.name, wanted, strong(x))
     if not isinstance(x, Handle):
         return np.asarray(x).astype(wanted)
     fill = np.asarray(x.fill if wanted.kind in "bc" else x.fill.real)

@@ -36,8 +36,11 @@ class Handle:
     def entries(self) -> tuple[_Array, _Array]:
         """Copies of the coordinates, a row for each dimension, and of the values."""
 
-    def select(self, keys: list[int | range | _Array], /) -> Handle:
-        """Keys must be in range, and at most one an array, which holds int64."""
+    def fibre(self, point: list[int | None], /) -> Handle:
+        """The sparse vector along the one axis that has None; without any, the element."""
+
+    def part(self, axis: int, begin: int, end: int, /) -> Handle | None:
+        """A copy of that range in the same format; None unless it is one run of the first level."""
 
     def transpose(self, axes: Sequence[int], /) -> Handle: ...
     def with_fill(self, fill: _Array, /) -> Handle: ...
@@ -74,6 +77,11 @@ def from_arrays(
 def from_coords(
     coords: list[_Array], values: _Array, shape: Sequence[int], format: str, fill: _Array, /
 ) -> Handle: ...
+def join(parts: list[Handle], axis: int, /) -> Handle | None:
+    """None unless the parts have one format and type, and the axis is that of their first level.
+    The result has the first part's fill.
+    """
+
 def read(
     path: str | os.PathLike[str], format: str, dtype: np.dtype[Any] | None
 ) -> tuple[Handle, list[str]]:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from tenuis import _core, _foreign
+from tenuis import _core, _foreign, _steps
 from tenuis._core import Handle
-from tenuis._foreign import Array
+from tenuis._foreign import Array, Shape
 from tenuis._restructuring import as_shape
 from tenuis._tensor import Tensor, tensor_of
 
@@ -61,33 +61,95 @@ def asarray(
     return tensor_of(handle.astype(handle.dtype) if copy else handle)
 
 
+def _columns_of(coords: Any, rank: int) -> tuple[list[Array], int]:
+    """The coordinates in each dimension, and the number of entries."""
+    is_listed = isinstance(coords, list | tuple) and all(type(x) is np.ndarray for x in coords)
+    if is_listed and len({(x.shape, x.dtype) for x in coords}) == 1:  # Stacking would copy them.
+        rows: Any = [_foreign.dense_array("coords", x) for x in coords]
+        shape, dtype = (len(rows), *rows[0].shape), rows[0].dtype
+    else:
+        rows = _foreign.dense_array("coords", coords)
+        shape, dtype = rows.shape, rows.dtype
+    if len(shape) != 2 or shape[0] != rank:
+        raise ValueError(f"'coords' must have shape ({rank}, entries), not {shape}")
+    if math.prod(shape) > 0 and dtype.kind not in "iu":
+        raise TypeError(f"'coords' must hold integers, not {dtype}")
+    return [np.ascontiguousarray(row, dtype if shape[1] else np.int64) for row in rows], shape[1]
+
+
+def _require_refillable(out: Any, shape: Shape, dtype: Any, format: str, fill: Array) -> None:
+    if not isinstance(out, Tensor):
+        raise TypeError(f"'out' must be a Tensor, not a {type(out).__name__}")
+    if out.shape != shape:
+        raise ValueError(f"'out' has shape {out.shape}, not {shape}")
+    if format and not out._data.is_in(format):
+        raise ValueError(f"'out' has the format {out.format}, not {format}")
+    if not np.array_equal(out.fill, fill.astype(out.dtype), equal_nan=True):
+        raise ValueError(f"'out' has the fill {out.fill}, but 'fill' is {fill}")
+    if not np.can_cast(dtype, out.dtype, "same_kind"):
+        raise TypeError(f"'values' holds {dtype}, which 'out' of {out.dtype} cannot take")
+
+
+@_steps.cached
+def _refilling(rank: int, dtype: np.dtype[Any], format: str) -> tuple[_core.Kernel, ...]:
+    """Kernels that give zeros on a pattern, add listed entries to a tensor, and copy one."""
+    at = [f"i{axis}" for axis in range(rank)]
+    old, new = _steps.element("out", at), _steps.element("new", at)
+    listed = _steps.element("out", [f"coords_{axis}[entry]" for axis in range(rank)])
+    return (
+        _steps.kernel_for(f"{new} = keep(stored({old}), {dtype.name}(0))", format),
+        _steps.kernel_for(f"{listed} += {dtype.name}(values[entry])"),
+        _steps.kernel_for(f"{old} = {new}"),
+    )
+
+
+def _refill(out: Handle, columns: list[Array], values: Array) -> None:
+    clear, add, copy = _refilling(out.ndim, out.dtype, out.exact_format)
+    if out.fill != 0 or out.is_dense:  # Sums start from zero, and what is not listed is the fill.
+        values = values.astype(out.dtype)
+        new = _core.from_coords(columns, values, out.shape, "", np.asarray(out.fill))
+        copy.run_into({"new": new}, _foreign.dense_array, out)
+        return
+    operands = {f"coords_{axis}": column for axis, column in enumerate(columns)}
+    zeros = clear.run({"out": out}, _foreign.dense_array)
+    add.run_into({"out": zeros, "values": values, **operands}, _foreign.dense_array, out)
+
+
 def from_coords(
     coords: ArrayLike,
     values: ArrayLike,
     shape: Sequence[int],
     format: str | None = None,
     fill: complex = 0,
+    *,
+    out: Tensor | None = None,
 ) -> Tensor:
     """Copies entries, given in any order; duplicates add up.
 
     `coords` has shape (rank, entries), and `values` one value for each entry or one for all.
     Without a format a matrix is `csr`, or `dcsr` if most rows are empty, and others are `csf`.
+
+    `out` is a tensor of that shape and fill, which keeps its pattern and gets these entries in
+    place of its values. Nothing is sorted then, so this is the way to assemble a matrix again. An
+    entry outside the pattern raises ValueError, and leaves `out` as it was.
     """
-    table, sizes = _foreign.dense_array("coords", coords), as_shape(shape)
+    sizes, text = as_shape(shape), _format_text(format)
+    columns, count = _columns_of(coords, len(sizes))
     numbers = _foreign.dense_array("values", values)
-    if table.ndim != 2 or len(table) != len(sizes):
-        raise ValueError(f"'coords' must have shape ({len(sizes)}, entries), not {table.shape}")
-    if table.size > 0 and table.dtype.kind not in "iu":
-        raise TypeError(f"'coords' must hold integers, not {table.dtype}")
-    if numbers.shape not in ((), table.shape[1:]):
-        raise ValueError(f"'values' must have shape {table.shape[1:]}, not {numbers.shape}")
-    columns = list(np.ascontiguousarray(table, table.dtype if table.size else np.int64))
-    flat = np.ascontiguousarray(np.broadcast_to(numbers, table.shape[1:]))
+    if numbers.shape not in ((), (count,)):
+        raise ValueError(f"'values' must have shape {(count,)}, not {numbers.shape}")
+    flat = np.ascontiguousarray(np.broadcast_to(numbers, count))
     absent = _foreign.dense_array("fill", fill)
+    if out is not None:
+        _require_refillable(out, sizes, flat.dtype if count else bool, text, absent)
     try:
-        return tensor_of(_core.from_coords(columns, flat, sizes, _format_text(format), absent))
+        if out is None:
+            return tensor_of(_core.from_coords(columns, flat, sizes, text, absent))
+        _refill(out._data, columns, flat)
+        return out
     except ValueError as error:
-        raise ValueError(f"'coords' cannot make this tensor: {error}") from None
+        aim = "make this tensor" if out is None else "refill 'out'"
+        raise ValueError(f"'coords' cannot {aim}: {error}") from None
 
 
 def random(

@@ -67,6 +67,46 @@ class Called(Node):
     function: Callable[..., Any]
 
 
+@dataclass(eq=False, kw_only=True)
+class Moved(Computed):
+    """A selection or a join, which is either a statement or a call. `_fusing` chooses."""
+
+    call: Called
+    source_count: int
+    """The inputs start with so many tensors, whose entries it moves."""
+    formats: Sequence[str]
+    """The sparse formats that the statement's result keeps."""
+    is_view: bool
+    """Whether the call copies nothing."""
+    is_given_sparse: bool
+    """Whether its entries are all those of sparse arguments and constants."""
+    follows_computing: bool
+    """Whether an input comes from a statement that does more than move entries."""
+
+
+def in_order(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
+    """The nodes that lead from the arguments to the outputs, each after its inputs."""
+    seen, order = set(arguments), list[Node]()
+
+    def visit(node: Any) -> None:
+        if not isinstance(node, Node) or node in seen:
+            return
+        if type(node) is Node:
+            raise ValueError("a traced value was used outside the call that made it")
+        seen.add(node)
+        for source in node.inputs:
+            visit(source)
+        order.append(node)
+
+    for output in outputs:
+        visit(output)
+    return order
+
+
+def is_traced(operands: Sequence[Any]) -> bool:
+    return any(isinstance(operand, Node) for operand in operands)
+
+
 def has_sparse_source(*operands: Any) -> bool:
     return any(
         not x.is_dense if isinstance(x, Handle) else isinstance(x, Node) and x.has_sparse_source
@@ -80,21 +120,33 @@ def has_chosen_fill(operand: Any) -> bool:
     return isinstance(operand, Computed) and operand.has_chosen_fill
 
 
-def may_be_sparse(shape: Shape, inputs: Sequence[Any]) -> bool:
-    """Whether a statement's result can be, in any formats. A vector is only by way of another."""
-    for source in inputs if shape else ():
-        base = source
-        while isinstance(base, Rearranged):
-            base = base.inputs[0]
-        is_sparse = base.may_be_sparse if isinstance(base, Computed) else has_sparse_source(base)
-        if is_sparse and (len(shape) > 1 or len(base.shape) == 1):
-            return True
-    return False
+def base_of(operand: Any) -> Any:
+    while isinstance(operand, Rearranged):
+        operand = operand.inputs[0]
+    return operand
+
+
+def may_be_sparse(operand: Any) -> bool:
+    base = base_of(operand)
+    return base.may_be_sparse if isinstance(base, Computed) else has_sparse_source(base)
+
+
+def may_give_sparse(step: _steps.Step, inputs: Sequence[Any]) -> bool:
+    """Whether the result can be sparse, in any formats of the inputs. For that the sparse ones
+    must have two of its indices, unless one of them is a vector.
+    """
+    restricted = set[str]()
+    for source, subscripts in zip(inputs, step.subscripts, strict=True):
+        if step.shape and may_be_sparse(source):
+            if len(base_of(source).shape) == 1:
+                return True
+            restricted.update(subscripts)
+    return len(restricted.intersection(step.left)) > 1 or step.drops_entries
 
 
 def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dtype: Any) -> Any:
     """Calls the function now, or records the call if an operand is traced."""
-    if any(isinstance(operand, Node) for operand in operands):
+    if is_traced(operands):
         return Called(
             shape, dtype, operands, bool(shape) and has_sparse_source(*operands), function
         )

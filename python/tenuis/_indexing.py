@@ -1,37 +1,16 @@
-"""Indexing by integers, slices, `None`, `...` and one index array, by NumPy's rules."""
+"""Indexing by integers, slices, `None`, `...` and arrays, by NumPy's rules."""
 
-import functools
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from tenuis import _graph
-from tenuis._foreign import Array
-from tenuis._restructuring import is_sparse, rearrange, reshape, to_numpy
-
-Key = int | range | Array
-
-
-def _checked(key: Any, axis: int, size: int) -> Key:
-    """Positions from 0 up, all in range."""
-    if isinstance(key, slice):
-        taken = range(*key.indices(size))
-        return taken if len(taken) > 1 else range(taken[0], taken[0] + 1) if taken else range(0)
-    if isinstance(key, int):
-        extremes = [key]
-    elif key.dtype == bool:
-        if key.shape != (size,):
-            raise IndexError(
-                f"a mask of shape {key.shape} does not suit axis {axis} of size {size}"
-            )
-        return np.flatnonzero(key)
-    else:
-        extremes = [int(key.min()), int(key.max())] if key.size else []
-    for index in extremes:
-        if not -size <= index < size:
-            raise IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")
-    return key % size if isinstance(key, int) else np.mod(key.astype(np.int64), max(size, 1))
+from tenuis import _graph, _steps
+from tenuis._foreign import Shape
+from tenuis._graph import Node
+from tenuis._restructuring import rearrange, reshape
+from tenuis._selecting import Key, Listed, Selection, in_range, select
 
 
 def _plain(key: Any) -> Any:
@@ -39,6 +18,13 @@ def _plain(key: Any) -> Any:
         return key
     if isinstance(key, int | np.integer) and not isinstance(key, bool):
         return operator.index(key)
+    if isinstance(key, Node):
+        if np.dtype(key.dtype).kind not in "iu":
+            raise IndexError(
+                f"a traced index must hold integers, not {np.dtype(key.dtype)}; the size of what a "
+                "mask selects is not known under jit, so use tenuis.keep or tenuis.where"
+            )
+        return key
     array = np.asarray(key) if isinstance(key, list | tuple | range | np.ndarray) else None
     if array is not None and array.ndim == 0 and array.dtype.kind in "iu":
         return int(array)
@@ -50,58 +36,100 @@ def _plain(key: Any) -> Any:
     return array
 
 
-def _selected(keys: list[Key], x: Any) -> Any:
-    """Each key acts on its own axis, and an array leaves that axis where it is."""
-    if is_sparse(x):
-        result = x.select(keys)
-        return result if result.ndim else to_numpy(result)[()]
-    array = to_numpy(x)
-    for axis, key in reversed(list(enumerate(keys))):
-        if isinstance(key, range):
-            piece = slice(key.start, key.stop if key.stop >= 0 else None, key.step)
-            array = array[(slice(None),) * axis + (piece,)]
-        else:
-            array = array[(slice(None),) * axis + (key,)]
-    return array
+def _range_of(key: slice, size: int) -> range:
+    taken = range(*key.indices(size))
+    return taken if len(taken) > 1 else range(taken[0], taken[0] + 1) if taken else range(0)
 
 
-def index(x: Any, given: Any) -> Any:
-    keys = [_plain(key) for key in (given if isinstance(given, tuple) else (given,))]
-    advanced = [place for place, key in enumerate(keys) if isinstance(key, int | np.ndarray)]
+def _unmasked(key: Any, axis: int, size: int) -> Any:
+    if key.dtype != bool:
+        return key
+    if key.shape != (size,):
+        raise IndexError(f"a mask of shape {key.shape} does not suit axis {axis} of size {size}")
+    return np.flatnonzero(key)
+
+
+def _common_shape(arrays: Sequence[Any]) -> Shape:
+    if len(arrays) < 2:
+        return tuple(arrays[0].shape) if arrays else ()
+    try:
+        return _steps.broadcast_shape([array.shape for array in arrays])
+    except ValueError:
+        shapes = ", ".join(str(array.shape) for array in arrays)
+        raise IndexError(f"index arrays of the shapes {shapes} do not broadcast") from None
+
+
+def _listed(arrays: Sequence[Any], shape: Shape) -> list[tuple[Listed, Any]]:
+    """Each array without the dimensions that it broadcasts, so that `np.ix_` gives vectors."""
+    starts = [len(shape) - len(x.shape) for x in arrays]
+    spans = [
+        [own for own, size in enumerate(x.shape, start) if size != 1]
+        for x, start in zip(arrays, starts, strict=True)
+    ]
+    # A dimension of size 1 stays in one array, if possible in one that has no other.
+    for own in (own for own, size in enumerate(shape) if size == 1):
+        having = (span for span, start in zip(spans, starts, strict=True) if start <= own)
+        min(having, key=len).append(own)
+    results = []
+    for x, start, span in zip(arrays, starts, map(sorted, spans), strict=True):
+        axes = tuple(own - start for own in span)
+        dimensions = tuple(span) or (None,) * bool(x.shape)
+        results.append((Listed(dimensions), rearrange(x, axes or (None,))))
+    return results
+
+
+def index(x: Any, given: Sequence[Any]) -> Any:
+    keys, sizes = [_plain(key) for key in given], x.shape
+    advanced = [at for at, key in enumerate(keys) if isinstance(key, int | np.ndarray | Node)]
     are_apart = bool(advanced) and advanced[-1] - advanced[0] >= len(advanced)
     ellipses = [place for place, key in enumerate(keys) if key is ...]
     used = sum(key is not None and key is not ... for key in keys)
-    if used > len(x.shape) or len(ellipses) > 1:
-        raise IndexError(f"too many indices for a tensor of rank {len(x.shape)}")
-    if sum(isinstance(key, np.ndarray) for key in keys) > 1:
-        raise IndexError("at most one index may be an array")
+    if used > len(sizes) or len(ellipses) > 1:
+        raise IndexError(f"too many indices for a tensor of rank {len(sizes)}")
     gap = ellipses[0] if ellipses else len(keys)
-    keys[gap : gap + 1] = [slice(None)] * (len(x.shape) - used)
+    keys[gap : gap + 1] = [slice(None)] * (len(sizes) - used)
 
-    selection: list[Key] = []
-    sizes: list[int] = []
-    axes: list[int | None] = []
-    array_place, array_shape = None, ()
+    selected: list[Key] = []
+    arrays: dict[int, Any] = {}
+    is_new: list[bool] = []  # For each dimension of the result that is not the arrays'.
+    place = None
     for key in keys:
+        axis = len(selected)
         if key is None:
-            axes.append(None)
-            continue
-        key = _checked(key, len(selection), x.shape[len(selection)])
-        if isinstance(key, np.ndarray):
-            array_place, array_shape, key = len(axes), key.shape, key.ravel()
-        selection.append(key)
-        if not isinstance(key, int):
-            axes.append(len(sizes))
-            sizes.append(len(key))
+            is_new.append(True)
+        elif isinstance(key, slice):
+            is_new.append(False)
+            selected.append(_range_of(key, sizes[axis]))
+        elif isinstance(key, int):
+            selected.append(in_range(key, axis, sizes[axis]))
+        else:
+            place = len(is_new) if place is None and key.shape else place
+            arrays[axis] = _unmasked(key, axis, sizes[axis])
+            selected.append(Listed(()))
 
-    wholes = zip(selection, map(range, x.shape), strict=True)
-    if not all(isinstance(key, range) and key == whole for key, whole in wholes):
-        x = _graph.call(functools.partial(_selected, selection), [x], tuple(sizes), x.dtype)
-    if array_place is None:
-        return rearrange(x, tuple(axes))
+    is_whole = selected == list(map(range, sizes))
+    if not (is_whole or arrays or any(is_new)):
+        return select(x, Selection(tuple(selected), ()), ())
+    listed_shape = array_shape = _common_shape(list(arrays.values()))
+    lists = [axis for axis, array in arrays.items() if array.shape]
+    if len(lists) == 1 and len(array_shape) > 1 and _graph.may_be_sparse(x):
+        # Taken as one list, it leaves the tensor its format.
+        arrays[lists[0]] = reshape(arrays[lists[0]], -1)
+        listed_shape = arrays[lists[0]].shape
+    listed = _listed(list(arrays.values()), listed_shape)
+    for axis, (key, array) in zip(arrays, listed, strict=True):
+        selected[axis], arrays[axis] = key, array
+    selection = Selection(tuple(selected), listed_shape)
+    if not is_whole:
+        x = select(x, selection, list(arrays.values()))
+
+    first, count = selection.listed_place, len(listed_shape)
+    others = iter([*range(first), *range(first + count, len(x.shape))])
+    axes = [None if own else next(others) for own in is_new]
     # NumPy counts integers as arrays here, and puts the dimensions of arrays that lie apart first.
-    if are_apart:
-        axes.insert(0, axes.pop(array_place))
-        array_place = 0
+    place = 0 if are_apart or place is None else place
+    axes[place:place] = range(first, first + count)
     x = rearrange(x, tuple(axes))
-    return reshape(x, (*x.shape[:array_place], *array_shape, *x.shape[array_place + 1 :]))
+    if listed_shape == array_shape:
+        return x
+    return reshape(x, (*x.shape[:place], *array_shape, *x.shape[place + 1 :]))

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
-from tenuis import _foreign, _graph, _restructuring
+from tenuis import _foreign, _fusing, _graph, _restructuring
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._graph import Node
 from tenuis._schedule import Schedule
@@ -41,7 +41,7 @@ class Traced(ArrayMethods):
 
 
 ArrayMethods._faces |= dict.fromkeys(
-    (Node, _graph.Computed, _graph.Rearranged, _graph.Called), Traced
+    (Node, _graph.Computed, _graph.Moved, _graph.Rearranged, _graph.Called), Traced
 )
 
 
@@ -92,10 +92,17 @@ class _Trace:
         leaves: list[Any] = []
         _map_leaves(leaves.append, self._result)
         outputs = [leaf._data for leaf in leaves if isinstance(leaf, Traced)]
-        self.schedule = Schedule(arguments, outputs)
+        self._graph = _fusing.Graph(arguments, outputs)
+        self._schedules: dict[_fusing.Storage, Schedule] = {}
+
+    def schedule_for(self, operands: list[Any]) -> Schedule:
+        storage = self._graph.storage_of(operands)
+        if storage not in self._schedules:
+            self._schedules[storage] = self._graph.schedule_for(storage)
+        return self._schedules[storage]
 
     def run(self, operands: list[Any]) -> Any:
-        values = map(wrap, self.schedule.run(operands))
+        values = map(wrap, self.schedule_for(operands).run(operands))
         return _map_leaves(lambda x: next(values) if isinstance(x, Traced) else x, self._result)
 
 
@@ -155,7 +162,7 @@ def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> A
         """The plan for such arguments: loops, conversions, temporaries, threads, estimated cost."""
         operands: list[Any] = []
         if trace := trace_for(args, kwargs, operands):
-            return trace.schedule.explain(operands)
+            return trace.schedule_for(operands).explain(operands)
         raise TypeError("explain needs values, which the arguments of a traced function lack")
 
     vars(compiled)["explain"] = explain

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from tenuis import _computing, _creation, _functions, _graph, _restructuring
+from tenuis import _choosing, _computing, _creation, _functions, _graph, _restructuring
 from tenuis._array import ArrayMethods, into, unwrap, wrap
 from tenuis._tensor import Tensor
 
@@ -43,11 +43,20 @@ def _einsum(
 
 
 def _take(a: Any, indices: Any, axis: int | None = None) -> Any:
-    if np.asarray(indices).dtype == bool:  # Here they are numbers, and no mask.
-        indices = np.asarray(indices, int)
+    array = indices if isinstance(indices, ArrayMethods) else np.asarray(indices)
+    if array.dtype == bool:  # Here they are numbers, and no mask.
+        indices = array.astype(int)
     if axis is None:
         return a.reshape(-1)[indices]
     return a[*[slice(None)] * normalize_axis_index(axis, a.ndim), indices]
+
+
+def _ix(*lists: Any) -> tuple[Any, ...]:
+    if any(np.ndim(x) != 1 for x in lists):
+        raise ValueError("np.ix_ takes vectors")
+    arrays: list[Any] = [x if isinstance(x, ArrayMethods) else np.ix_(x)[0] for x in lists]
+    axes = range(len(lists))
+    return tuple(np.expand_dims(x, [*axes[:n], *axes[n + 1 :]]) for n, x in enumerate(arrays))
 
 
 def _dot(a: Any, b: Any) -> Any:
@@ -135,6 +144,8 @@ ArrayMethods._numpy_functions |= {
     np.amax: _method("max"),
     np.amin: _method("min"),
     np.array_equal: lambda a1, a2: np.shape(a1) == np.shape(a2) and bool(np.equal(a1, a2).all()),
+    np.argmax: _method("argmax"),
+    np.argmin: _method("argmin"),
     np.around: _round,
     np.can_cast: lambda from_, to, casting="safe": np.can_cast(from_.dtype, to, casting),
     np.clip: _clip,
@@ -149,6 +160,7 @@ ArrayMethods._numpy_functions |= {
     np.hstack: lambda tup: _functions.concatenate(tup, min(np.ndim(tup[0]) - 1, 1)),
     np.imag: lambda val: val.imag,
     np.isclose: _isclose,
+    np.ix_: _ix,
     np.moveaxis: _moveaxis,
     np.ndim: lambda a: a.ndim,
     np.ones_like: _filled_like(1),
@@ -167,6 +179,8 @@ ArrayMethods._numpy_functions |= {
     np.take: _take,
     np.tensordot: _functions.tensordot,
     np.transpose: _functions.transpose,
+    np.tril: lambda m, k=0: wrap(_choosing.triangle(m._data, k, is_lower=True)),
+    np.triu: lambda m, k=0: wrap(_choosing.triangle(m._data, k, is_lower=False)),
     np.vstack: _vstack,
     np.where: _functions.where,
     np.zeros_like: _filled_like(0),

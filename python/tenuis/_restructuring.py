@@ -1,4 +1,4 @@
-"""Operations that move entries and compute nothing. Operands are as in `_computing`."""
+"""Giving the same elements other axes or another shape. Operands are as in `_computing`."""
 
 import functools
 import math
@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_tuple
 
-from tenuis import _core, _graph
+from tenuis import _core, _graph, _moving, _steps
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape, dense_array
+from tenuis._steps import element
 
 
 def is_sparse(x: Any) -> bool:
@@ -30,20 +31,6 @@ def as_shape(sizes: Any) -> Shape:
     if any(abs(size) >= 2**63 for size in shape):
         raise ValueError(f"the shape {shape} has a size of 2^63 or more")
     return shape
-
-
-def _from_entries(coords: Sequence[Array], values: Array, shape: Shape, like: Handle) -> Any:
-    """In the format of `like`, if that suits the shape at no greater cost."""
-    if not shape:
-        return values.sum(dtype=values.dtype) if len(values) else like.fill
-    keeps = like.format in ("coo", "csf") or (
-        len(shape) == 2
-        and like.format in ("csr", "csc", "dcsr", "dcsc")
-        and max(shape) <= 4 * (max(like.shape) + len(values))
-    )
-    columns = [np.ascontiguousarray(column, np.int64) for column in coords]
-    format = like.format if keeps and like.ndim > 1 else ""
-    return _core.from_coords(columns, values, shape, format, np.asarray(like.fill))
 
 
 def rearrange(x: Any, axes: tuple[int | None, ...]) -> Any:
@@ -80,22 +67,83 @@ def expand_dims(x: Any, axis: int | Sequence[int]) -> Any:
     return rearrange(x, tuple(None if own in new else next(old) for own in range(rank)))
 
 
+def _long_axes(shape: Shape) -> list[int]:
+    return [axis for axis, size in enumerate(shape) if size != 1]
+
+
+def _matching_axes(old: Shape, new: Shape) -> tuple[int | None, ...] | None:
+    """The axes for `rearrange`, if the shapes differ only in axes of size 1."""
+    before, after = _long_axes(old), _long_axes(new)
+    if [old[axis] for axis in before] != [new[axis] for axis in after]:
+        return None
+    return tuple(map(dict(zip(after, before, strict=True)).get, range(len(new))))
+
+
+@_steps.cached
+def _rearranging(rank: int, axes: tuple[int | None, ...], format: str) -> _core.Kernel:
+    left = [f"u{own}" if axis is None else f"i{axis}" for own, axis in enumerate(axes)]
+    old = [f"i{axis}" if axis in axes else "0" for axis in range(rank)]
+    return _steps.kernel_for(f"{element('y', left)} = {element('x', old)}", format)
+
+
+@_steps.cached
+def _renumbering(rank: int, new_rank: int, dtype: str, format: str) -> _core.Kernel:
+    """For each new dimension, a tensor that holds each entry's coordinate in it."""
+    at = [f"i{axis}" for axis in range(rank)]
+    flat = "uint64(" + " + ".join([*(f"{i} * stride_{i}" for i in at[:-1]), at[-1]]) + ")"
+    statements = []
+    for axis in range(new_rank):
+        coordinate = flat if axis == new_rank - 1 else f"{flat} // step_{axis}"
+        coordinate = coordinate if axis == 0 else f"{coordinate} % size_{axis}"
+        value = f"keep(stored({element('x', at)}), {dtype}({coordinate}))"
+        statements.append(f"{element(f'y{axis}', at)} = {value}")
+    results = ", ".join(f"y{axis}" for axis in range(new_rank))
+    kernel = _steps.kernel_for("\n".join([*statements, f"return {results}"]))
+    return kernel.with_formats([format] * new_rank)
+
+
+def _renumbered(x: Handle, shape: Shape) -> tuple[list[Array], Array]:
+    """The entries under another shape: their coordinates in each dimension, and their values."""
+    if x.format not in (*_moving.PLAIN_FORMATS, "coo"):
+        x = x.asformat("csf")
+    operands: dict[str, Any] = {"x": x}
+    for axis in range(x.ndim - 1):
+        operands[f"stride_i{axis}"] = math.prod(x.shape[axis + 1 :])
+    for axis in range(1, len(shape)):
+        operands[f"step_{axis - 1}"] = math.prod(shape[axis:])
+        operands[f"size_{axis}"] = shape[axis]
+    dtype = "int32" if max(shape) < 2**31 else "int64"
+    results = _renumbering(x.ndim, len(shape), dtype, x.exact_format).run(operands, dense_array)
+    tensors = results if len(shape) > 1 else [results]
+    return [tensor.arrays()[-1] for tensor in tensors], x.arrays()[-1]
+
+
+def _renumbered_exactly(x: Handle, shape: Shape) -> tuple[list[Array], Array]:
+    """The same with Python's integers, for a tensor of 2^63 elements or more."""
+    coords, values = x.entries()
+    flat: Array = np.zeros(len(values), object)
+    for row, size in zip(coords, x.shape, strict=True):
+        flat = flat * size + row.astype(object)
+    columns: list[Array] = []
+    for size in reversed(shape):
+        columns.insert(0, (flat % size).astype(np.int64))
+        flat //= size
+    return columns, values
+
+
 def _reshaped(shape: Shape, x: Any) -> Any:
     if not is_sparse(x):
         return to_numpy(x).reshape(shape)
-    coords, values = x.entries()
-    if [size for size in shape if size != 1] == [size for size in x.shape if size != 1]:
-        kept = (row for row, size in zip(coords, x.shape, strict=True) if size != 1)
-        columns = [np.zeros(len(values), int) if size == 1 else next(kept) for size in shape]
-        return _from_entries(columns, values, shape, x)
-    flat: Array = np.zeros(len(values), np.int64 if math.prod(x.shape) < 2**63 else object)
-    for row, size in zip(coords, x.shape, strict=True):
-        flat = flat * size + row.astype(flat.dtype, copy=False)
-    columns = []
-    for size in reversed(shape):
-        columns.insert(0, flat % size)
-        flat //= size
-    return _from_entries(columns, values, shape, x)
+    if not shape:
+        return to_numpy(x).reshape(())[()]
+    format = _moving.format_like(x, shape, x.nnz)
+    if x.nnz == 0:
+        return _moving.empty_like(x, shape, format)
+    if (axes := _matching_axes(x.shape, shape)) is not None:
+        kernel = _rearranging(x.ndim, axes, format or "csf")
+        return _moving.settled(kernel.run({"x": x}, dense_array), format)
+    renumbered = _renumbered if math.prod(x.shape) < 2**63 else _renumbered_exactly
+    return _core.from_coords(*renumbered(x, shape), shape, format, np.asarray(x.fill))
 
 
 def reshape(x: Any, sizes: Any) -> Any:
@@ -106,54 +154,8 @@ def reshape(x: Any, sizes: Any) -> Any:
         raise ValueError(f"a tensor of shape {x.shape} cannot be given the shape {as_shape(sizes)}")
     if shape == x.shape:
         return x
+    # A program would make a dense vector of a sparse matrix's only row.
+    is_dense_node = isinstance(x, _graph.Node) and bool(shape) and not _graph.may_be_sparse(x)
+    if is_dense_node and x.shape and (axes := _matching_axes(x.shape, shape)) is not None:
+        return rearrange(x, axes)
     return _graph.call(functools.partial(_reshaped, shape), [x], shape, x.dtype)
-
-
-def _concatenated(axis: int, shape: Shape, dtype: np.dtype[Any], *parts: Any) -> Any:
-    sparse = [part for part in parts if is_sparse(part)]
-    if not sparse:
-        return np.concatenate([to_numpy(part) for part in parts], axis, dtype=dtype)
-    fills = np.array([part.fill for part in sparse], dtype)
-    if len(np.unique(fills)) > 1:
-        raise ValueError(f"sparse tensors with different fills cannot be joined: {fills.tolist()}")
-    fill, start, all_coords, all_values = fills[0, ...], 0, [], []
-    for part in parts:
-        if not is_sparse(part):
-            array = dense_array("operand", to_numpy(part).astype(dtype, copy=False))
-            part = _core.dense(array).with_fill(fill).asformat("coo")
-        coords, values = part.entries()
-        coords[axis] += start
-        start += part.shape[axis]
-        all_coords.append(coords)
-        all_values.append(values)
-    values = np.concatenate(all_values, dtype=dtype)
-    return _from_entries(list(np.concatenate(all_coords, 1)), values, shape, sparse[0])
-
-
-def concatenate(parts: Sequence[Any], axis: int | None) -> Any:
-    if not parts:
-        raise ValueError("there are no tensors to join")
-    if axis is None:
-        parts, axis = [reshape(part, -1) for part in parts], 0
-    first = parts[0].shape
-    axis = normalize_axis_index(axis, len(first))
-    for number, part in enumerate(parts):
-        if len(part.shape) != len(first) or any(
-            own != axis and size != first[own] for own, size in enumerate(part.shape)
-        ):
-            raise ValueError(
-                f"operand {number} has shape {part.shape} and operand 0 has {first}, but they may "
-                f"differ only along axis {axis}"
-            )
-    shape = as_shape((*first[:axis], sum(part.shape[axis] for part in parts), *first[axis + 1 :]))
-    dtype = np.result_type(*(part.dtype for part in parts))
-    return _graph.call(functools.partial(_concatenated, axis, shape, dtype), parts, shape, dtype)
-
-
-def stack(parts: Sequence[Any], axis: int) -> Any:
-    for number, part in enumerate(parts):
-        if part.shape != parts[0].shape:
-            raise ValueError(
-                f"operand {number} has shape {part.shape}, but operand 0 has {parts[0].shape}"
-            )
-    return concatenate([expand_dims(part, axis) for part in parts], axis)

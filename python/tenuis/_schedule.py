@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tenuis import _core, _steps
 from tenuis._foreign import dense_array
-from tenuis._graph import Called, Computed, Node, Rearranged
+from tenuis._graph import Called, Computed, Node, Rearranged, in_order
 from tenuis._restructuring import rearrange
 
 
@@ -18,6 +18,7 @@ class _Program:
         self._roots, self._needed = set(roots), needed
         self._names: dict[int, str] = {}
         self._statements: list[str] = []
+        self._sizes: dict[str, int] = {}
         self.operands: dict[str, Any] = {}
         self.fill_sources: set[int] = set()
         """The ids of the numbers on which the fill of a sparse statement may depend."""
@@ -26,7 +27,7 @@ class _Program:
 
     def compile(self) -> _core.Kernel:
         text = "\n".join([*self._statements, f"return {', '.join(self._results)}"])
-        return _steps.kernel_for(text, distribute=self.may_distribute)
+        return _steps.kernel_for(text, distribute=self.may_distribute, sizes=self._sizes)
 
     def _element(self, reader: Computed, source: Any, subscripts: Sequence[str]) -> str:
         if isinstance(source, Rearranged) and (source.shape or not reader.has_late_fill):
@@ -36,18 +37,22 @@ class _Program:
             return self._element(reader, base, outer)
         if reader.may_be_sparse and not subscripts:
             self.fill_sources.add(id(source))
-        return _steps.element(self._name_of(source), subscripts)
+        return _steps.fill_in(
+            _steps.element(self._name_of(source), subscripts),
+            lambda n: self._element(reader, reader.inputs[n], reader.step.subscripts[n]),
+        )
 
     def _name_of(self, source: Any) -> str:
         if id(source) in self._names:
             return self._names[id(source)]
         if isinstance(source, Computed) and (source in self._roots or source not in self._needed):
             self.may_distribute &= source.may_distribute
-            elements = [""] * len(source.inputs)
-            for n in source.step.names.values():
-                elements[n] = self._element(source, source.inputs[n], source.step.subscripts[n])
+            step, elements = source.step, [""] * len(source.inputs)
+            for n in _steps.operands_in(step.right):
+                elements[n] = self._element(source, source.inputs[n], step.subscripts[n])
             name = f"v{len(self._statements)}"
-            self._statements.append(source.step.statement(name, elements))
+            self._statements.append(step.statement(name, step.right.format(*elements)))
+            self._sizes |= step.sizes(name, step.left)
         else:
             name = f"a{len(self.operands)}"
             self.operands[name] = source
@@ -57,20 +62,7 @@ class _Program:
 
 def _needed_nodes(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
     """Those whose whole value is needed, and not just their statement; each after its inputs."""
-    seen, needed, order = set(arguments), set(outputs), list[Node]()
-
-    def visit(node: Any) -> None:
-        if not isinstance(node, Node) or node in seen:
-            return
-        if type(node) is Node:
-            raise ValueError("a traced value was used outside the call that made it")
-        seen.add(node)
-        for source in node.inputs:
-            visit(source)
-        order.append(node)
-
-    for output in outputs:
-        visit(output)
+    needed, order = set(outputs), in_order(arguments, outputs)
     for node in reversed(order):
         inputs = [source for source in node.inputs if isinstance(source, Node)]
         if isinstance(node, Called) or (isinstance(node, Rearranged) and node in needed):

@@ -1,10 +1,11 @@
 """Array operations as statements of index notation, worked out from shapes and types alone."""
 
 import functools
+import itertools
 import re
 import string
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +15,10 @@ from tenuis import _core
 from tenuis._foreign import MAX_RANK, Shape
 
 Subscripts = tuple[str, ...]
-_cached = functools.lru_cache(maxsize=2048)
+cached = functools.lru_cache(maxsize=2048)
+
+OWN_NAME = "@"
+"""In a step, it stands for the name that the statement assigns."""
 
 
 class Kind(NamedTuple):
@@ -48,23 +52,53 @@ class Step:
     right: str
     """`{n}` stands for the element of operand n."""
     subscripts: tuple[Subscripts, ...]
+    """Those of each operand. They may hold `{n}` too, and then gather."""
+    sized: Subscripts = ()
+    """The indices on the left whose size no operand tells. `sized_index` names them."""
+    drops_entries: bool = False
+    """Whether the result may be sparse although every operand is dense."""
 
-    def statement(self, name: str, elements: Sequence[str]) -> str:
-        return f"{element(name, self.left)} = {self.right.format(*elements)}"
+    def statement(self, name: str, right: str) -> str:
+        return f"{element(name, self.left)} = {right}".replace(OWN_NAME, name)
+
+    def sizes(self, name: str, indices: Subscripts) -> dict[str, int]:
+        """The sizes of these indices on the left, in the statement that assigns that name."""
+        return {
+            index.replace(OWN_NAME, name): size
+            for index, size in zip(self.left, self.shape, strict=True)
+            if index in indices and OWN_NAME in index
+        }
 
     @functools.cached_property
     def names(self) -> dict[str, int]:
         """The operands that are not literals, and their places."""
-        return {f"a{n}": n for n in range(len(self.subscripts)) if f"{{{n}}}" in self.right}
+        templates = "".join(itertools.chain([self.right], *self.subscripts))
+        return {f"a{n}": n for n in operands_in(templates)}
 
     @functools.cached_property
     def text(self) -> str:
-        elements = [element(f"a{n}", subscripts) for n, subscripts in enumerate(self.subscripts)]
-        return self.statement("result", elements)
+        def element_of(n: int) -> str:
+            return fill_in(element(f"a{n}", self.subscripts[n]), element_of)
+
+        return self.statement("result", fill_in(self.right, element_of))
 
     @functools.cached_property
     def kernel(self) -> _core.Kernel:
-        return kernel_for(self.text)
+        return self.kernel_giving("")
+
+    def kernel_giving(self, format: str) -> _core.Kernel:
+        return kernel_for(self.text, format, sizes=self.sizes("result", self.sized))
+
+
+def operands_in(template: str) -> list[int]:
+    return sorted({int(field) for _, field, _, _ in string.Formatter().parse(template) if field})
+
+
+def fill_in(template: str, element_of: Callable[[int], str]) -> str:
+    """Asks only for the elements that the template holds."""
+    used = operands_in(template)
+    count = max(used, default=-1) + 1
+    return template.format(*(element_of(n) if n in used else "" for n in range(count)))
 
 
 def element(name: str, subscripts: Sequence[str]) -> str:
@@ -76,16 +110,29 @@ def _index(number: int, size: int) -> str:
     return f"u{number}" if size == 1 else f"i{number}"
 
 
-def _indices(shape: Shape) -> Subscripts:
+def indices_of(shape: Shape) -> Subscripts:
     return tuple(_index(number, size) for number, size in enumerate(shape))
 
 
-def kernel_for(text: str, format: str = "", distribute: bool = True) -> _core.Kernel:
-    return _core.compile(text, format, dict.fromkeys(re.findall(r"\bu\d+\b", text), 1), distribute)
+def sized_index(number: int) -> str:
+    """Sizes are given by name for a whole program, so no other statement has this index."""
+    return f"{OWN_NAME}_i{number}"
 
 
-def _cast(text: str, own: Any, wanted: np.dtype[Any]) -> str:
+def kernel_for(
+    text: str, format: str = "", distribute: bool = True, sizes: Mapping[str, int] | None = None
+) -> _core.Kernel:
+    ones = dict.fromkeys(re.findall(r"\bu\d+\b", text), 1)
+    return _core.compile(text, format, {**ones, **(sizes or {})}, distribute)
+
+
+def cast_text(text: str, own: Any, wanted: np.dtype[Any]) -> str:
     return text if isinstance(own, type) or own == wanted else f"{wanted.name}({text})"
+
+
+def zero_unless(condition: str, text: str, dtype: np.dtype[Any]) -> str:
+    """`keep` drops the other entries, and `where` puts zeros there if the fill is not zero."""
+    return f"where({condition}, keep({condition}, {text}), {dtype.name}(0))"
 
 
 def _term(number: int, kind: Kind) -> str:
@@ -104,9 +151,9 @@ def broadcast_shape(shapes: Sequence[Shape]) -> Shape:
     return tuple(result)
 
 
-def _pointwise(right: str, dtype: np.dtype[Any], kinds: Sequence[Kind]) -> Step:
+def pointwise(right: str, dtype: np.dtype[Any], kinds: Sequence[Kind]) -> Step:
     shape = broadcast_shape([kind.shape for kind in kinds])
-    left = _indices(shape)
+    left = indices_of(shape)
     subscripts = tuple(
         tuple(
             left[axis] if size == shape[axis] else "0"
@@ -155,32 +202,32 @@ def _loop_term(number: int, kinds: Sequence[Kind], wanted: np.dtype[Any]) -> str
     is_alone = all(isinstance(kind.dtype, type) for kind in kinds)
     if isinstance(own, type) and (is_alone or np.result_type(wanted, own()) != wanted):
         return f"{wanted.name}({term})"
-    return _cast(term, own, wanted)
+    return cast_text(term, own, wanted)
 
 
-@_cached
+@cached
 def ufunc_call(ufunc: np.ufunc, kinds: tuple[Kind, ...], rule: TypeRule) -> Step:
     *loop, dtype = rule.loop(ufunc, kinds)
     terms = [_loop_term(number, kinds, wanted) for number, wanted in enumerate(loop)]
     if spelling := _SPELLINGS.get(ufunc.__name__):
-        return _pointwise(spelling.format(*terms, type=dtype.name), dtype, kinds)
-    return _pointwise(f"{ufunc.__name__}({', '.join(terms)})", dtype, kinds)
+        return pointwise(spelling.format(*terms, type=dtype.name), dtype, kinds)
+    return pointwise(f"{ufunc.__name__}({', '.join(terms)})", dtype, kinds)
 
 
-@_cached
+@cached
 def function_call(name: str, dtype: np.dtype[Any], kinds: tuple[Kind, ...]) -> Step:
     """A function of the notation that is no ufunc, such as `where` or a cast."""
     terms = (_term(n, kind) for n, kind in enumerate(kinds))
-    return _pointwise(f"{name}({', '.join(terms)})", dtype, kinds)
+    return pointwise(f"{name}({', '.join(terms)})", dtype, kinds)
 
 
-@_cached
+@cached
 def reduction(
     ufunc: np.ufunc, kind: Kind, axes: tuple[int, ...], dtype: np.dtype[Any] | None
 ) -> Step:
     name, result = REDUCTIONS[ufunc], ufunc.reduce(np.zeros(1, kind.dtype), dtype=dtype).dtype
-    indices = _indices(kind.shape)
-    right = _cast("{0}", kind.dtype, result) if dtype is not None or not axes else "{0}"
+    indices = indices_of(kind.shape)
+    right = cast_text("{0}", kind.dtype, result) if dtype is not None or not axes else "{0}"
     if axes:
         working = result
         if name in ("sum", "prod") and result == np.float16:
@@ -188,13 +235,13 @@ def reduction(
         elif name in ("sum", "prod") and result.kind in "biu":
             working = np.dtype(np.uint64 if result.kind == "u" else np.int64)
         reduced = ",".join(indices[axis] for axis in axes)
-        right = _cast(f"{name}({reduced}: {right})", working, result)
+        right = cast_text(f"{name}({reduced}: {right})", working, result)
     kept = [axis for axis in range(len(indices)) if axis not in axes]
     shape = tuple(kind.shape[axis] for axis in kept)
     return Step(shape, result, tuple(indices[axis] for axis in kept), right, (indices,))
 
 
-@_cached
+@cached
 def einsum(subscripts: str, kinds: tuple[Kind, ...]) -> Step:
     inputs, output, sizes, dtype, right = _core.translate_einsum(
         subscripts, [kind.shape for kind in kinds], [kind.dtype.newbyteorder("=") for kind in kinds]
@@ -205,7 +252,7 @@ def einsum(subscripts: str, kinds: tuple[Kind, ...]) -> Step:
     return Step(tuple(sizes[label] for label in output), dtype, left, right, tuple(elements))
 
 
-@_cached
+@cached
 def matmul(left: Kind, right: Kind) -> Step:
     if not left.shape or not right.shape or left.shape[-1] != right.shape[-2:][0]:
         raise ValueError(
@@ -217,7 +264,7 @@ def matmul(left: Kind, right: Kind) -> Step:
     return einsum(f"...{rows}k,...k{columns}->...{rows}{columns}", (left, right))
 
 
-@_cached
+@cached
 def tensordot(left: Kind, right: Kind, pairs: tuple[tuple[int, int], ...]) -> Step:
     for mine, theirs in pairs:
         if left.shape[mine] != right.shape[theirs]:

@@ -16,8 +16,8 @@ def programs(monkeypatch):
     """For each program that is made, whether it may distribute."""
     made, kernel_for = [], _steps.kernel_for
 
-    def recording(text, format="", distribute=True):
-        kernel = kernel_for(text, format, distribute)
+    def recording(text, format="", distribute=True, sizes=None):
+        kernel = kernel_for(text, format, distribute, sizes)
         made.append(distribute)
         return kernel
 
@@ -68,7 +68,7 @@ def normalised(A, x):
         (sparse_vector, 2),
         (lambda A, x: (A.sum(axis=0), (A * A).sum(axis=0), A.T, (2 * A).T, x), 1),
         (lambda A, x: (A[2:] @ x, A @ x, x[::2].sum()), 1),
-        (sliced, 2),
+        (sliced, 1),
         (centred, 3),
         (normalised, 2),
     ],

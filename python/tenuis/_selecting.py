@@ -1,0 +1,254 @@
+"""Taking part of a tensor, given one key for each of its axes. `_indexing` makes the keys."""
+
+import functools
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tenuis import _computing, _fusing, _graph, _moving, _steps
+from tenuis._core import Handle
+from tenuis._foreign import Array, Shape
+from tenuis._graph import Node
+from tenuis._restructuring import is_sparse, to_numpy
+from tenuis._steps import Kind, Step
+
+_INT64 = np.dtype(np.int64)
+_MOST_ROWS_SEARCHED = 10_000
+"""A column of more rows than this is found faster by compiled code."""
+
+
+class Listed(NamedTuple):
+    """A key whose coordinates are in an array. Such arrays broadcast together."""
+
+    dimensions: tuple[int | None, ...]
+    """For each dimension of the array, which of the common ones it is; None if it broadcasts. With
+    none at all the key is a traced integer, which comes as an array of one element.
+    """
+
+
+Key = int | range | Listed
+
+
+class Selection(NamedTuple):
+    """The result has a dimension for each range, and the arrays' in the place of the first."""
+
+    keys: tuple[Key, ...]
+    listed_shape: Shape
+
+    @property
+    def shape(self) -> Shape:
+        sizes = [len(key) for key in self.keys if isinstance(key, range)]
+        sizes[self.listed_place : self.listed_place] = self.listed_shape
+        return tuple(sizes)
+
+    @property
+    def listed_place(self) -> int:
+        place = 0
+        for key in self.keys:
+            if isinstance(key, Listed) and key.dimensions:
+                break
+            place += isinstance(key, range)
+        return place
+
+    @property
+    def lists(self) -> list[Listed]:
+        return [key for key in self.keys if isinstance(key, Listed) and key.dimensions]
+
+    @property
+    def lists_elements(self) -> bool:
+        """Whether it is like `A[rows, columns]`, which is dense."""
+        return len(self.lists) > 1 and len(self.shape) == 1
+
+
+def in_range(index: int, axis: int, size: int) -> int:
+    if not -size <= index < size:
+        raise IndexError(f"index {index} is out of bounds for axis {axis} with size {size}")
+    return index % size
+
+
+def _all_in_range(axis: int, size: int, indices: Any) -> Array:
+    array = to_numpy(indices)
+    if not array.size:
+        return array.astype(np.int64)
+    least = int(array.min())
+    in_range(least, axis, size)
+    in_range(int(array.max()), axis, size)
+    array = np.ascontiguousarray(array, np.int64)
+    return np.where(array < 0, array + size, array) if least < 0 else array
+
+
+def _listed_axes(selection: Selection) -> list[int]:
+    return [axis for axis, key in enumerate(selection.keys) if isinstance(key, Listed)]
+
+
+@_steps.cached
+def _gathering(x: Kind, selection: Selection) -> Step:
+    """The operands are x, the arrays, and the other keys' first coordinates. These are not read
+    from the selection, so that all slices of one length share the step.
+    """
+    shape, first, count = selection.shape, selection.listed_place, len(selection.listed_shape)
+    left = tuple(map(_steps.sized_index, range(len(shape))))
+    listed, others = left[first : first + count], iter(left[:first] + left[first + count :])
+    operands = [
+        tuple("0" if own is None else listed[own] for own in key.dimensions) or ("0",)
+        for key in selection.keys
+        if isinstance(key, Listed)
+    ]
+    arrays, subscripts, sized = iter(range(1, len(operands) + 1)), [], []
+    for key, size in zip(selection.keys, x.shape, strict=True):
+        if isinstance(key, Listed):
+            subscripts.append(f"{{{next(arrays)}}}")
+        elif key == range(size):
+            subscripts.append(next(others))
+        else:
+            operands.append(("0",))
+            subscripts.append(f"{{{len(operands)}}}")
+            if isinstance(key, range):
+                sized.append(next(others))
+                subscripts[-1] += f" + {key.step} * {sized[-1]}"
+    return Step(shape, x.dtype, left, "{0}", (tuple(subscripts), *operands), tuple(sized))
+
+
+def _statement(x: Any, selection: Selection, arrays: Sequence[Any]) -> tuple[Step, list[Any]]:
+    keys, starts = list(selection.keys), []
+    for axis, (key, size) in enumerate(zip(keys, x.shape, strict=True)):
+        if isinstance(key, int):
+            starts.append(_moving.offset(key))
+            keys[axis] = 0
+        elif isinstance(key, range) and key != range(size):
+            starts.append(_moving.offset(key.start))
+            keys[axis] = range(0, len(key) * key.step, key.step)
+    step = _gathering(Kind(x.shape, x.dtype), Selection(tuple(keys), selection.listed_shape))
+    return step, [x, *arrays, *starts]
+
+
+def _from_dense(array: Array, selection: Selection, arrays: Sequence[Array]) -> Any:
+    basic: list[Any] = []
+    for key in selection.keys:
+        if isinstance(key, range):
+            basic.append(slice(key.start, key.stop if key.stop >= 0 else None, key.step))
+        else:
+            basic.append(key if isinstance(key, int) else slice(None))
+    view = array[tuple(basic)]
+    if not arrays:
+        return view
+    # With their axes side by side, NumPy leaves the arrays' dimensions in that place.
+    rest = [key for key in selection.keys if not isinstance(key, int)]
+    axes = [axis for axis, key in enumerate(rest) if isinstance(key, Listed)]
+    view = np.moveaxis(view, axes, range(axes[0], axes[0] + len(axes)))
+    spread = (
+        x.reshape(
+            [n if own in key.dimensions else 1 for own, n in enumerate(selection.listed_shape)]
+        )
+        for x, key in zip(arrays, selection.lists, strict=True)
+    )
+    return view[*[slice(None)] * axes[0], *spread]
+
+
+@functools.cache
+def _format_of_part(format: str) -> str:
+    """Blocks and groups need not fit a part of the same rank. Other levels do."""
+    if "batch" in format:
+        return "csf"
+    return "" if re.search(r"^bsr|^nm|floordiv|structured", format) else format
+
+
+def _run_of(x: Handle, axis: int, key: range) -> Handle | None:
+    if key == range(x.shape[axis]):
+        return x
+    return x.part(axis, key.start, key.stop) if key.step == 1 else None
+
+
+def _copied_runs(x: Handle, keys: Sequence[Key], format: str) -> Any:
+    """An element, a fibre or a run of the first level, which need no compiled code; else None."""
+    ranges = [(axis, key) for axis, key in enumerate(keys) if isinstance(key, range)]
+    point = [key if isinstance(key, int) else None for key in keys]
+    if not ranges:
+        return to_numpy(x.fibre(point))[()]
+    if len(ranges) == len(keys):
+        cut = [(axis, key) for axis, key in ranges if key != range(x.shape[axis])]
+        return _run_of(x, *cut[0]) if len(cut) == 1 and x.format == format else None
+    if len(ranges) > 1:
+        return None
+    ((axis, key),) = ranges
+    if len(key) > _MOST_ROWS_SEARCHED and x.part(axis, 0, 0) is not None:
+        return None
+    # Cutting first spares a column's search the other rows.
+    if (run := _run_of(x, axis, key)) is not None:
+        return run.fibre(point)
+    return _run_of(x.fibre(point), 0, key) if key.step == 1 else None
+
+
+def _from_sparse(x: Handle, selection: Selection, arrays: Sequence[Array]) -> Any:
+    shape = selection.shape
+    if selection.lists_elements:
+        return _computing.apply(*_statement(x, selection, arrays))
+    format = _format_of_part(x.format) if len(shape) == x.ndim else ""
+    if 0 in shape:
+        return _moving.empty_like(x, shape, format)
+    if not arrays and (copy := _copied_runs(x, selection.keys, format)) is not None:
+        return copy
+    return _moving.run(*_statement(x, selection, arrays), format)
+
+
+def _taken(x: Any, selection: Selection, arrays: Sequence[Array]) -> Any:
+    if is_sparse(x):
+        return _from_sparse(x, selection, arrays)
+    return _from_dense(to_numpy(x), selection, arrays)
+
+
+def _selected(selection: Selection, x: Any, *indices: Any) -> Any:
+    if not indices:
+        return _taken(x, selection, ())
+    keys, arrays = list(selection.keys), []
+    for axis, given in zip(_listed_axes(selection), indices, strict=True):
+        array = _all_in_range(axis, x.shape[axis], given)
+        if keys[axis] == Listed(()):
+            keys[axis] = array.item()
+        else:
+            arrays.append(array)
+    return _taken(x, Selection(tuple(keys), selection.listed_shape), arrays)
+
+
+def _as_subscripts(axis: int, size: int, indices: Any) -> Any:
+    """Coordinates from 0 up. An array that a program computes is checked where it is read."""
+    if not isinstance(_graph.base_of(indices), _graph.Computed) or _graph.may_be_sparse(indices):
+        checked = functools.partial(_all_in_range, axis, size)
+        if not isinstance(indices, Node):
+            return checked(indices)
+        return _graph.Called(indices.shape, _INT64, [indices], False, checked)
+    wrapped = f"where({{0}} < 0, int64({{0}}) + {size}, int64({{0}}))"
+    step = _steps.pointwise(wrapped, _INT64, [Kind(indices.shape, indices.dtype)])
+    return _computing.apply(step, [indices])
+
+
+def _keeps_each_axis(selection: Selection) -> bool:
+    """Whether each axis gives one dimension of its own, so that a statement's result is sparse."""
+    listed = [own for key in selection.lists for own in key.dimensions]
+    is_one_each = listed == list(range(len(selection.lists)))
+    return is_one_each and len(selection.shape) == len(selection.keys)
+
+
+def select(x: Any, selection: Selection, indices: Sequence[Any]) -> Any:
+    """`indices` holds the array of each listed key. They may count from the end."""
+    if not _graph.is_traced([x, *indices]):
+        return _selected(selection, x, *indices)
+    shape = selection.shape
+    indices = [given if isinstance(given, Node) else given.copy() for given in indices]
+    is_dense = not shape or selection.lists_elements or not _graph.may_be_sparse(x)
+    arrays = [
+        _as_subscripts(axis, x.shape[axis], given)
+        for axis, given in zip(_listed_axes(selection), indices, strict=True)
+    ]
+    has_source = bool(shape) and _graph.has_sparse_source(x) and not selection.lists_elements
+    function = functools.partial(_selected, selection)
+    call = _graph.Called(shape, x.dtype, [x, *indices], has_source, function)
+    # A number that its own program computes would make dense whatever takes it for a fill.
+    if 0 in shape or not (shape or indices) or not (is_dense or _keeps_each_axis(selection)):
+        return call
+    step, inputs = _statement(call.inputs[0], selection, arrays)
+    if indices:  # A statement makes a first level that follows a list dense.
+        return _fusing.moved(call, step, inputs, 1, is_dense, formats=("csr", "csc"))
+    return _fusing.moved(call, step, inputs, 1, is_dense, is_view=is_dense)
