@@ -80,6 +80,8 @@ GRID = ((5, 1, 6), (7, 0, 5))
         "r = argmax(i: sum(j: A[i,j] * x[j]))",
         "r = sum(i: argmin(j: sum(k: A[i,k] * X[k,j])))",
         "s[i] = argmax(j: X[i,j]); r[i] = A[i, s[i]]",
+        "s = argmax(i: x[i]); r[j] = A[s,j] + s",
+        "s = argmin(i: x[i]); X[s,j] += x[j]",
         "R[i,j] = top(j: A[i,j], 3)",
         "R[i,j] = top(i: X[i,j], count)",
         "R[i,j] = top(j: keep(i != j, sum(k: A[i,k] * A[j,k])), count)",

@@ -174,6 +174,7 @@ def test_out_of_range_leaves_every_output_as_it_was(subscript):
         ("y[i] = x[p[i]]", v, TypeError, "'p' is a subscript, so .* it holds float64"),
         ("y[i] = x[p[i]]", r > 3, TypeError, "'p' is a subscript, so .* it holds bool"),
         ("y[i] = x[p[i]]", tn.asarray(r, "csf"), TypeError, "'p' is a subscript, so .* is sparse"),
+        ("y(i) = x(p(i))", r, ValueError, "gathers needs square brackets"),
         ("y[p[i]] = v[i]", r, ValueError, r"\+="),
         ("y[i] = x[p[i] * p[i]]", r, ValueError, "a subscript must be a sum"),
         ("y[i] = x[p[i] // 2]", r, ValueError, "a subscript must be a sum"),

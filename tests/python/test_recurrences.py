@@ -59,6 +59,15 @@ def test_ways_to_show_the_order(text, expected):
     np.testing.assert_allclose(evaluate(text), expected, rtol=1e-12, strict=True)
 
 
+def test_a_recursive_filter():
+    c, expected = np.array([0.5, -0.25]), b.copy()
+    expected[1] += c[0] * expected[0]
+    for at in range(2, SIZE):
+        expected[at] += c @ expected[[at - 1, at - 2]]
+    text = "y[i] = b[i] + sum(k: keep(i - k - 1 >= 0, c[k] * y[i-k-1]))"
+    np.testing.assert_allclose(evaluate(text, c=c), expected)
+
+
 @pytest.mark.parametrize("size", [0, 1, 8])
 def test_no_operand_at_all(size):
     result = tn.evaluate("f[n] = where(n < 2, n, f[n-1] + f[n-2])", sizes={"n": size})

@@ -119,6 +119,7 @@ def test_a_place_can_be_used_at_once():
     text = "a[i] = argmin(k: d[k] - 2 * sum(j: A[i,j] * A[k,j])); y[i] = d[a[i]] + a[i]"
     place = (d - 2 * M @ M.T).argmin(axis=1)
     np.testing.assert_array_equal(evaluate(text), d[place] + place)
+    np.testing.assert_array_equal(evaluate("a = argmin(i: d[i]); y[j] = A[a,j]"), M[d.argmin()])
 
 
 @in_each_format

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import dask.array as da
@@ -14,7 +15,7 @@ from tenuis._computing import named
 from tenuis._foreign import NUMBERS, Shape
 from tenuis._kernel import Formats
 from tenuis.dask._stage import IndexChunks, Stage, index_chunks, is_sparse, shrunk
-from tenuis.dask._syntax import Expr
+from tenuis.dask._syntax import Expr, Subscript
 
 
 def _operand(name: str, given: Any) -> Any:
@@ -80,9 +81,10 @@ class _Splitter:
     def _substituted(self, expr: Expr) -> Expr:
         if expr.kind == "call" and expr.name == "stored":
             self._compute_deferred(expr.arguments[0].name)
-        for subscript in expr.subscripts:
-            for argument, _ in subscript.gathers:
-                self._compute_deferred(expr.arguments[argument].name)
+        if gathered := {at for subscript in expr.subscripts for at, _ in subscript.gathers}:
+            parts = enumerate(expr.arguments)
+            arguments = (self._as_subscript(x) if at in gathered else x for at, x in parts)
+            expr = replace(expr, arguments=tuple(arguments))
         if expr.kind != "access" or expr.name not in self._deferred:
             return expr.with_arguments(self._substituted)
         target, value = self._deferred[expr.name]
@@ -92,6 +94,14 @@ class _Splitter:
             return expr.with_arguments(self._substituted)
         renamed = value.renamed(dict(zip(target, indices, strict=True)))
         return Expr("local", indices=indices, arguments=(renamed,))
+
+    def _as_subscript(self, element: Expr) -> Expr:
+        """A scalar becomes a vector of one, since a block would take its bare name for an index."""
+        self._compute_deferred(element.name)
+        if element.subscripts:
+            return element
+        self._tensors.append(self._tensors[element.name][None])
+        return Expr("access", len(self._tensors) - 1, (Subscript(()),))
 
     def _compute_deferred(self, tensor: int) -> None:
         if tensor in self._deferred:
