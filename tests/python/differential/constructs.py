@@ -4,6 +4,7 @@ Some families are each construct's usual uses. The others are those of the plain
 operands and terms are now and then replaced by a construct.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +21,7 @@ from differential.sweeps import SweepDrawer
 CONSTRUCTS = Keep | Gather | ListedScatter | Winner | Top | Recurrence
 USES = {
     **{"mixed": 12, "masked": 5, "patched": 3, "gathered": 6, "scattered": 6, "shifted_rows": 4},
-    **{"selected": 12, "swept": 9, "out_of_range": 1},
+    **{"selected": 12, "swept": 9, "assembled": 3, "out_of_range": 1},
 }
 
 
@@ -156,13 +157,29 @@ class ConstructDrawer(SweepDrawer):
         )
         dimensions = "".join(self.dimension(length) for _, length in places)
         whole = self.plain(dimensions, is_dense=self.chance(0.5))
-        # Later statements would see its new value.
-        self.accesses.pop()
-        whole = replace(whole, name="K")
-        name = self.pick(["add", "add", "subtract"])
-        parts = term, *(place for place, _ in places)
-        scatter = ListedScatter(dimensions, (), parts, self.call(name, whole, term).dtype)
         self.reuses_result |= self.chance(0.2)
+        self.scatter(whole, [place for place, _ in places], term)
+
+    def assembled(self):
+        """Terms that go to entries which a sparse operand has, all of them or all but one."""
+        scope = self.pick(["i", "i", "ij"])
+        shape = tuple(self.sizes[index] for index in scope)
+        lengths = [self.pick(self.scale.sizes) for _ in range(self.pick([1, 2, 2, 2, 3]))]
+        whole = self.plain("".join(map(self.dimension, lengths)), is_dense=False, fill=0)
+        if not len(whole.elements) or not 0 < math.prod(shape) <= self.scale.elements:
+            raise RedrawError
+        points = whole.tensor.points[self.rng.integers(len(whole.elements), size=shape)]
+        if self.chance(0.25):
+            points[tuple(self.rng.integers(shape))] = self.rng.integers(lengths)
+        places = [self.listing(map(Subscript, scope), x) for x in np.moveaxis(points, -1, 0)]
+        self.reuses_result = self.chance(0.8)
+        self.scatter(whole, places, self.function_of(self.plain(scope, is_dense=True), scope))
+
+    def scatter(self, whole, places, term):
+        # Under its own name, later statements would see its new value where they mean the old.
+        whole, name = replace(whole, name="K"), self.pick(["add", "add", "subtract"])
+        dimensions = "".join(subscript.indices for subscript in whole.subscripts)
+        scatter = ListedScatter(dimensions, (), (term, *places), self.call(name, whole, term).dtype)
         update = Update("K", dimensions, (self.call(name, whole, scatter),))
         if self.chance(0.15):
             self.assign("l", self.read_result(update, "l"))
@@ -189,7 +206,11 @@ class ConstructDrawer(SweepDrawer):
             return self.finish(scope, term) if self.chance(0.3) else self.assign(scope, term)
         left = scope.replace(index, "")
         best = self.assign(left, self.winner(index, term))
-        if self.chance(0.15):
+        if not left and self.chance(0.6):
+            # The row that was found, as a pivot is.
+            places = [(best, self.sizes[index]), (Index("l"), self.sizes["l"])]
+            self.finish("l", self.read_at(places[:: self.pick([1, -1])]))
+        elif self.chance(0.15):
             self.reduced(left, scope, term, "max")
         elif left and self.chance(0.15):
             self.finish(scope, self.keep(self.call("equal", Index(index), best), term))

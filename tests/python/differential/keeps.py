@@ -113,8 +113,8 @@ def _band(condition):
     match condition:
         case Call("equal", (first, second)):
             width = 0
-        case Call("less_equal", (Call("abs", (Call("subtract", (first, second)),)), Number(width))):
-            if condition.parts[0].dtype != np.int64:
+        case Call(name, (Call("abs", (Call("subtract", (first, second)),)), Number(width))):
+            if name not in ("less", "less_equal") or condition.parts[0].dtype != np.int64:
                 return None
         case _:
             return None

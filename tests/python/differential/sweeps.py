@@ -1,4 +1,4 @@
-"""Draws recurrences: substitution, paths in a DAG, running totals and walks up a tree."""
+"""Draws recurrences: substitution, paths in a DAG, running totals, filters and walks up a tree."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from differential.programs import RedrawError
 from differential.recurrences import Earlier, Recurrence
 
 # How often each kind is drawn.
-KINDS = {"substitution": 5, "paths": 2, "running": 4, "tree": 1}
+KINDS = {"substitution": 5, "paths": 2, "running": 4, "filter": 1, "tree": 1}
 
 
 class SweepDrawer(IndexingDrawer):
@@ -22,7 +22,7 @@ class SweepDrawer(IndexingDrawer):
         left = given.left if given else self.pick(["i", "i", "i", "ik", "ik", "ki"])
         given = given or self.plain(left, is_dense=self.chance(0.85))
         name, direction = f"S{len(self.assigned)}", self.pick([1, 1, -1])
-        is_finite = len(self.specials) < 2
+        is_finite = given.is_finite and len(self.specials) < 2
         own = Earlier(name, left, "i", direction, (), given.dtype, is_finite)
         with np.errstate(all="ignore"):
             value = getattr(self, self.weighted(KINDS))(given, own)
@@ -45,7 +45,12 @@ class SweepDrawer(IndexingDrawer):
         """A condition under which the side comes before i."""
         low, high = (side, Index("i"))[::direction]
         forms = [("less", low, high)] * 2 + [("greater", high, low)]
-        forms.append(("less_equal", low, self.call("subtract", high, Number(self.pick([1, 1, 2])))))
+        # The gap goes with the index, since a list's narrow type might wrap.
+        gap = Number(self.pick([1, 1, 2]))
+        if isinstance(high, Index):
+            forms.append(("less_equal", low, self.call("subtract", high, gap)))
+        else:
+            forms.append(("less_equal", self.call("add", low, gap), high))
         condition = self.call(*self.pick(forms))
         if self.chance(0.15):
             return self.call(
@@ -105,7 +110,7 @@ class SweepDrawer(IndexingDrawer):
         elif self.chance(0.2):
             # The other half of a Gauss-Seidel sweep.
             ahead = self.keep(self.behind(Index("j"), -own.direction), matrix)
-            term = self.call("multiply", ahead, self.mostly_dense(own.left.replace("i", "j")))
+            term = self.call("multiply", ahead, self.plain(own.left.replace("i", "j"), fill=0))
             value = self.call("subtract", value, self.reduction("sum", "j", term))
         return self.call("divide", value, diagonal) if diagonal else value
 
@@ -158,6 +163,21 @@ class SweepDrawer(IndexingDrawer):
             places = {index: Place((Index(index),), (1,), step) for index, step in steps.items()}
             given = self.step_from(given, own, condition, self.own_at(own, **places))
         return given
+
+    def filter(self, given, own):
+        """Each element takes a share of the few before it."""
+        # An earlier statement may have used the size of l.
+        if own.direction < 0 or self.assigned:
+            raise RedrawError
+        self.sizes["l"], i, lag = self.pick([1, 2, 3, 8]), Index("i"), Index("l")
+        is_behind = self.call("greater", lag, Number(0))
+        condition = self.call("bitwise_and", is_behind, self.call("less_equal", lag, i))
+        weights = self.plain("l", is_dense=True)
+        if weights.dtype.kind in "fc":
+            weights.tensor[:] /= 1 + abs(weights.tensor).sum()
+        x = self.own_at(own, i=Place((i, lag), (1, -1)))
+        term = self.keep(condition, self.call("multiply", weights, x))
+        return self.call("subtract", given, self.reduction("sum", "l", term))
 
     def tree(self, given, own):
         if not self.sizes["i"]:
