@@ -184,6 +184,11 @@ int64_t tenuis_rt_offer(Contender *heap, int64_t capacity, int64_t size, int64_t
 
 void tenuis_rt_sort_best(Contender *heap, int64_t size) { sortByCoordinate(std::span(heap, size)); }
 
+int64_t tenuis_rt_sort_with_places(int64_t *slots, int64_t count, int64_t size,
+                                   int64_t vectorBits) {
+  return sortWithPlaces(std::span(slots, count), size, vectorBits);
+}
+
 void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, int64_t size,
                           int64_t vectorBits) {
   sortSlots(std::span(slots, count), std::span(filled, size), vectorBits);

@@ -53,6 +53,7 @@ void tenuis_try_fill(void *data, int64_t count, const void *value, int64_t eleme
 void tenuis_try_sort(int64_t count, const tenuis::Column *columns, int64_t keys, int64_t payloads);
 void tenuis_rt_sort_slots(int64_t *slots, int64_t count, const uint8_t *filled, int64_t size,
                           int64_t vectorBits);
+int64_t tenuis_rt_sort_with_places(int64_t *slots, int64_t count, int64_t size, int64_t vectorBits);
 /// Each `kind` is a run's tag, doubled, plus one if its coordinates have 64 bits. On x86 alone.
 int64_t tenuis_rt_unite(const void *left, int64_t leftCount, int64_t leftKind, const void *right,
                         int64_t rightCount, int64_t rightKind, uint32_t *keys, int64_t vectorBits);

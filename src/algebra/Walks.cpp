@@ -51,6 +51,15 @@ llvm::SetVector<unsigned> blindDimensions(ir::KernelOp kernel, unsigned input) {
   return {blind.rbegin(), blind.rend()};
 }
 
+bool isEquationFor(ir::KernelOp kernel, Value condition, unsigned index) {
+  auto sides = inequalitiesOf(kernel, condition);
+  auto comparison = condition.getDefiningOp<arith::CmpIOp>();
+  return !sides.empty() && comparison && comparison.getPredicate() == arith::CmpIPredicate::eq &&
+         sides[0].form.indices.contains(index) &&
+         llvm::none_of(sides[0].form.others,
+                       [&](auto other) { return indicesOf(kernel, other.first) >> index & 1; });
+}
+
 std::vector<KernelIndex> indicesAt(ir::KernelOp kernel, ArrayRef<unsigned> places) {
   std::vector<KernelIndex> all = KernelParts::of(kernel).indices, chosen;
   for (unsigned place : places)
@@ -182,8 +191,12 @@ private:
     return kernels;
   }
 
-  static ir::KernelOp tableOf(Builder &b, ir::KernelOp reader, Value condition,
-                              ArrayRef<unsigned> indices) {
+  ir::KernelOp tableOf(Builder &b, ir::KernelOp reader, Value condition,
+                       ArrayRef<unsigned> indices) const {
+    // An equation leaves the first index one value for each of the second's.
+    bool isSmall = options.trustsBounds && indices.size() == 2 &&
+                   isEquationFor(reader, condition, indices[0]) &&
+                   reader.getSizes()[indices[1]] >= 0 && reader.getSizes()[indices[1]] <= INT32_MAX;
     bool hasDenseTop = indices.size() > 1 && canAffordTable(NestModel(Member::leading(reader)),
                                                             Estimates(reader).size(indices[0]));
     Extract part(b, reader, indices, KernelParts::of(reader).name + "_where");
@@ -193,7 +206,7 @@ private:
     ir::KernelOp table = part.draft.finish(part.draft.parts.start, passes);
     setResultEncoding(table,
                       Encoding::compressed(DimLevelMap::identity(indices.size()), hasDenseTop),
-                      /*hasWidePositions=*/true);
+                      /*hasWidePositions=*/!isSmall);
     return table;
   }
 
@@ -208,8 +221,8 @@ private:
           either && either->getBlock() == &kernel.getBody())
         return void(llvm::for_each(either.getOperands(), consider));
       Formula holds = presence.whereTrue(condition);
-      if (!holds.tests().empty() && !visited.implies(holds) && indicesOf(kernel, condition) &&
-          estimates.density(holds) <= thresholds.densestMask)
+      if (!holds.tests().empty() && !isa<BlockArgument>(condition) && !visited.implies(holds) &&
+          indicesOf(kernel, condition) && estimates.density(holds) <= thresholds.densestMask)
         conditions.insert(condition);
     };
     for (auto keep : kernel.getBody().getOps<ir::KeepOp>())

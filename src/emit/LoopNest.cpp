@@ -184,6 +184,8 @@ void LoopNest::count(unsigned depth, const loops::Counting &counting, const Poin
   auto steps = [&](Span part, int64_t lanes, bool isMasked) {
     repeat(depth, part, lanes, [&](Val coordinate) {
       Point inner = point;
+      prefetch(depth, counting.prefetches, point,
+               [&](int64_t ahead) { return (coordinate + ahead).min(range.end - 1); });
       inner.variables[variable] = coordinate;
       if (lanes > 1)
         inner.lanes = {lanes, variable};

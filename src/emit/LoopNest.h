@@ -67,7 +67,9 @@ private:
   void visit(unsigned depth, Point point, const Walk &walked, Val position, int64_t lanes,
              Val end = {});
   void sift(unsigned depth, const loops::Sifting &sifting, const Point &point, const Walk &walked);
-  void prefetch(unsigned depth, Point point, Driver driver, Val position);
+  /// `ahead` gives the loop's variable so many steps on.
+  void prefetch(unsigned depth, const Prefetches &prefetches, Point point,
+                llvm::function_ref<Val(int64_t)> ahead);
 
   // Merge.cpp: the entries of several.
   void merge(unsigned depth, const Point &point, Span range, const Walks &walks);

@@ -27,7 +27,8 @@ struct Lanes {
   mlir::Value mask;
   /// Each lane's coordinate, unless they count up from the variable's value.
   llvm::SmallVector<Val> coordinates;
-  /// Or else, in a union, all of them as one vector, and how many lanes are in range.
+  /// In a union, or for a row that is appended, all of them as one vector, and how many lanes are
+  /// in range.
   Val united, used;
 
   /// The lanes' elements, which start at `position`; one element if there are no lanes.

@@ -6,7 +6,9 @@
 #include "emit/RuntimeCalls.h"
 #include "plan/Folding.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace tenuis {
 
@@ -96,6 +98,13 @@ SmallVector<Value> rowCoordinates(Builder &b, const TensorUse &result, const Poi
   return row;
 }
 
+ir::ReserveOp reserveRow(Builder &b, const Chain &chain, Val count) {
+  auto type = cast<RankedTensorType>((*chain.tensor).getType());
+  auto flat = [](Type element) { return MemRefType::get(ShapedType::kDynamic, element); };
+  return b.make<ir::ReserveOp>(type, flat(sparse::encodingOf(type).getCoordinateType()),
+                               flat(type.getElementType()), b.getIndexType(), *chain.tensor, count);
+}
+
 /// What the writers of sparse results share.
 class SparseWriter : public ResultWriter {
 public:
@@ -152,15 +161,11 @@ public:
       : SparseWriter(b, plan, start), chain(chain), next(b, b.index(0)) {}
 
   void row(const Point &point, Val bound, Builder::Body loop) override {
-    auto type = cast<RankedTensorType>((*chain.tensor).getType());
-    auto flat = [](Type element) { return MemRefType::get(ShapedType::kDynamic, element); };
-    room =
-        b.make<ir::ReserveOp>(type, flat(sparse::encodingOf(type).getCoordinateType()),
-                              flat(type.getElementType()), b.getIndexType(), *chain.tensor, bound);
+    room = reserveRow(b, chain, bound);
     Val unused = *next;
     next.set(room.getStart());
     loop();
-    chain.tensor.set(b.make<ir::AppendOp>(type, room.getResult(),
+    chain.tensor.set(b.make<ir::AppendOp>(room.getType(0), room.getResult(),
                                           rowCoordinates(b, result, point, chain),
                                           *next - Value(room.getStart())));
     next.set(unused);
@@ -170,6 +175,14 @@ public:
   void store(const Point &point, Value element, Val isReached) override {
     if (const Lanes &lanes = point.lanes; lanes.united) {
       Type coordinate = room.getCoordinates().getType().getElementType();
+      if (plan.results.front().filters) {
+        Val kept = isReached & lanes.mask;
+        b.make<vector::CompressStoreOp>(room.getCoordinates(), ValueRange(*next),
+                                        lanes.united.to(coordinate), kept);
+        b.make<vector::CompressStoreOp>(room.getValues(), ValueRange(*next),
+                                        b.broadcast(element, lanes.count), kept);
+        return next.set(*next + b.fold<math::CtPopOp>(b.bitsOf(kept)).toIndex());
+      }
       lanes.store(b, lanes.united.to(coordinate), room.getCoordinates(), *next);
       lanes.store(b, element, room.getValues(), *next);
       return next.set(*next + lanes.used);
@@ -226,6 +239,44 @@ public:
 private:
   Workspace workspace;
   Drain drain;
+  Variable count;
+};
+
+class SortingWriter : public SparseWriter {
+public:
+  SortingWriter(Builder &b, const Plan &plan, Chain chain, Workspace list, Value start)
+      : SparseWriter(b, plan, start), chain(chain), list(list), count(b, b.index(0)) {}
+
+  void row(const Point &point, Val, Builder::Body loop) override {
+    const ResultPlan &planned = plan.results.front();
+    Val zero = *count;
+    loop();
+    Val bits =
+        callRuntime(b, RUNTIME(tenuis_rt_sort_with_places), list.added, *count,
+                    b.sizeOf(list.added), b.index(planned.as<assembly::SortedRows>()->vectorBits));
+    ir::ReserveOp room = reserveRow(b, chain, *count);
+    b.forRange(b.index(0), *count, [&](Val number) {
+      Val key = b.load(list.added, number), slot = key >> bits,
+          position = number + Value(room.getStart());
+      if (planned.checksCoordinates)
+        requireWidth(b, slot, result.encoding.coordinateWidth, IndexKind::Coordinate);
+      b.storeIndex(slot, room.getCoordinates(), position);
+      b.store(b.load(list.values, key - (slot << bits)), room.getValues(), position);
+    });
+    chain.tensor.set(b.make<ir::AppendOp>(room.getType(0), room.getResult(),
+                                          rowCoordinates(b, result, point, chain), *count));
+    count.set(zero);
+  }
+
+  void store(const Point &point, Value element, Val isReached) override {
+    b.store(coordinate(point, result.encoding.lastLevel()), list.added, *count);
+    b.store(element, list.values, *count);
+    count.set(*count + isReached.toIndex());
+  }
+
+private:
+  Chain chain;
+  Workspace list;
   Variable count;
 };
 
@@ -347,6 +398,11 @@ std::unique_ptr<ResultWriter> appendWriter(Builder &b, const Plan &plan, Chain c
 std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Workspace workspace,
                                               Value start, Drain drain) {
   return std::make_unique<WorkspaceWriter>(b, plan, workspace, start, std::move(drain));
+}
+
+std::unique_ptr<ResultWriter> sortingWriter(Builder &b, const Plan &plan, Chain chain,
+                                            Workspace list, Value start) {
+  return std::make_unique<SortingWriter>(b, plan, chain, list, start);
 }
 
 Drain compressInto(Builder &b, const Plan &plan, Chain chain, Workspace workspace) {

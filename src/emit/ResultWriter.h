@@ -72,6 +72,9 @@ std::unique_ptr<ResultWriter> workspaceWriter(Builder &b, const Plan &plan, Work
                                               mlir::Value start, Drain drain);
 /// The drain that makes the slots a row of the tensor.
 Drain compressInto(Builder &b, const Plan &plan, Chain chain, Workspace workspace);
+/// Lists a row in the workspace's `values` and `added`, from their start, and then sorts it.
+std::unique_ptr<ResultWriter> sortingWriter(Builder &b, const Plan &plan, Chain chain,
+                                            Workspace list, mlir::Value start);
 
 /// Advances the row's slot in `counts` for each element. With `matrix`, the slot is the position
 /// at which the element is written to that tensor's buffers.

@@ -142,6 +142,42 @@ private:
     return {emptySparse(b, whole.clone(known), sizes, expected), first};
   }
 
+  /// What a thread needs to put a row together. It outlives the thread's pieces.
+  struct RowMemory {
+    Workspace workspace;
+    std::unique_ptr<Selector> selector;
+  };
+
+  RowMemory allocateRowMemory() {
+    Type element = type.getElementType();
+    if (planned.as<assembly::ThroughWorkspace>())
+      return {Workspace::allocate(b, element, lastLevelSize())};
+    if (planned.as<assembly::SortedRows>())
+      return {{.values = allocateBuffer(b, element, lastLevelSize() + 1),
+               .added = allocateBuffer(b, b.getIndexType(), lastLevelSize() + 1)}};
+    return {.selector = plan.model->selection ? std::make_unique<Selector>(b, plan) : nullptr};
+  }
+
+  std::unique_ptr<ResultWriter> writerFor(Chain chain, const RowMemory &memory) {
+    if (planned.as<assembly::ThroughWorkspace>())
+      return workspaceWriter(b, plan, memory.workspace, start,
+                             compressInto(b, plan, chain, memory.workspace));
+    if (planned.as<assembly::SortedRows>())
+      return sortingWriter(b, plan, chain, memory.workspace, start);
+    return memory.selector ? memory.selector->writerFor(chain)
+                           : appendWriter(b, plan, chain, start);
+  }
+
+  void release(const RowMemory &memory) {
+    if (planned.as<assembly::ThroughWorkspace>())
+      memory.workspace.release(b);
+    if (planned.as<assembly::SortedRows>())
+      for (Value buffer : {memory.workspace.values, memory.workspace.added})
+        freeBuffer(b, buffer);
+    if (memory.selector)
+      memory.selector->release();
+  }
+
   /// Builds a tensor along an insertion chain, or with threads one chain for each chunk.
   Value inserted(RankedTensorType built, bool combinesPieces) {
     Partition partition(b, plan, operands);
@@ -158,32 +194,19 @@ private:
     }
     partition.run([&](Partition::EachChunk eachChunk) {
       LoopNest nest(b, plan, operands);
-      std::optional<Workspace> workspace;
-      if (planned.as<assembly::ThroughWorkspace>())
-        workspace = Workspace::allocate(b, type.getElementType(), lastLevelSize());
-      std::optional<Selector> selector;
-      if (plan.model->selection)
-        selector.emplace(b, plan);
+      RowMemory memory = allocateRowMemory();
       eachChunk([&](const Chunk &chunk) {
         auto [empty, first] = emptyPiece(built, chunk.coordinates, expected);
         Variable tensor(b, empty);
         Chain chain{tensor, first};
-        std::unique_ptr<ResultWriter> writer =
-            selector    ? selector->writerFor(chain)
-            : workspace ? workspaceWriter(b, plan, *workspace, start,
-                                          compressInto(b, plan, chain, *workspace))
-                        : appendWriter(b, plan, chain, start);
-        nest.emit(writer.get(), chunk);
+        nest.emit(writerFor(chain, memory).get(), chunk);
         result = b.make<sparse::LoadOp>(*tensor, /*hasInserts=*/true);
         if (combinesPieces)
           result = combineDuplicates(result);
         if (join)
           giveToRuntime(b, RUNTIME(tenuis_try_add_piece), join, chunk.number, result);
       });
-      if (workspace)
-        workspace->release(b);
-      if (selector)
-        selector->release();
+      release(memory);
       nest.release();
     });
     if (!join)

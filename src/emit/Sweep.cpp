@@ -39,8 +39,11 @@ struct SweptKernel {
 
   void step(Builder &b, Val coordinate) {
     const ResultPlan &result = plan.results.front();
+    Val count = b.sizeOf(target.buffer);
+    for (Val size : target.sizes)
+      count = b.select(size > 0, count, b.index(0));
     if (result.as<assembly::InPlace>()->fillsFirst)
-      b.forRange(b.index(0), b.sizeOf(target.buffer),
+      b.forRange(b.index(0), count,
                  [&](Val position) { b.store(kernel.getStart(), target.buffer, position); });
     Value start = result.storesOnce ? kernel.getStart() : Value();
     nest.emit(inPlaceWriter(b, plan, result, target, start).get(),

@@ -9,23 +9,24 @@ namespace tenuis {
 
 using namespace mlir;
 
-void LoopNest::prefetch(unsigned depth, Point point, Driver driver, Val position) {
-  const LoopPlan &loop = plan.loops[depth];
-  auto ahead = [&](int64_t steps) {
-    return operands.reader(driver.operand).coordinateAhead(driver.level, position, steps);
-  };
+void LoopNest::prefetch(unsigned depth, const Prefetches &prefetches, Point point,
+                        function_ref<Val(int64_t)> ahead) {
   auto pointAhead = [&](int64_t steps) -> const Point & {
-    point.variables[loop.variable] = ahead(steps);
+    point.variables[plan.loops[depth].variable] = ahead(steps);
     return point;
   };
-  for (Prefetches::Pick pick : loop.prefetches()->operands) {
-    if (plan.operands[pick.operand].use.isEncoded)
+  for (Prefetches::Pick pick : prefetches.operands) {
+    const TensorUse &use = plan.operands[pick.operand].use;
+    auto rowAhead = [&](int64_t steps) {
+      return pointAhead(steps).evaluate(b, use.levelSubscripts[0].expr);
+    };
+    if (use.isEncoded)
       operands.reader(pick.operand)
-          .prefetchRows(ahead(2 * pick.stepsAhead), ahead(pick.stepsAhead));
+          .prefetchRows(rowAhead(2 * pick.stepsAhead), rowAhead(pick.stepsAhead));
     else
       operands.prefetch(pointAhead(pick.stepsAhead), pick);
   }
-  for (unsigned result : loop.prefetches()->results)
+  for (unsigned result : prefetches.results)
     outputs[result].writer->prefetch(pointAhead(Prefetches::resultStepsAhead));
 }
 
@@ -36,13 +37,22 @@ void LoopNest::visit(unsigned depth, Point point, const Walk &walked, Val positi
   SmallVector<Val> coordinates;
   for (int64_t lane = 0; lane < lanes; ++lane) {
     Val own = end ? (position + lane).min(end - 1) : position + lane;
-    prefetch(depth, point, walked.driver, own);
+    prefetch(depth, *plan.loops[depth].prefetches(), point, [&](int64_t steps) {
+      return reader.coordinateAhead(walked.driver.level, own, steps);
+    });
     coordinates.push_back(reader.coordinateAt(walked.driver.level, own) - walked.offset);
   }
   point.variables[variable] = coordinates.front();
   point.cursors[walked.driver.operand].span = Span::at(position);
   if (lanes > 1)
     point.lanes = {lanes, variable, end ? b.firstLanes(end - position, lanes) : Val(), coordinates};
+  if (lanes > 1 && plan.results.front().as<assembly::Appended>()) {
+    Lanes unlisted{lanes, variable, point.lanes.mask};
+    point.lanes.united =
+        b(unlisted.load(b, reader.coordinates(walked.driver.level), position)).toIndex() -
+        walked.offset;
+    point.lanes.used = (end - position).min(lanes);
+  }
   enter(static_cast<int>(depth), point);
 }
 

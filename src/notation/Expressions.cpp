@@ -115,7 +115,10 @@ Number Translator::kept(Scope &scope, const Number &condition, const Number &num
   // A number is as present as a dense operand's element.
   Presence presence = PresenceAnalysis(scope.kernel).of(number.value);
   bool isSparse = presence.fill != Presence::Fill::None && !presence.where.isNowhere();
-  Value fill = isSparse ? fillOf(scope.kernel, number.value) : b.zero(number.value.getType());
+  Value fill = isSparse ? fillOf(scope.kernel, number.value) : nullptr;
+  isSparse = isSparse && !dependsOnData(fill);
+  if (!isSparse)
+    fill = b.zero(number.value.getType());
   Val holds = b(arithmetic.convert(condition, {ElementType::Bool}).value);
   Number result{b.make<ir::KeepOp>(fill.getType(), holds, number.value, fill, /*follows=*/isSparse),
                 number.type};

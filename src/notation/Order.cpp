@@ -3,6 +3,7 @@
 
 #include "notation/Order.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "plan/Folding.h"
 #include "plan/Linear.h"
 
@@ -83,12 +84,28 @@ private:
   DenseMap<Value, Fact> known;
 };
 
+/// A subscript without a sign is read from a wider copy, but compared as it is.
+Value beforeWidening(ir::KernelOp kernel, BlockArgument element) {
+  unsigned wide = element.getArgNumber();
+  auto copy = kernel.getInputs()[wide].getDefiningOp<ir::KernelOp>();
+  auto extension = copy ? copy.getTermValue().getDefiningOp<arith::ExtUIOp>() : nullptr;
+  if (!extension || copy.combines() || copy.getInputCount() != 1 ||
+      !isa<BlockArgument>(extension.getIn()) || copy.getMap(0) != copy.getResultMap())
+    return element;
+  for (auto [narrow, tensor] : llvm::enumerate(kernel.getInputs()))
+    if (tensor == copy.getInputs()[0] && kernel.getMap(narrow) == kernel.getMap(wide))
+      return kernel.getBody().getArgument(narrow);
+  return element;
+}
+
 } // namespace
 
 bool readsOnlyBehind(ir::KernelOp kernel, unsigned input, unsigned dimension, unsigned index,
                      int direction) {
   Linear ahead = Linear{.indices = {{index, -direction}}}.plus(
       Linear::of(kernel, kernel.getMap(input).getResult(dimension)), direction);
+  for (auto [element, coefficient] : std::exchange(ahead.others, {}))
+    ahead.others[beforeWidening(kernel, cast<BlockArgument>(element))] += coefficient;
   // No index is negative.
   if (ahead.others.empty() && ahead.constant < 0 &&
       llvm::all_of(ahead.indices, [](const auto &term) { return term.second < 0; }))

@@ -10,13 +10,29 @@ namespace tenuis::notation {
 
 using namespace mlir;
 
+/// The promoted type of the tensors whose values, and not just whose truth or place, are used.
+ValueType Translator::likelyType(const Expr &expr) const {
+  ValueType type{ElementType::Bool, /*isWeak=*/true};
+  if (expr.kind == Kind::Access)
+    return expr.tensor < tensors.size() ? tensors[expr.tensor].type : type;
+  if (expr.isCallOf("stored") || expr.findsPlace() || expr.compares())
+    return type;
+  bool hasCondition = expr.isCallOf("keep") || expr.isCallOf("where");
+  for (const Expr &part : llvm::drop_begin(expr.arguments, hasCondition && !expr.arguments.empty()))
+    type = promote(type, likelyType(part));
+  return type;
+}
+
 std::optional<Tensor> Translator::recur(const Statement &statement) {
-  // A weak type gives way to the operands'. The later ones are for functions that refuse a bool.
-  constexpr std::array firstGuesses{ElementType::Bool, ElementType::I64, ElementType::F64};
-  constexpr size_t mostGuesses = 8;
+  // The others are for functions that refuse the likely type.
+  std::array<ValueType, 4> starts{likelyType(statement.value),
+                                  {ElementType::Bool, true},
+                                  {ElementType::I64, true},
+                                  {ElementType::F64, true}};
+  constexpr size_t mostGuesses = 10;
   std::vector<ValueType> &guesses = assumed[statement.target.tensor];
   if (guesses.empty())
-    guesses.push_back({firstGuesses[0], /*isWeak=*/true});
+    guesses.push_back(starts.front());
   if (guesses.size() > mostGuesses)
     program.refuseAt(statement.target.place,
                      "the type of this recurrence does not settle; cast its right side",
@@ -24,11 +40,11 @@ std::optional<Tensor> Translator::recur(const Statement &statement) {
   try {
     return recurAs(statement, guesses.back());
   } catch (const Error &error) {
-    if (error.kind() != Error::Kind::Type || !guesses.back().isWeak ||
-        guesses.size() >= firstGuesses.size())
+    if (error.kind() != Error::Kind::Type || guesses.size() >= starts.size() ||
+        !llvm::equal(guesses, ArrayRef(starts).take_front(guesses.size())))
       throw;
   }
-  guesses.push_back({firstGuesses[guesses.size()], /*isWeak=*/true});
+  guesses.push_back(starts[guesses.size()]);
   return std::nullopt;
 }
 

@@ -56,6 +56,8 @@ Tensor Translator::select(const Expr &expr, Indices indices) {
 
   ir::KernelOp rows = scope.kernel;
   deriveFill(rows);
+  if (expr.kind == Kind::Top && dependsOnData(rows.getStart()))
+    storeEverywhere(rows);
   Encoding natural = chooseResultEncoding(rows, /*isExact=*/true);
   bool hasDenseTop = indices.size() > 1 && natural[Level(0)].isFull();
   setResultEncoding(rows, Encoding::compressed(DimLevelMap::identity(indices.size()), hasDenseTop),
@@ -84,7 +86,10 @@ Tensor Translator::findPlace(const Expr &expr, Indices indices) {
   endBody(scope, b.make<ir::KeepOp>(zero.getType(), isBest, place, zero, /*follows=*/false));
   scope.kernel.getStartMutable().assign(zero);
   addUpTerms(b, scope.kernel);
-  return complete(scope.kernel, ElementType::I64, std::nullopt);
+  // Like the greatest element, its place exists in every row.
+  return indices.empty()
+             ? complete(scope.kernel, ElementType::I64, std::nullopt)
+             : completeInPlace(scope.kernel, scope.kernel, ElementType::I64, std::nullopt);
 }
 
 } // namespace tenuis::notation

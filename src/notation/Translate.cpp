@@ -153,13 +153,16 @@ ir::KernelOp Translator::kernelToReturn(ir::KernelOp kernel, size_t result) {
   };
   if (isReadLater(result) && (storesAll || hasOtherFormat()))
     kernel = cast<ir::KernelOp>(b.clone(*kernel));
-  if (storesAll) {
-    Value term = kernel.getTermValue();
-    kernel.getBody().getTerminator()->setOperands(term);
-    kernel.getStartMutable().assign(b.zero(term.getType()));
-  }
+  if (storesAll)
+    storeEverywhere(kernel);
   setResultEncoding(kernel, encodingFor(kernel, requested), signature.hasWidePositions);
   return kernel;
+}
+
+void Translator::storeEverywhere(ir::KernelOp kernel) {
+  Value term = kernel.getTermValue();
+  kernel.getBody().getTerminator()->setOperands(term);
+  kernel.getStartMutable().assign(b.zero(term.getType()));
 }
 
 /// A temporary may have such a fill, but a result then stores every entry.

@@ -73,6 +73,7 @@ private:
                          std::optional<size_t> result);
   [[nodiscard]] bool isReadLater(size_t result) const;
   ir::KernelOp kernelToReturn(ir::KernelOp kernel, size_t result);
+  void storeEverywhere(ir::KernelOp kernel);
   [[nodiscard]] bool dependsOnData(Value fill) const;
   static Encoding encodingFor(ir::KernelOp kernel, const std::optional<Encoding> &requested);
   void handOver(Value sparse, Value fill);
@@ -130,6 +131,7 @@ private:
   Tensor findPlace(const Expr &expr, Indices indices);
 
   // Recurrence.cpp: statements that read their own result.
+  [[nodiscard]] ValueType likelyType(const Expr &expr) const;
   std::optional<Tensor> recur(const Statement &statement);
   std::optional<Tensor> recurAs(const Statement &statement, ValueType type);
   /// Whether the kernel needs the result of the recurrence, and so belongs to its sweep.

@@ -68,6 +68,11 @@ std::optional<double> chooseSparseAssembly(const Plan &plan, ResultPlan &result,
     result.assembly = assembly::Counted{};
     return stores * cost::counting;
   }
+  if (loops.size() == rank && ir::KernelOp(result.kernel->op).getDistinct() &&
+      use.encoding[last].canAppendRows() && canAffordTable(*plan.model, rowSize)) {
+    result.assembly = assembly::SortedRows{loops.back()};
+    return stores * (cost::append + cost::workspaceStore);
+  }
   if (loops.size() == rank && canAffordTable(*plan.model, rowSize)) {
     result.assembly = assembly::ThroughWorkspace{loops.back()};
     return stores * cost::workspaceStore + result.entries * cost::workspaceDrain +

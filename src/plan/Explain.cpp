@@ -82,7 +82,8 @@ std::string loopText(const Plan &plan, int depth) {
     text += ", united by vectors";
   if (const auto *sifting = loop.as<loops::Sifting>())
     text += concat(", sifted ", sifting->lanes, " at a time");
-  if (const Prefetches *prefetches = loop.prefetches()) {
+  const auto *counting = loop.as<loops::Counting>();
+  if (const Prefetches *prefetches = counting ? &counting->prefetches : loop.prefetches()) {
     for (Prefetches::Pick pick : prefetches->operands)
       text += ", prefetching " + plan.operands[pick.operand].use.name;
     for (unsigned result : prefetches->results)
@@ -106,6 +107,7 @@ std::string assemblyText(const Plan &plan, const ResultPlan &result) {
       [](const assembly::ThroughWorkspace &) -> Text {
         return "each row gathered in a dense workspace";
       },
+      [](const assembly::SortedRows &) -> Text { return "each row listed and sorted"; },
       [](const assembly::Collected &collected) -> Text {
         return collected.combining == assembly::Collected::Combining::EachPiece
                    ? "each chunk gathered in a sorted workspace"

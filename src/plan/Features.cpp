@@ -21,6 +21,8 @@ void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
       [&](const loops::Counting &counting) {
         notePath(isInnermost ? Path::CountingLanes : Path::RegisterTile, counting.lanes > 1);
         notePath(Path::FoldingApart, counting.foldsApart);
+        notePath(Path::PrefetchedGather,
+                 !counting.prefetches.operands.empty() || !counting.prefetches.results.empty());
       },
       [](const loops::Walking &walking) {
         notePath(Path::WalkingLanes, walking.lanes > 1);
@@ -53,6 +55,7 @@ void noteAssembly(const Assembly &chosen, bool hasThreads) {
         inPieces(appended.reservesRowsAt ? Path::AppendedRows : Path::AppendedElements);
       },
       [&](const assembly::ThroughWorkspace &) { inPieces(Path::Workspace); },
+      [&](const assembly::SortedRows &) { inPieces(Path::SortedRows); },
       [&](const assembly::Collected &collected) {
         using enum assembly::Collected::Combining;
         inPieces(collected.combining == EachPiece   ? Path::CombinedPieces
@@ -104,6 +107,9 @@ void noteFeatures(const Plan &plan) {
     notePath(Path::FilteredTerms, result.filters && !result.kernel->filters);
     noteAssembly(result.assembly, plan.threads.has_value());
   }
+  notePath(Path::RowsInLanes, plan.results.front().as<assembly::Appended>() &&
+                                  plan.loops.back().as<loops::Walking>() &&
+                                  plan.loops.back().lanes() > 1);
   notePath(Path::SampledSums, plan.sampling.has_value());
   notePath(Path::Sweep, plan.model->swept.has_value());
   notePath(Path::SelectedWhileProduced, plan.model->selection && plan.model->selection->epilogue);

@@ -40,6 +40,17 @@ bool lanesWouldPart(const Plan &plan, unsigned depth) {
   });
 }
 
+/// Whether a walk can copy its level's coordinates into a row of the result, a vector at a time.
+bool appendsRowsInLanes(const Plan &plan, unsigned depth, const PlanOptions &options) {
+  const ResultPlan &result = plan.results.front();
+  const LoopPlan &loop = plan.loops[depth];
+  // Narrower instruction sets have no store that packs, and their masked stores are slow.
+  return options.vectorBits >= 512 && loop.as<loops::Walking>() && depth + 1 == plan.loops.size() &&
+         result.as<assembly::Appended>() && result.rowLoop() == depth && result.kernel->laneBits &&
+         !result.checksCoordinates && result.use().levelSubscripts.back().is(loop.variable) &&
+         !(result.filters && ir::KernelOp(result.kernel->op).combines());
+}
+
 bool allowsLanes(const Plan &plan, const ResultPlan &result, unsigned depth,
                  llvm::ArrayRef<LaneAccess> accesses) {
   const KernelModel &kernel = *result.kernel;
@@ -110,11 +121,11 @@ bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
   }
   unsigned laneBits = 0, accumulators = 0;
   double scalarCost = cost::countedStep;
-  bool isCostly = false;
+  bool appendsRows = appendsRowsInLanes(plan, depth, options), isCostly = appendsRows;
   for (const ResultPlan &result : plan.results) {
     if (result.depth <= depth)
       continue;
-    if (!allowsLanes(plan, result, depth, accesses))
+    if (!appendsRows && !allowsLanes(plan, result, depth, accesses))
       return false;
     laneBits = std::max(laneBits, result.kernel->laneBits);
     if (result.depth == plan.loops.size())

@@ -42,7 +42,7 @@ std::optional<Linear> takeApart(ir::KernelOp kernel, Value integer, int depth) {
   };
   if (auto index = dyn_cast<ir::IndexOp>(op))
     return Linear{.indices = {{index.getLoop(), 1}}};
-  if (isa<arith::ExtSIOp>(op) ||
+  if (isa<arith::ExtSIOp, arith::ExtUIOp>(op) ||
       (isa<arith::IndexCastUIOp>(op) && op->getOperand(0).getType().isIndex()))
     return part(0);
   if (isa<arith::AddIOp, arith::SubIOp>(op))

@@ -16,7 +16,7 @@ struct Driver {
   Level level;
 };
 
-/// What a loop over one level's coordinates fetches ahead.
+/// What a loop fetches ahead.
 struct Prefetches {
   /// An operand whose rows or elements the coordinates pick from far apart in memory.
   struct Pick {
@@ -42,6 +42,8 @@ struct Counting {
   /// An unrolled reduction is folded on its own and then into the element, which shortens the chain
   /// of operations that each wait for the last.
   bool foldsApart = false;
+  /// What subscripts gather by the loop's variable.
+  Prefetches prefetches{};
 };
 
 /// Through the distinct coordinates of one level, without which no point is visited.

@@ -36,8 +36,9 @@ bool canSpreadInLanes(const Plan &plan, unsigned depth) {
   const LoopPlan &loop = plan.loops[depth];
   const ResultPlan &result = plan.results.front();
   if (depth + 1 != plan.loops.size() || !result.as<assembly::Appended>() ||
-      result.rowLoop() != depth || !result.kernel->laneBits || result.filters ||
-      model.hasSideEffects || result.use().encoding.coordinateBytes() < 4 ||
+      result.rowLoop() != depth || !result.kernel->laneBits || model.hasSideEffects ||
+      (result.filters && ir::KernelOp(result.kernel->op).combines()) ||
+      result.use().encoding.coordinateBytes() < 4 ||
       !result.use().levelSubscripts.back().is(loop.variable))
     return false;
   return llvm::all_of(llvm::seq<unsigned>(plan.operands.size()), [&](unsigned operand) {
@@ -112,6 +113,8 @@ void shapeCount(const Plan &plan, unsigned depth, loops::Counting &counting) {
 } // namespace
 
 void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
+  if (auto *sorted = plan.results.front().as<assembly::SortedRows>())
+    sorted->vectorBits = options.vectorBits;
   if (plan.model->decidedBy)
     return;
   for (auto [depth, loop] : llvm::enumerate(plan.loops)) {

@@ -39,6 +39,8 @@ std::optional<unsigned> ResultPlan::rowLoop() const {
     return appended->reservesRowsAt;
   if (const auto *workspace = as<assembly::ThroughWorkspace>())
     return workspace->rowFrom;
+  if (const auto *sorted = as<assembly::SortedRows>())
+    return sorted->rowFrom;
   if (const auto *selected = as<assembly::Selected>())
     return selected->rowFrom;
   return as<assembly::Refilled>() ? std::optional(1U) : std::nullopt;

@@ -41,15 +41,28 @@ bool isStreamed(const Plan &plan, unsigned depth, Driver driver) {
          operand.use.levelSubscripts[0].uses(plan.loops[0].variable);
 }
 
+/// A walk picks by its coordinates, and a counting loop by the elements that it gathers.
 void choosePicks(const Plan &plan, unsigned depth, Prefetches &prefetches) {
   constexpr int64_t rowsAhead = 6, mostStepsAhead = 24, elementsAhead = 1024;
   unsigned variable = plan.loops[depth].variable;
+  bool counts = plan.loops[depth].counts();
+  auto isGathered = [&](const Subscript &subscript) {
+    return (subscript.gatheredBy >> variable & 1) &&
+           std::cmp_equal(plan.depthOf(subscript.variables), depth);
+  };
+  // An element whose subscripts inner loops have yet to give may not exist.
+  auto canLookAhead = [&](const Subscript &subscript) {
+    return std::cmp_less_equal(plan.depthOf(subscript.gatheredBy), depth);
+  };
   auto isLargeArray = [&](const TensorUse &use) {
-    return !use.isEncoded && use.uses(variable) && use.elements() > thresholds.prefetchedElements;
+    return !use.isEncoded && !use.isGuarded && llvm::all_of(use.subscripts, canLookAhead) &&
+           (counts ? llvm::any_of(use.subscripts, isGathered) : use.uses(variable)) &&
+           use.elements() > thresholds.prefetchedElements;
   };
   for (auto [number, result] : llvm::enumerate(plan.results))
-    if (result.as<assembly::Counted>() ? depth == 1 && result.entries > thresholds.prefetchedEntries
-                                       : result.isDense() && isLargeArray(result.use()))
+    if (result.as<assembly::Counted>()
+            ? !counts && depth == 1 && result.entries > thresholds.prefetchedEntries
+            : result.isDense() && isLargeArray(result.use()))
       prefetches.results.push_back(number);
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {
     const TensorUse &use = operand.use;
@@ -60,7 +73,8 @@ void choosePicks(const Plan &plan, unsigned depth, Prefetches &prefetches) {
            std::clamp<int64_t>(elementsAhead / elements, 2, mostStepsAhead), elements});
     }
     if (use.encoding.hasRowStarts() && use.entries > thresholds.prefetchedEntries &&
-        use.levelSubscripts[0].is(variable))
+        (counts ? isGathered(use.levelSubscripts[0]) && !use.isGuarded
+                : use.levelSubscripts[0].is(variable)))
       prefetches.operands.push_back({static_cast<unsigned>(index), rowsAhead});
   }
 }
@@ -79,7 +93,9 @@ Prefetches prefetchesOf(const Plan &plan, unsigned depth, Driver driver) {
 void choosePrefetches(Plan &plan) {
   for (unsigned depth = 0; depth < plan.loops.size(); ++depth) {
     LoopPlan &loop = plan.loops[depth];
-    if (auto *walking = loop.as<loops::Walking>())
+    if (auto *counting = loop.as<loops::Counting>(); counting && counting->lanes == 1)
+      choosePicks(plan, depth, counting->prefetches);
+    else if (auto *walking = loop.as<loops::Walking>())
       walking->prefetches = prefetchesOf(plan, depth, walking->driver);
     else if (auto *sifting = loop.as<loops::Sifting>())
       sifting->prefetches = prefetchesOf(plan, depth, sifting->driver);

@@ -28,7 +28,7 @@ struct InPlace {
 /// Never stored: each element goes in a register to the later kernels of the nest.
 struct PassedOn {};
 
-// With threads, each chunk of the next four kinds builds a piece, and the pieces are joined.
+// With threads, each chunk of the next five kinds builds a piece, and the pieces are joined.
 
 /// Inserted in storage order.
 struct Appended {
@@ -41,6 +41,13 @@ struct Appended {
 struct ThroughWorkspace {
   /// The loop that starts a row.
   unsigned rowFrom;
+};
+
+/// No two terms meet, so those of a row are only listed, sorted and inserted.
+struct SortedRows {
+  unsigned rowFrom;
+  /// The vectors that the sorting may use.
+  unsigned vectorBits = 0;
 };
 
 /// Terms are listed, then sorted and combined.
@@ -76,8 +83,8 @@ struct Counted {};
 } // namespace assembly
 
 using Assembly = std::variant<assembly::InPlace, assembly::PassedOn, assembly::Appended,
-                              assembly::ThroughWorkspace, assembly::Collected, assembly::Selected,
-                              assembly::Refilled, assembly::Counted>;
+                              assembly::ThroughWorkspace, assembly::SortedRows, assembly::Collected,
+                              assembly::Selected, assembly::Refilled, assembly::Counted>;
 
 /// What keeps a floating-point sum in a register accurate.
 struct RegisterSum {
@@ -130,7 +137,7 @@ struct ResultPlan {
   /// Whether each chunk builds a piece, if there are threads.
   [[nodiscard]] bool isBuiltInPieces() const {
     return as<assembly::Appended>() || as<assembly::ThroughWorkspace>() ||
-           as<assembly::Collected>() || as<assembly::Selected>();
+           as<assembly::SortedRows>() || as<assembly::Collected>() || as<assembly::Selected>();
   }
   /// Whether the element is in a register while the loop at that depth adds terms to it.
   [[nodiscard]] bool accumulatesIn(size_t loop) const {

@@ -82,7 +82,9 @@ std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model
   Plan plan{model};
   for (unsigned variable : choice.order)
     plan.loops.push_back({variable});
-  for (auto [number, use, converts] : llvm::enumerate(model->operands, choice.converts)) {
+  for (auto [number, use, isChosen] : llvm::enumerate(model->operands, choice.converts)) {
+    // A conversion to its own encoding would be the operand itself, and must not be freed.
+    bool converts = isChosen && !(use.isWalkable && use.encoding == encodingFor(use, choice.order));
     OperandPlan &operand = plan.operands.emplace_back(
         converts ? use.converted(encodingFor(use, choice.order)) : use, converts);
     if (use.isEncoded)

@@ -60,7 +60,8 @@ void chooseInMemory(Plan &plan, std::vector<unsigned> results, const PlanOptions
     return;
   // A test in an unrolled loop would cost as much as its body.
   while (reducing.size() > 1 && isUnrolled(reducing.back()))
-    interval = llvm::divideCeilSigned(interval, plan.variableAt(reducing.pop_back_val()).extent);
+    interval = llvm::divideCeilSigned(
+        interval, std::max<int64_t>(plan.variableAt(reducing.pop_back_val()).extent, 1));
   // Without the samples' calls, LLVM keeps a block's few elements in registers.
   bool hasFewElements =
       reducing.size() == 1 &&

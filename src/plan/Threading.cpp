@@ -38,7 +38,8 @@ bool reducesOutermost(const Plan &plan, const ResultPlan &result) {
 bool allowsThreads(const Plan &plan, const ResultPlan &result) {
   if (result.as<assembly::InPlace>())
     return !reducesOutermost(plan, result) || result.kernel->canRegroup;
-  bool needsWholeRows = result.as<assembly::ThroughWorkspace>() || result.as<assembly::Selected>();
+  bool needsWholeRows = result.as<assembly::ThroughWorkspace>() ||
+                        result.as<assembly::SortedRows>() || result.as<assembly::Selected>();
   if (!needsWholeRows && !result.as<assembly::Appended>())
     return true;
   const TensorUse &use = result.use();

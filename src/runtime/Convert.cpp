@@ -5,6 +5,7 @@
 #include "runtime/Columns.h"
 #include "runtime/Elements.h"
 #include "runtime/Entries.h"
+#include "runtime/Runs.h"
 #include "runtime/Sort.h"
 
 namespace tenuis {
@@ -67,6 +68,24 @@ void takeOver(Entries &entries, std::span<Buffer> fields) {
   takeField(entries.values);
 }
 
+/// Every element of a tensor without duplicates, in the order of the map's levels.
+Buffer spreadOut(const Storage &source, const DimLevelMap &map) {
+  Buffer elements = filled(source.fill(), elementCount(source.shape()));
+  Entries entries = listEntries(source);
+  Chunks(entries.count()).run([&](int64_t, int64_t first, int64_t end) {
+    forEachStrip(first, end, [&](int64_t at, int64_t length) {
+      uint64_t places[stripLength] = {}, coordinates[stripLength];
+      for (unsigned dimension : dimensionOrder(map)) {
+        loadIndices(entries.coordinates[dimension], at, length, coordinates);
+        for (int64_t entry = 0, size = source.shape()[dimension]; entry < length; ++entry)
+          places[entry] = places[entry] * size + coordinates[entry];
+      }
+      scatter(entries.values.data(at), length, places, elements);
+    });
+  });
+  return elements;
+}
+
 /// `spent` is the source's fields if they may be used up.
 Storage convertUsing(const Storage &source, const Encoding &target, std::span<Buffer> spent) {
   target.verify();
@@ -75,8 +94,15 @@ Storage convertUsing(const Storage &source, const Encoding &target, std::span<Bu
            ", but the tensor has rank ", source.rank());
   Shape levelShape = target.map.levelShape(source.shape());
   std::vector<Buffer> fields;
-  if (source.isDense() && target.isAllDense() && target.map.isPermutation()) {
+  bool isArray = target.isAllDense() && target.map.isPermutation();
+  if (isArray && source.isDense()) {
     fields.push_back(copyElements(source, dimensionOrder(target.map)));
+  } else if (isArray && source.encoding().isCanonical()) {
+    fields.push_back(spreadOut(source, target.map));
+  } else if (auto inOrder = std::ranges::none_of(spent, &Buffer::ownsMemory)
+                                ? fieldsInSameOrder(source, target)
+                                : std::nullopt) {
+    fields = std::move(*inOrder);
   } else {
     auto dropped = target.isAllDense() ? std::nullopt : std::optional(source.fill());
     Entries entries = source.isDense() ? listElements(source, dimensionOrder(target.map), dropped)

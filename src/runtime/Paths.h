@@ -18,7 +18,7 @@ namespace tenuis {
   X(LimitedLoop) X(GatedLoop) X(FilteredTerms) X(MaskingByCondition) X(TabulatedCondition)         \
   X(Gather) X(GuardedAccess) X(InvertedSubscript) X(GatheredApart) X(ScatterInPlace)               \
   X(SelectedInOrder) X(SelectedFromWorkspace) X(SelectedFromDenseRow) X(SelectedWhileProduced)     \
-  X(ScatterIntoPattern) X(Sweep)                                                                   \
+  X(ScatterIntoPattern) X(SortedRows) X(RowsInLanes) X(PrefetchedGather) X(Sweep)                  \
   /* Kernels that share loops. */                                                                  \
   X(SharedLoops) X(SharedLanes) X(SharedSampling) X(SharedSplitRows) X(SharedCursor) X(PassedOn)   \
   X(Follower) X(FollowerInLanes) X(FollowerOnPattern)                                              \

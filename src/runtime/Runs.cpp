@@ -4,6 +4,7 @@
 #include "runtime/Columns.h"
 #include "runtime/LevelView.h"
 
+#include "runtime/Entries.h"
 #include <cstring>
 
 namespace tenuis {
@@ -81,6 +82,29 @@ void place(const LevelRun &run, std::span<const NodeRange> nodes, std::span<cons
   copyRun(run.tensor->values(), nodes.back(), fields.back(), before.back());
 }
 
+/// Whether each level has an array with a coordinate for each entry.
+bool isList(const Encoding &encoding) {
+  return encoding.cooStart() == Level(0) &&
+         std::ranges::all_of(encoding.levels(),
+                             [&](Level level) { return encoding.hasCoordinateArray(level); });
+}
+
+/// Each row starts at the first entry that is not in an earlier one.
+Buffer rowStartsOf(const Buffer &rows, int64_t rowCount, size_t positionBytes) {
+  Buffer starts(positionBytes, rowCount + 1);
+  withIndexType(rows.elementBytes(), [&]<typename Row>(Row) {
+    std::span<const Row> all = rows.as<const Row>();
+    Chunks(rowCount + 1, rows.size()).runInSteps([&](int64_t first, int64_t end) {
+      auto entry = std::ranges::partition_point(all, [&](int64_t row) { return row < first; });
+      for (int64_t row = first; row < end; ++row) {
+        entry = std::find_if(entry, all.end(), [&](int64_t own) { return own >= row; });
+        storeIndex(starts, row, entry - all.begin());
+      }
+    });
+  });
+  return starts;
+}
+
 } // namespace
 
 std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimension) {
@@ -123,6 +147,36 @@ std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimensi
   Storage whole(std::move(encoding), model.type(), std::move(shape), std::move(fields));
   whole.setFill(model.fill());
   return whole;
+}
+
+std::optional<std::vector<Buffer>> fieldsInSameOrder(const Storage &source,
+                                                     const Encoding &target) {
+  const Encoding &own = source.encoding();
+  if (source.rank() < 2 || own.map != target.map || !liesInRuns(own, own.map[Level(0)].dimension) ||
+      !(isList(target) ||
+        (isList(own) && target.hasRowStarts() && target.hasCoordinateArray(Level(1)))) ||
+      static_cast<uint64_t>(source.entryCount()) > indexLimit(target.positionBytes()) ||
+      static_cast<uint64_t>(std::ranges::max(source.shape())) >
+          indexLimit(target.coordinateBytes()))
+    return std::nullopt;
+
+  Entries entries = listEntries(source);
+  std::vector<Buffer> fields;
+  auto columnAt = [&](Level level) -> Buffer & {
+    return entries.coordinates[own.map[level].dimension];
+  };
+  if (isList(target)) {
+    const Buffer &ends = fields.emplace_back(Buffer::zeroed(target.positionBytes(), 2));
+    ends.setIndexAt(1, entries.count());
+  } else {
+    fields.push_back(
+        rowStartsOf(columnAt(Level(0)), source.levelShape()[0], target.positionBytes()));
+  }
+  for (Level level : target.levels())
+    if (target[level].hasCoordinates())
+      fields.push_back(ownedIndices(std::move(columnAt(level)), target.coordinateBytes()));
+  fields.push_back(owned(std::move(entries.values)));
+  return fields;
 }
 
 } // namespace tenuis

@@ -16,4 +16,8 @@ struct LevelRun {
 /// that dimension's, and whose entries lie in order without gaps.
 std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimension);
 
+/// The fields of a sorted tensor in a format that has its entries in the same order, so that only
+/// the upper levels are written anew. Nothing unless one of the two is a list, as COO is.
+std::optional<std::vector<Buffer>> fieldsInSameOrder(const Storage &source, const Encoding &target);
+
 } // namespace tenuis

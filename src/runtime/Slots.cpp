@@ -97,6 +97,25 @@ bool scanBitmap(std::span<int64_t> slots, int64_t least, int64_t greatest) {
 
 } // namespace
 
+int64_t sortWithPlaces(std::span<int64_t> slots, int64_t size, int64_t vectorBits) {
+  int64_t bits = std::bit_width(slots.size()), last = -1;
+  bool isSorted = true;
+  for (int64_t place = 0; int64_t &slot : slots) {
+    isSorted &= slot > std::exchange(last, slot);
+    slot = slot << bits | place++;
+  }
+  if (isSorted)
+    return bits;
+#if defined(__x86_64__)
+  if (vectorBits >= 256 && std::ssize(slots) <= vectorBits / 16 && size < INT32_MAX >> bits) {
+    sortFew(slots.data(), std::ssize(slots), vectorBits);
+    return bits;
+  }
+#endif
+  std::ranges::sort(slots);
+  return bits;
+}
+
 void sortSlots(std::span<int64_t> slots, std::span<const uint8_t> filled, int64_t vectorBits) {
   if (slots.size() < 2)
     return;

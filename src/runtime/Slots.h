@@ -10,4 +10,8 @@ namespace tenuis {
 /// vector instructions the caller was compiled for.
 void sortSlots(std::span<int64_t> slots, std::span<const uint8_t> filled, int64_t vectorBits);
 
+/// Shifts distinct slots below `size` left, puts each one's place in the list into the bits that
+/// are freed, and sorts them. Returns the number of those bits.
+int64_t sortWithPlaces(std::span<int64_t> slots, int64_t size, int64_t vectorBits);
+
 } // namespace tenuis

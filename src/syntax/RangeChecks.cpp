@@ -1,7 +1,6 @@
 #include "syntax/RangeChecks.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace tenuis::notation {
@@ -9,17 +8,11 @@ namespace {
 
 using Coefficients = std::map<unsigned, int64_t>;
 
-bool isOrdering(const Expr &expr) {
-  return std::ranges::any_of(
-      std::array{"less", "less_equal", "greater", "greater_equal", "equal", "not_equal"},
-      [&](std::string_view name) { return expr.isCallOf(name) && expr.arguments.size() == 2; });
-}
-
 /// Whether it is a truth value whatever the operands' types, so that `&` and `|` are logical.
 bool isTruth(const Expr &expr) {
   bool isBitwise =
       expr.isCallOf("bitwise_and") || expr.isCallOf("bitwise_or") || expr.isCallOf("invert");
-  return isOrdering(expr) || (isBitwise && std::ranges::all_of(expr.arguments, isTruth));
+  return expr.compares() || (isBitwise && std::ranges::all_of(expr.arguments, isTruth));
 }
 
 void addGuards(std::vector<Guard> &guards, const Expr &condition, bool holds) {
@@ -59,7 +52,7 @@ bool addCoefficients(Coefficients &sum, const Expr &expr, int64_t factor) {
 /// The number by which the comparison's indices become these terms, or 0.
 int64_t factorOf(const Expr &comparison, const Coefficients &terms) {
   Coefficients own;
-  if (terms.empty() || !isOrdering(comparison) ||
+  if (terms.empty() || !comparison.compares() ||
       !addCoefficients(own, comparison.arguments[0], 1) ||
       !addCoefficients(own, comparison.arguments[1], -1))
     return 0;

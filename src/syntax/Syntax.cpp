@@ -3,6 +3,7 @@
 #include "format/Fail.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tenuis::notation {
 
@@ -11,6 +12,13 @@ Program parse(std::string text, const FunctionTest &namesFunction, const Names &
   parseStatements(program, namesFunction);
   resolveNames(program, recurring);
   return program;
+}
+
+bool Expr::compares() const {
+  constexpr std::array names{"less",          "less_equal", "greater",
+                             "greater_equal", "equal",      "not_equal"};
+  return arguments.size() == 2 &&
+         std::ranges::any_of(names, [&](const char *each) { return isCallOf(each); });
 }
 
 std::optional<size_t> Program::resultNumber(unsigned tensor) const {

@@ -83,6 +83,7 @@ struct Expr {
   [[nodiscard]] bool isCallOf(std::string_view function) const {
     return kind == Kind::Call && name == function;
   }
+  [[nodiscard]] bool compares() const;
   [[nodiscard]] bool findsPlace() const {
     return kind == Kind::Reduction && (name == "argmax" || name == "argmin");
   }
