@@ -9,7 +9,7 @@ from differential.soak import Soak
 CASES = int(os.environ.get("TENUIS_CASES", "1500"))
 # These need vectors that the machine may lack.
 NEEDS = {
-    "x86-64-v4": {"UnionInLanes"},
+    "x86-64-v4": {"UnionInLanes", "RowsInLanes"},
     "x86-64-v3": {"Union", "Sifting", "SlotsByNetwork"},
 }
 

@@ -54,7 +54,7 @@ class ConstructDrawer(SweepDrawer):
         return self.kept(term, scope) if self.chance(0.7) else self.top(self.pick(scope), term)
 
     def reduced(self, left, scope, term, name=None):
-        if self.chance(self.share):
+        if scope and self.chance(self.share):
             term = self.kept(term, scope)
         others = [index for index in scope if index not in left]
         if len(others) == 1 and not name and self.chance(self.share):
