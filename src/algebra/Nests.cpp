@@ -182,8 +182,9 @@ std::optional<Plan> tryToJoin(SmallVectorImpl<Member> &members, const Plan &plan
 
 Plan gatherNest(ir::KernelOp lead, const PlanOptions &options) {
   Plan plan = planKernel(lead, options);
-  if (Member alone = Member::leading(lead);
-      options.search && (alone.selection = selectionAfter(lead))) {
+  Member alone = Member::leading(lead);
+  alone.selection = selectionAfter(lead);
+  if (options.search && alone.selection) {
     // Not storing the whole is worth some time, but not loops that try every element.
     constexpr double mostSlowdown = 4;
     std::optional<Plan> selecting = planNest(alone, options);

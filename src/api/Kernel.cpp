@@ -98,7 +98,10 @@ std::vector<Tensor> Kernel::results(const Operands &operands,
   std::vector<Tensor> tensors;
   tensors.reserve(computed.size());
   for (ResultSlot &result : computed)
-    tensors.push_back(result.out ? *out[tensors.size()] : Access::wrap(std::move(*result.tensor)));
+    if (result.out)
+      tensors.push_back(*out[tensors.size()]);
+    else
+      tensors.push_back(Access::wrap(std::move(*result.tensor)));
   return tensors;
 }
 

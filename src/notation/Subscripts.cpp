@@ -47,9 +47,9 @@ Tensor Translator::asSubscripts(const Expr &element) {
   if (!isNumber &&
       (tensor.type.is(ElementClass::Signed) || tensor.type.element == ElementType::U64))
     return tensor;
-  std::vector<KernelIndex> indices;
-  for (size_t dimension = 0; dimension < element.subscripts.size(); ++dimension)
-    indices.push_back({concat(tensor.name, ".", dimension), sizeOf(element.tensor, dimension)});
+  std::vector<KernelIndex> indices(element.subscripts.size());
+  for (size_t dimension = 0; dimension < indices.size(); ++dimension)
+    indices[dimension] = {concat(tensor.name, ".", dimension), sizeOf(element.tensor, dimension)};
   Draft draft(b, indices, llvm::to_vector(llvm::seq<unsigned>(indices.size())),
               tensor.name + "_wide");
   Value narrow = isNumber ? tensor.value

@@ -108,7 +108,7 @@ void noteFeatures(const Plan &plan) {
     noteAssembly(result.assembly, plan.threads.has_value());
   }
   notePath(Path::RowsInLanes, plan.results.front().as<assembly::Appended>() &&
-                                  plan.loops.back().as<loops::Walking>() &&
+                                  !plan.loops.empty() && plan.loops.back().as<loops::Walking>() &&
                                   plan.loops.back().lanes() > 1);
   notePath(Path::SampledSums, plan.sampling.has_value());
   notePath(Path::Sweep, plan.model->swept.has_value());

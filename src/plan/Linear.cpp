@@ -79,12 +79,15 @@ Linear Linear::of(ir::KernelOp kernel, AffineExpr subscript) {
 Linear Linear::plus(const Linear &other, int64_t factor) const {
   Linear sum = *this;
   sum.constant += factor * other.constant;
-  for (auto [index, coefficient] : other.indices)
-    if ((sum.indices[index] += factor * coefficient) == 0)
-      sum.indices.erase(index);
-  for (auto [value, coefficient] : other.others)
-    if ((sum.others[value] += factor * coefficient) == 0)
-      sum.others.erase(value);
+  auto add = [&](auto &terms, const auto &added) {
+    for (auto [key, coefficient] : added) {
+      terms[key] += factor * coefficient;
+      if (terms[key] == 0)
+        terms.erase(key);
+    }
+  };
+  add(sum.indices, other.indices);
+  add(sum.others, other.others);
   return sum;
 }
 

@@ -103,7 +103,7 @@ void expandUpdate(Statement &statement) {
   statement.value = std::move(update);
 }
 
-/// A name in a subscript is an index, unless it is a number that `argmax` or `argmin` has found.
+/// A name in a subscript is an index, unless it is a number that comes from `argmax` or `argmin`.
 void gatherByPlaces(Expr &access, const Names &places) {
   for (Subscript &subscript : access.subscripts)
     std::erase_if(subscript.terms, [&](const Subscript::Term &term) {
@@ -128,7 +128,7 @@ public:
           walk(*side, [&](Expr &access) { gatherByPlaces(access, places); });
       if (statement.target.subscripts.empty())
         walk(statement.value, [&](const Expr &expr) {
-          if (expr.findsPlace())
+          if (expr.findsPlace() || (expr.kind == Kind::Access && places.contains(expr.name)))
             places.insert(statement.target.name);
         });
       findIndexValues(statement);
