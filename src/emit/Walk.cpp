@@ -46,7 +46,7 @@ void LoopNest::visit(unsigned depth, Point point, const Walk &walked, Val positi
   point.cursors[walked.driver.operand].span = Span::at(position);
   if (lanes > 1)
     point.lanes = {lanes, variable, end ? b.firstLanes(end - position, lanes) : Val(), coordinates};
-  if (lanes > 1 && plan.results.front().as<assembly::Appended>()) {
+  if (plan.appendsInLanes(depth)) {
     Lanes unlisted{lanes, variable, point.lanes.mask};
     point.lanes.united =
         b(unlisted.load(b, reader.coordinates(walked.driver.level), position)).toIndex() -

@@ -107,9 +107,7 @@ void noteFeatures(const Plan &plan) {
     notePath(Path::FilteredTerms, result.filters && !result.kernel->filters);
     noteAssembly(result.assembly, plan.threads.has_value());
   }
-  notePath(Path::RowsInLanes, plan.results.front().as<assembly::Appended>() &&
-                                  !plan.loops.empty() && plan.loops.back().as<loops::Walking>() &&
-                                  plan.loops.back().lanes() > 1);
+  notePath(Path::RowsInLanes, !plan.loops.empty() && plan.appendsInLanes(plan.loops.size() - 1));
   notePath(Path::SampledSums, plan.sampling.has_value());
   notePath(Path::Sweep, plan.model->swept.has_value());
   notePath(Path::SelectedWhileProduced, plan.model->selection && plan.model->selection->epilogue);

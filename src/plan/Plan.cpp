@@ -79,6 +79,11 @@ bool Plan::hasPassed(mlir::Value test, size_t count) const {
   });
 }
 
+bool Plan::appendsInLanes(unsigned depth) const {
+  return loops[depth].as<loops::Walking>() && loops[depth].lanes() > 1 &&
+         results.front().as<assembly::Appended>() && results.front().rowLoop() == depth;
+}
+
 bool Plan::skipsNothing(unsigned count) const {
   if (llvm::any_of(model->tests,
                    [&](const PointTest &test) { return hasPassed(test.value, count); }))

@@ -123,6 +123,8 @@ struct Plan {
   [[nodiscard]] bool hasPassed(mlir::Value test, size_t count) const;
   /// Whether this many outer loops visit every point of theirs.
   [[nodiscard]] bool skipsNothing(unsigned count) const;
+  /// Whether the loop walks in lanes, each of which is an entry of the result's row.
+  [[nodiscard]] bool appendsInLanes(unsigned depth) const;
   [[nodiscard]] bool splitsRows() const {
     return threads && std::holds_alternative<split::WithinRows>(threads->split);
   }
