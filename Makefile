@@ -7,7 +7,7 @@
 #   make tsan     run them with ThreadSanitizer
 #   make asan-runtime
 #                 run the unit and file tests with only the runtime sanitized, which is far quicker
-#   make soak     run random programs at true sizes against an oracle; ARGS=--help lists the options
+#   make soak     run random programs against an oracle, and look for quadratic ones; ARGS=--help lists the options
 #   make fuzz     fuzz the parsers; ARGS=--help lists the options
 #   make lint     check layout, likely bugs and Python's types
 #   make format   lay the sources out

@@ -52,13 +52,13 @@ class Case:
 
     def __str__(self):
         text = self.program()
-        lines = [text, f"sizes: {self._sizes_in(text)}", f"settings: {self.settings}"]
+        lines = [text, f"sizes: {self.sizes_in(text)}", f"settings: {self.settings}"]
         lines += [f"thresholds: {self.thresholds}", f"jumbled: {self.is_jumbled}"]
         with np.printoptions(threshold=24, precision=17, linewidth=200):
             lines += [f"{name} = {_described(x)}" for name, x in self.operands().items()]
         return "\n".join(lines)
 
-    def _sizes_in(self, text):
+    def sizes_in(self, text):
         return {
             index: size for index, size in self.sizes.items() if re.search(rf"\b{index}\b", text)
         }
@@ -84,7 +84,7 @@ class Case:
         text, operands = self.program(), self.operands()
         if self.is_jumbled:
             operands = {name: _jumbled(operand) for name, operand in operands.items()}
-        settings = self.settings | {"sizes": self._sizes_in(text), "most_entries": MOST_ENTRIES}
+        settings = self.settings | {"sizes": self.sizes_in(text), "most_entries": MOST_ENTRIES}
         probe.collect_paths()
         with probe.overridden(**self.thresholds):
             results = probe.evaluate_all(text, **settings, **operands)

@@ -98,7 +98,7 @@ def passing(condition, space, points):
                 points = passing(part, space, points)
         elif name == "bitwise_or":
             points = space.union([passing(part, space, points) for part in condition.parts])
-        elif band := _band(condition):
+        elif band := band_of(condition):
             points = _within(*band, space, points)
         elif (fill := condition.fill) and not (fill.value[0] or fill.error[0] or fill.doubt[0]):
             points = condition.narrow(space, points)
@@ -108,7 +108,7 @@ def passing(condition, space, points):
     return points.take(np.flatnonzero((test.value != 0) | (test.error > 0) | (test.doubt > 0)))
 
 
-def _band(condition):
+def band_of(condition):
     """The integer sides and the width of `a == b` or `abs(a - b) <= width`."""
     match condition:
         case Call("equal", (first, second)):

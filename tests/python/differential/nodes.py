@@ -107,6 +107,10 @@ class Subscript:
     factor: int = 1
     constant: int = 0
 
+    @property
+    def free(self):
+        return frozenset(self.indices)
+
     def text(self):
         terms = [str(self.constant)] * (self.constant > 0 or not self.indices) + list(self.indices)
         if self.indices and self.factor != 1:

@@ -73,7 +73,7 @@ def _of_call(call):
         for number, fill in call._deciding_fills()
         if call.parts[number] in sparse and call.parts[number].fill.value[0] == fill
     ]
-    if deciding != call._deciders or not all(map(_has_literal_fill, deciding)):
+    if deciding != call._deciders or not all(map(has_literal_fill, deciding)):
         return UNKNOWN
     if deciding:
         return _joined("multiply", [patterns[part] for part in deciding])
@@ -84,7 +84,7 @@ def _of_call(call):
     return _joined("add", list(patterns.values()))
 
 
-def _has_literal_fill(node):
+def has_literal_fill(node):
     return node.fill.absent[0] or not any(x.is_weak and x.name for x in node.walk())
 
 

@@ -90,6 +90,7 @@ class Scale:
     budget: int
     threads: list
     moves_thresholds: bool
+    skews: tuple = tensors.SKEWS
 
 
 SMALL = Scale(
@@ -169,7 +170,9 @@ class Drawer:
         format = self.format if len(shape) == 2 and self.chance(0.9) else None
         if format == "bsr(2,2)" and (shape[0] | shape[1]) % 2:
             format = None
-        return tensors.draw_sparse(self.rng, shape, dtype, manner, specials, count, fill, format)
+        return tensors.draw_sparse(
+            self.rng, shape, dtype, manner, specials, count, fill, self.scale.skews, format
+        )
 
     def subscripts(self, indices, scope):
         subscripts = [Subscript(index) for index in indices]
@@ -354,7 +357,9 @@ class Drawer:
         """Two steps on a graph, divided by the number of ways on from the middle."""
         first = self.access("ij", "ij", is_dense=False, fill=0)
         shape = self.sizes["j"], self.sizes["k"]
-        few = tensors.draw_sparse(self.rng, shape, self.type, self.manner, [], shape[0], 0)
+        few = tensors.draw_sparse(
+            self.rng, shape, self.type, self.manner, [], shape[0], 0, self.scale.skews
+        )
         second = self.named(map(Subscript, "jk"), few)
         ways = np.bincount(few.points[:, 0], minlength=shape[0]).astype(self.type)
         term = self.call("multiply", self.call("multiply", first, second), self.leaf("k"))

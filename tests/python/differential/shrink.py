@@ -62,7 +62,7 @@ def _is_consistent(case):
     return True
 
 
-def _simpler_cases(case):
+def _simpler_programs(case):
     formats = case.settings["formats"]
     for number in range(len(formats)):
         before, after = slice(number), slice(number + 1, None)
@@ -76,16 +76,23 @@ def _simpler_cases(case):
                 case, settings=case.settings | {"formats": (*formats[before], "", *formats[after])}
             )
     # An update's form and sizes hang together, so only its data and settings shrink.
-    is_update = any(isinstance(node, Update) for node in case.walk())
-    statements = {x.name: x for x in case.walk() if isinstance(x, Statement) and not is_update}
-    for name, statement in statements.items():
+    if _is_update(case):
+        return
+    for name, statement in {x.name: x for x in case.walk() if isinstance(x, Statement)}.items():
         for tree in _simpler_trees(statement):
 
             def change(node, name=name, tree=tree):
                 return tree if isinstance(node, Statement) and node.name == name else node
 
             yield _changed(case, change)
-    for size in () if is_update else set(case.sizes.values()) - {0, 1}:
+
+
+def _is_update(case):
+    return any(isinstance(node, Update) for node in case.walk())
+
+
+def _simpler_inputs(case):
+    for size in () if _is_update(case) else set(case.sizes.values()) - {0, 1}:
         equal = [index for index in case.sizes if case.sizes[index] == size]
         for indices in [equal, *equal]:
             sizes = case.sizes | dict.fromkeys(indices, (size + 2) // 4 * 2 if size > 2 else 1)
@@ -99,21 +106,34 @@ def _simpler_cases(case):
         yield replace(case, thresholds={k: v for k, v in case.thresholds.items() if k != name})
     for name, operand in case.operands().items():
         for tensor in _simpler_tensors(operand) if hasattr(operand, "shape") else []:
-
-            def change(node, name=name, tensor=tensor):
-                is_named = isinstance(node, Access) and node.name == name
-                return replace(node, tensor=tensor) if is_named else node
-
-            yield _changed(case, change)
+            yield with_operand(case, name, tensor)
 
 
-def shrink(case, fails, attempts=300):
+def with_operand(case, name, tensor):
+    def change(node):
+        is_named = isinstance(node, Access) and node.name == name
+        return replace(node, tensor=tensor) if is_named else node
+
+    return _changed(case, change)
+
+
+def simpler_programs(case):
+    return list(filter(_is_consistent, _simpler_programs(case)))
+
+
+def _simpler_cases(case):
+    # A simpler case may have lost the reason to be refused.
+    if case.refusal:
+        return []
+    return simpler_programs(case) + list(filter(_is_consistent, _simpler_inputs(case)))
+
+
+def shrink(case, fails, simpler=_simpler_cases, attempts=300):
     """`fails` is asked of at most `attempts` simpler cases."""
     tried, is_stuck = 0, False
-    # A simpler case may have lost the reason to be refused.
-    while attempts > 0 and not case.refusal:
+    while attempts > 0:
         # After a success the list is taken up where it was, since what came before has just failed.
-        candidates = list(filter(_is_consistent, _simpler_cases(case)))
+        candidates = simpler(case)
         if tried >= len(candidates):
             if is_stuck:
                 break

@@ -1,44 +1,28 @@
-"""Runs random programs against the oracle for as long as asked, and shrinks those that fail."""
+"""Runs random programs against the oracle, then looks for ones whose cost grows too fast."""
 
 import argparse
 import collections
+import functools
 import itertools
-import multiprocessing
 import os
 import re
-import resource
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import probe
 
-from differential import programs
+from differential import growth, programs
 from differential.cases import Case, Verdict, judge
-from differential.constructs import ConstructDrawer
 from differential.relations import TooLargeError
-from differential.several import SeveralDrawer
+from differential.seeds import drawer_of
 from differential.shrink import shrink
-
-MEMORY_LIMIT = 4 << 30
-OUT_OF_TIME = "out of time"
-
-
-def _drawer_of(seed, only):
-    """Its class and its entropy. Every third seed draws constructs, and of the others every fifth
-    draws several results.
-    """
-    if only == "constructs" or (not only and seed % 3 == 1):
-        return ConstructDrawer, [seed, 2]
-    if only == "several":
-        return SeveralDrawer, [seed, 1]
-    return (SeveralDrawer, [seed // 5, 1]) if seed % 5 == 4 else (programs.Drawer, seed - seed // 5)
+from differential.workers import OUT_OF_TIME, Worker, share
 
 
 def draw(seed, scale, only=""):
     """A case that the oracle can afford, and what it expects."""
-    drawer, entropy = _drawer_of(seed, only)
+    drawer, entropy = drawer_of(seed, only)
     rng = np.random.default_rng(entropy)
     while True:
         try:
@@ -48,63 +32,23 @@ def draw(seed, scale, only=""):
             continue
 
 
-def _serve(connection):
-    """Judges cases, or the cases of seeds. It says when the oracle is done and Tenuis starts."""
-    # A kernel from the cache would take none of the compiler's paths.
-    os.environ["TENUIS_CACHE_DIR"] = ""
-    # The workers share the cores, so their idle threads must not spin.
-    os.environ["OMP_WAIT_POLICY"] = "passive"
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
-    while task := connection.recv():
-        if isinstance(task, Case):
-            try:
-                case, expected = task, task.expected()
-            except (TooLargeError, TypeError, OverflowError):
-                # Shrinking has made a program that NumPy or the oracle refuses.
-                connection.send(None)
-                continue
-        else:
-            case, expected = draw(*task)
-        connection.send(case.program())
+def _judge(task, started):
+    """Of a case, or the case of a seed."""
+    if isinstance(task, Case):
         try:
-            connection.send(judge(case, expected))
-        except MemoryError:
-            connection.send(Verdict("refused: out of memory"))
-
-
-class Worker:
-    """A process to run cases in, which is replaced if one crashes it or takes too long."""
-
-    def __init__(self, time_limit):
-        self.time_limit, self.process = time_limit, None
-
-    def judge(self, task):
-        if not self.process:
-            context = multiprocessing.get_context("spawn")
-            self.connection, theirs = context.Pipe()
-            self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
-            self.process.start()
-            theirs.close()
-        self.connection.send(task)
-        if not (text := self.connection.recv()):
+            case, expected = task, task.expected()
+        except (TooLargeError, TypeError, OverflowError):
+            # Shrinking has made a program that NumPy or the oracle refuses.
             return Verdict("")
-        try:
-            if self.connection.poll(self.time_limit):
-                verdict = self.connection.recv()
-                is_cliff = verdict.fault.startswith("refused") and "memory" in verdict.fault
-                return Verdict(f"{OUT_OF_TIME} (memory): {text}") if is_cliff else verdict
-            fault = f"{OUT_OF_TIME}: {text}"
-        except EOFError:
-            self.process.join()
-            fault = f"crashed with status {self.process.exitcode}"
-        self.close()
-        return Verdict(fault)
-
-    def close(self):
-        if self.process:
-            self.process.kill()
-            self.process.join()
-            self.process = None
+    else:
+        case, expected = draw(*task)
+    started(case.program())
+    try:
+        verdict = judge(case, expected)
+    except MemoryError:
+        verdict = Verdict("refused: out of memory")
+    is_cliff = verdict.fault.startswith("refused") and "memory" in verdict.fault
+    return Verdict(f"{OUT_OF_TIME} (memory): {case.program()}") if is_cliff else verdict
 
 
 class Soak:
@@ -115,20 +59,11 @@ class Soak:
         self.paths = collections.Counter(dict.fromkeys(probe.collect_paths(), 0))
 
     def run(self, seeds, jobs, report=lambda text: None):
-        seeds = iter(seeds)
-
-        def work(_):
-            worker = Worker(self.time_limit)
-            try:
-                return [self._one(worker, seed, report) for seed in seeds]
-            finally:
-                worker.close()
-
-        with ThreadPoolExecutor(jobs) as pool:
-            for verdict in itertools.chain.from_iterable(pool.map(work, range(jobs))):
-                self.cases += 1
-                self.compared += verdict.compared > 0
-                self.paths.update(verdict.paths)
+        one = functools.partial(self._one, report=report)
+        for verdict in share(seeds, one, [Worker(_judge, self.time_limit) for _ in range(jobs)]):
+            self.cases += 1
+            self.compared += verdict.compared > 0
+            self.paths.update(verdict.paths)
 
     def _one(self, worker, seed, report):
         verdict = worker.judge((seed, self.scale, self.only))
@@ -160,7 +95,7 @@ class Soak:
 
 def main():
     parser = argparse.ArgumentParser(prog="make soak ARGS=", description=__doc__)
-    parser.add_argument("--minutes", type=float, help="default: 10, unless --cases is given")
+    parser.add_argument("--minutes", type=float, help="of each search; 10, unless --cases is given")
     parser.add_argument("--cases", type=int)
     parser.add_argument("--seed", type=int, default=0, help="of the first case")
     parser.add_argument("--time-limit", type=float, default=5, help="seconds for each case")
@@ -168,25 +103,31 @@ def main():
     for only, text in [
         ("several", "only programs of several results"),
         ("constructs", "only programs with keep, gathering, selections or recurrences"),
+        ("growth", "only the search for costs that grow faster than the entries"),
     ]:
         parser.add_argument(f"--{only}", action="store_const", const=only, dest="only", help=text)
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
 
-    end = time.monotonic() + 60 * (options.minutes or (float("inf") if options.cases else 10))
-    seeds = itertools.islice(itertools.count(options.seed), options.cases)
-    scale = programs.SMALL if options.small else programs.TRUE
-    soak = Soak(scale, options.time_limit, not options.no_shrink, options.only)
-    soak.run(
-        itertools.takewhile(lambda _: time.monotonic() < end, seeds),
-        options.jobs,
-        lambda text: print(text, flush=True),
-    )
-    print("paths:", ", ".join(f"{path} {count}" for path, count in soak.paths.items()))
-    print(f"{soak.cases} cases on {', '.join(programs.cpus())}; {soak.compared} had a sure answer")
-    print(f"{len(soak.wrong)} wrong, {len(soak.slow)} out of time or memory")
-    return 1 if soak.wrong else 0
+    def seeds():
+        end = time.monotonic() + 60 * (options.minutes or (float("inf") if options.cases else 10))
+        numbers = itertools.islice(itertools.count(options.seed), options.cases)
+        return itertools.takewhile(lambda _: time.monotonic() < end, numbers)
+
+    report, failures = functools.partial(print, flush=True), 0
+    if options.only != "growth":
+        scale = programs.SMALL if options.small else programs.TRUE
+        soak = Soak(scale, options.time_limit, not options.no_shrink, options.only)
+        soak.run(seeds(), options.jobs, report)
+        report("paths:", ", ".join(f"{path} {count}" for path, count in soak.paths.items()))
+        cpus = ", ".join(programs.cpus())
+        report(f"{soak.cases} cases on {cpus}; {soak.compared} had a sure answer")
+        report(f"{len(soak.wrong)} wrong, {len(soak.slow)} out of time or memory")
+        failures += len(soak.wrong)
+    if options.only == "growth" or not (options.only or options.small):
+        failures += growth.search(seeds(), options.jobs, not options.no_shrink, report)
+    return 1 if failures else 0
 
 
 if __name__ == "__main__":

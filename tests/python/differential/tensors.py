@@ -6,6 +6,8 @@ import numpy as np
 from expressions import random_format
 from probe import Sparse
 
+SKEWS = ("none", "long row", "empty rows", "dense column", "power law", "band")
+
 
 def draw_values(rng, count, dtype, manner):
     if dtype.kind in "biu":
@@ -31,7 +33,7 @@ def sprinkle(rng, values, specials):
         values[places[: len(places) if specials == [0] else 2]] = rng.choice(specials)
 
 
-def draw_points(rng, shape, count):
+def draw_points(rng, shape, count, skews):
     """About `count` distinct points in row-major order, evenly spread or with some skew."""
     volume = math.prod(shape)
     if volume == 0:
@@ -39,7 +41,7 @@ def draw_points(rng, shape, count):
     if count >= volume:
         return np.argwhere(np.ones(shape, bool))
     columns = [rng.integers(0, size, count) for size in shape]
-    skew = rng.choice(["none", "long row", "empty rows", "dense column", "power law", "band"])
+    skew = rng.choice(skews)
     if skew == "long row":
         columns[0][: count * 3 // 4] = rng.integers(shape[0])
     elif skew == "empty rows":
@@ -69,8 +71,8 @@ def laid_out(rng, array):
     return np.asfortranarray(array) if layout == "columns" else array
 
 
-def draw_sparse(rng, shape, dtype, manner, specials, count, fill, format=None):
-    points = draw_points(rng, shape, count)
+def draw_sparse(rng, shape, dtype, manner, specials, count, fill, skews, format=None):
+    points = draw_points(rng, shape, count, skews)
     values = draw_values(rng, len(points), dtype, manner)
     sprinkle(rng, values, specials)
     return Sparse(shape, points, values, dtype.type(fill), format or draw_format(rng, shape))
