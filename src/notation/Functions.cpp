@@ -329,16 +329,6 @@ StringRef canonicalName(StringRef name) {
       .Default(name);
 }
 
-/// A type's name, used as a function, casts to it.
-std::optional<ElementType> castNamed(std::string_view name) {
-#define TENUIS_MATCH(Name, spelling, ...)                                                          \
-  if (name == (spelling))                                                                          \
-    return ElementType::Name;
-  TENUIS_FOR_EACH_ELEMENT_TYPE(TENUIS_MATCH)
-#undef TENUIS_MATCH
-  return std::nullopt;
-}
-
 ValueType typeFor(Domain domain, ArrayRef<Number> arguments) {
   ValueType type = arguments.front().type;
   for (const Number &argument : arguments)
@@ -370,6 +360,15 @@ ValueType typeFor(Domain domain, ArrayRef<Number> arguments) {
 }
 
 } // namespace
+
+std::optional<ElementType> castNamed(std::string_view name) {
+#define TENUIS_MATCH(Name, spelling, ...)                                                          \
+  if (name == (spelling))                                                                          \
+    return ElementType::Name;
+  TENUIS_FOR_EACH_ELEMENT_TYPE(TENUIS_MATCH)
+#undef TENUIS_MATCH
+  return std::nullopt;
+}
 
 bool isFunction(std::string_view name) {
   return name == "where" || name == "stored" || castNamed(name) ||

@@ -27,6 +27,9 @@ struct Narrowing {
   ElementType type;
 };
 
+/// A type's name, used as a function, casts to it.
+std::optional<ElementType> castNamed(std::string_view name);
+
 class Arithmetic {
 public:
   explicit Arithmetic(Builder &b) : b(b) {}

@@ -17,6 +17,8 @@ ValueType Translator::likelyType(const Expr &expr) const {
     return expr.tensor < tensors.size() ? tensors[expr.tensor].type : type;
   if (expr.isCallOf("stored") || expr.findsPlace() || expr.compares())
     return type;
+  if (expr.kind == Kind::Call && castNamed(expr.name))
+    return {*castNamed(expr.name)};
   bool hasCondition = expr.isCallOf("keep") || expr.isCallOf("where");
   for (const Expr &part : llvm::drop_begin(expr.arguments, hasCondition && !expr.arguments.empty()))
     type = promote(type, likelyType(part));
