@@ -13,8 +13,8 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/tenuis)
 set_target_properties(tenuis_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(tenuis_python PRIVATE tenuis_api_objects Python::NumPy)
 
-# LLVM's symbols stay hidden from numba's and PyTorch's. OpenMP is linked so that threadpoolctl finds
-# it before the first kernel; it is GNU's, since LLVM's aborts the process if MKL then loads Intel's.
+# LLVM's symbols stay hidden from numba's and PyTorch's. OpenMP is linked only so that threadpoolctl
+# has a count to limit. It is GNU's, since LLVM's aborts the process if MKL then loads Intel's.
 set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
 file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: PyInit__core; local: *; };")
 target_link_options(tenuis_python PRIVATE LINKER:--version-script=${exports}

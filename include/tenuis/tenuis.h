@@ -275,7 +275,7 @@ void evaluate(const std::string &expression, const Operands &operands, const Ten
 void einsum(const std::string &subscripts, const std::vector<Tensor> &operands, const Tensor &out,
             const Options &options = {});
 
-/// Acts as `omp_set_num_threads` in each thread that calls Tenuis. Zero restores OpenMP's choice.
+/// For each thread that calls Tenuis, and no other library. Zero restores OpenMP's choice.
 void set_num_threads(int count);
 
 } // namespace tenuis

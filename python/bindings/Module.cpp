@@ -66,7 +66,7 @@ NB_MODULE(_core, module) {
   importNumPy();
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
-  // Binding to OpenMP now also makes a forked child stay off its parent's threads.
+  // The first call takes locks, which a fork from another thread could leave locked.
   tenuis::threadCount();
   prepareForThreads();
 

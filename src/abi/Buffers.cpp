@@ -204,7 +204,7 @@ int64_t tenuis_rt_unite(const void *left, int64_t leftCount, int64_t leftKind, c
 #endif
 
 int64_t tenuis_rt_workers(int64_t units, double costPerUnit, int64_t costPerWorker) {
-  // Asking for the thread count loads OpenMP, which small work can do without.
+  // Asking for the thread count first reads files, which small work can do without.
   int64_t worthwhile = sharesOf(units, costPerUnit, costPerWorker, units);
   return worthwhile < 2 ? 1 : std::min<int64_t>(worthwhile, threadCount());
 }

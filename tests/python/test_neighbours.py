@@ -1,6 +1,7 @@
 """Tenuis among other libraries, threads and processes."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
 import threading
@@ -50,6 +51,17 @@ def test_threadpoolctl_limits_the_threads():
     for limit in (1, 3):
         with threadpoolctl.threadpool_limits(limit, user_api="openmp"):
             assert tn._core.get_num_threads() == limit
+
+
+def test_setting_our_threads_leaves_other_libraries_alone():
+    before, environment = threadpoolctl.threadpool_info(), dict(os.environ)
+    tn.set_num_threads(5)
+    try:
+        square_sum(1)
+        assert tn._core.get_num_threads() == 5
+        assert (threadpoolctl.threadpool_info(), dict(os.environ)) == (before, environment)
+    finally:
+        tn.set_num_threads(0)
 
 
 def square_sum(seed):

@@ -15,8 +15,6 @@ OUT_OF_TIME = "out of time"
 def _serve(connection, judge):
     # A kernel from the cache would take none of the compiler's paths.
     os.environ["TENUIS_CACHE_DIR"] = ""
-    # The workers share the cores, so their idle threads must not spin.
-    os.environ["OMP_WAIT_POLICY"] = "passive"
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
     while task := connection.recv():
         connection.send(judge(task, connection.send))
