@@ -21,6 +21,8 @@ class Attempt:
     release: Callable[[Any], None]
     variant: str = ""
     compile_seconds: float | None = None
+    preparation: Callable[[], float] | None = None
+    """If the matrix was rearranged beforehand, gives the seconds that this took."""
     writes_out: bool = True
     """Otherwise a dense result comes from `read` too."""
     is_sorted: bool = True

@@ -151,7 +151,7 @@ _LARGE = (workloads.STENCIL, workloads.RMAT, workloads.UNIFORM)
 _FOR_SPMV = (*_LARGE, workloads.FEM, workloads.FEM_BSR, workloads.SMALL)
 _FOR_SPGEMM = (workloads.SPGEMM_STENCIL, workloads.SPGEMM_RMAT, workloads.SPGEMM_UNIFORM)
 _SPMM_JOBS: dict[str, Callable[[Workload], Job | None]] = {
-    f" x{columns}": partial(_spmm, columns) for columns in (32, 128)
+    f" x{columns}": partial(_spmm, columns) for columns in (32, 96, 128)
 }
 
 KERNELS = {

@@ -17,6 +17,8 @@ from bench.tensor import Tensor
 
 # A short kernel is called again within its turn, so that it is seen with a warm cache.
 _TURN_SECONDS = 0.02
+# Shorter calls are timed in batches, so that reading the clock does not count.
+_BATCH_SECONDS = 1e-4
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Timing:
     threads: int
     variant: str
     compile_seconds: float | None
+    preparation_seconds: float | None
     samples: list[float] = field(default_factory=list)
 
     @property
@@ -43,6 +46,9 @@ class Outcome:
     """Each contestant's fastest attempt, by thread count."""
     failures: dict[str, str]
     unsorted: list[Timing] = field(default_factory=list)
+    plain: dict[int, dict[str, Timing]] = field(default_factory=dict)
+    """The same without the attempts that prepare a matrix, if there are any."""
+    preparations: dict[str, float] = field(default_factory=dict)
 
 
 def _fingerprint(job: Job) -> list[int]:
@@ -73,13 +79,23 @@ def _take_turn(attempt: Attempt) -> float:
     return min(times)
 
 
-def best_times(*calls: Callable[[], object], rounds: int = 5) -> list[float]:
-    """Each call's least seconds. A turn outlasts the spinning of the last one's idle threads."""
+def best_times(
+    *calls: Callable[[], object],
+    rounds: int = 5,
+    turn_seconds: float = 0.15,
+    clock: Callable[[], float] = time.perf_counter,
+) -> list[float]:
+    """Each call's least seconds. The usual turn outlasts the spinning of the last one's threads."""
 
     def turn(call: Callable[[], object]) -> float:
-        deadline, least = time.perf_counter() + 0.15, math.inf
-        while time.perf_counter() < deadline:
-            least = min(least, timeit.timeit(call, number=1))
+        timer, count, least = timeit.Timer(call, timer=clock), 1, math.inf
+        deadline = clock() + turn_seconds
+        while least == math.inf or clock() < deadline:
+            seconds = timer.timeit(count)
+            if seconds < _BATCH_SECONDS:
+                count *= 2
+            else:
+                least = min(least, seconds / count)
         return least
 
     times = [[turn(call) for call in calls] for _ in range(rounds)]
@@ -107,7 +123,10 @@ def race(
                 for count in threads:
                     contestant.set_threads(count)
                     _check(attempt, job, expected)
-                    timing = Timing(name, count, attempt.variant, attempt.compile_seconds)
+                    preparation = attempt.preparation() if attempt.preparation else None
+                    timing = Timing(
+                        name, count, attempt.variant, attempt.compile_seconds, preparation
+                    )
                     lanes.append((attempt, timing))
         if _fingerprint(job) != fingerprint:
             return Outcome({count: {} for count in threads}, {name: "it changed its operands"})
@@ -122,7 +141,8 @@ def race(
                     timing.samples.append(_take_turn(attempt))
 
     fastest: dict[int, dict[str, Timing]] = {count: {} for count in threads}
-    unsorted = []
+    plain: dict[int, dict[str, Timing]] = {count: {} for count in threads}
+    unsorted, preparations = [], {}
     for attempt, timing in sorted(
         (lane for lane in lanes if lane[1].contestant not in failures),
         key=lambda lane: lane[1].best,
@@ -131,4 +151,8 @@ def race(
             fastest[timing.threads].setdefault(timing.contestant, timing)
         else:
             unsorted.append(timing)
-    return Outcome(fastest, failures, unsorted)
+        if timing.preparation_seconds is None:
+            plain[timing.threads].setdefault(timing.contestant, timing)
+        else:
+            preparations[timing.contestant] = timing.preparation_seconds
+    return Outcome(fastest, failures, unsorted, plain if preparations else {}, preparations)

@@ -14,13 +14,15 @@ from bench.race import Outcome, Timing
 
 _TIE = 1.15
 _FASTEST = "the fastest peer"
+_PLAIN = ", plain"
+"""Marks a kernel's race without prepared matrices, which enters no overall mean."""
 
 _Ratios = dict[str, dict[int, list[float]]]
 """By kernel and thread count."""
 
 
 def case_columns(kernel: str, workload: str) -> str:
-    return f"{kernel:<16}{workload:<26}"
+    return f"{kernel:<24}{workload:<26}"
 
 
 def _processor() -> str:
@@ -70,27 +72,36 @@ class Report:
         ratios = "".join(f"{title:<12}" for title in titles)
         print(f"{case_columns('kernel', 'workload')}threads{names}{ratios}  fastest peer")
 
+    def _row(
+        self, kernel: str, label: str, threads: int, timings: dict[str, Timing], outcome: Outcome
+    ) -> str:
+        row = f"{case_columns(kernel, label)}{threads:>7}"
+        for name in self._contestants:
+            row += _cell(timings.get(name), name in outcome.failures)
+        peers = {name: timings[name] for name in self._peers if name in timings}
+        if peers:
+            fastest = peers[_FASTEST] = min(peers.values(), key=lambda timing: timing.best)
+            for rival in self._rivals:
+                verdict = ""
+                if rival in peers and self._subject in timings:
+                    ratio = peers[rival].best / timings[self._subject].best
+                    self._ratios[rival][kernel][threads].append(ratio)
+                    verdict = _verdict(ratio)
+                row += f"{verdict:<12}"
+            row += f"  {fastest.contestant} {fastest.variant}"
+        return row.rstrip()
+
     def add(self, case: Case, outcome: Outcome) -> None:
         for threads, timings in outcome.timings.items():
-            row = f"{case_columns(case.kernel, case.label)}{threads:>7}"
-            for name in self._contestants:
-                row += _cell(timings.get(name), name in outcome.failures)
-            peers = {name: timings[name] for name in self._peers if name in timings}
-            if peers:
-                fastest = peers[_FASTEST] = min(peers.values(), key=lambda timing: timing.best)
-                for rival in self._rivals:
-                    verdict = ""
-                    if rival in peers and self._subject in timings:
-                        ratio = peers[rival].best / timings[self._subject].best
-                        self._ratios[rival][case.kernel][threads].append(ratio)
-                        verdict = _verdict(ratio)
-                    row += f"{verdict:<12}"
-                row += f"  {fastest.contestant} {fastest.variant}"
-            row = row.rstrip()
+            row = self._row(case.kernel, case.label, threads, timings, outcome)
             for each in outcome.unsorted:
                 if each.threads == threads:
                     row += f"; {each.contestant} unsorted {each.best * 1e3:.3f}"
+            for name, seconds in sorted(outcome.preparations.items()):
+                row += f"; {name} prepares in {seconds * 1e3:.1f}"
             print(row, flush=True)
+            if plain := outcome.plain.get(threads):
+                print(self._row(case.kernel + _PLAIN, case.label, threads, plain, outcome))
         for name, timing in outcome.timings[max(self._threads)].items():
             if timing.compile_seconds is not None:
                 by_kernel = self._compile_seconds[name]
@@ -111,21 +122,25 @@ class Report:
 
     def draw(self, file: Path) -> None:
         threads = max(self._threads)
-        ratios = {kernel: each[threads] for kernel, each in self._ratios[_FASTEST].items()}
+        ratios = {
+            kernel: each[threads]
+            for kernel, each in self._ratios[_FASTEST].items()
+            if not kernel.endswith(_PLAIN)
+        }
         draw_chart(ratios, f"{threads} threads, {_processor()}", file)
 
     def _print_means(self, rival: str, by_kernel: _Ratios) -> None:
         print(f"\nGeometric mean of the ratios to {rival}, and the worst of them")
-        print(f"{'kernel':<16}threads{'mean':>8}{'worst':>13}  workloads")
+        print(f"{'kernel':<24}threads{'mean':>8}{'worst':>13}  workloads")
         means: dict[int, list[float]] = defaultdict(list)
         for kernel, by_threads in by_kernel.items():
             for threads, ratios in by_threads.items():
                 mean = statistics.geometric_mean(ratios)
-                means[threads].append(mean)
+                means[threads] += [] if kernel.endswith(_PLAIN) else [mean]
                 worst = f"{min(ratios):6.2f}x{len(ratios):>11}"
-                print(f"{kernel:<16}{threads:>7} {_verdict(mean)} {worst}")
+                print(f"{kernel:<24}{threads:>7} {_verdict(mean)} {worst}")
         for threads, of_kernels in means.items():
             overall = statistics.geometric_mean(of_kernels)
-            print(f"{'these kernels':<16}{threads:>7} {_verdict(overall)}")
+            print(f"{'these kernels':<24}{threads:>7} {_verdict(overall)}")
         if self.failures:
             print("The means leave out the runs that failed.")

@@ -3,6 +3,8 @@
 #include "abi/Call.h"
 #include "engine/Evaluator.h"
 #include "runtime/Convert.h"
+#include "runtime/Optimize.h"
+#include "runtime/Restructure.h"
 #include "runtime/Threads.h"
 
 #include <algorithm>
@@ -70,6 +72,17 @@ void *tb_convert(const Storage *tensor, const char *format, double fill) {
     for (Buffer &field : result.fields())
       field.makeShareable();
     return new Storage(std::move(result));
+  });
+}
+
+/// A copy for products with the matrix, or with its transpose.
+void *tb_optimize(const Storage *matrix, bool isTransposed) {
+  return orNull([&] {
+    std::vector<unsigned> axes{isTransposed, !isTransposed};
+    Storage best = optimized(transposed(*matrix, axes));
+    for (Buffer &field : best.fields())
+      field.makeShareable();
+    return new Storage(transposed(best, axes));
   });
 }
 

@@ -2,9 +2,11 @@
 
 import ctypes
 import os
+import time
 import weakref
 from collections.abc import Callable
 from ctypes import Structure, byref, c_double, c_float, c_int, c_void_p
+from dataclasses import replace
 from functools import cache, partial
 from importlib import metadata
 from typing import Any
@@ -149,23 +151,26 @@ class Mkl:
             name, hint = "mm", [_ROW_MAJOR, width]
             rest = [_ROW_MAJOR, source, width, width, real(0), target, width]
 
+        preparations: list[float] = []
+
         @cache
         def product(is_optimized: bool, threads: int) -> Callable[[], None]:
             """Optimising freezes the number of threads, so each has a matrix of its own."""
             matrix = self._matrix(a)
             if is_optimized:
+                start = time.perf_counter()
                 self._call(f"set_{name}_hint", matrix, operation, general, *hint, _CALLS)
                 self._call("optimize", matrix)
+                preparations.append(time.perf_counter() - start)
             function = f"{prefix}_{name}"
             return partial(self._call, function, operation, real(1), matrix, general, *rest)
 
         def run(is_optimized: bool) -> None:
             product(is_optimized, self._threads)()
 
-        return [
-            Attempt(partial(run, bool(variant)), lambda _: out, lambda _: None, variant)
-            for variant in ("", "optimized")
-        ]
+        plain = Attempt(partial(run, False), lambda _: out, lambda _: None)
+        optimized = partial(replace, plain, variant="optimized", run=partial(run, True))
+        return [plain, optimized(preparation=lambda: min(preparations))]
 
     def _read(self, job: Job, matrix: _Handle) -> Tensor:
         base, rows, columns = c_int(), c_int(), c_int()

@@ -31,6 +31,7 @@ class Tenuis:
         self._free = function("tb_free", None, c_void_p)
         self._set_threads = function("tb_set_threads", None, c_int)
         self._convert = function("tb_convert", c_void_p, c_void_p, text, c_double)
+        self._optimize = function("tb_optimize", c_void_p, c_void_p, c_bool)
         self._configure = function("tb_configure", None, c_bool, c_int, c_int)
         self._explain = function("tb_explain", text, c_void_p, handles)
         self._error = function("tb_error", text)
@@ -44,9 +45,22 @@ class Tenuis:
         self._set_threads(count)
 
     def prepare(self, kernel: str, job: Job) -> list[Attempt]:
-        count = len(job.operands)
+        attempts = [self._attempt(job, list(map(self._borrow, job.operands.values())))]
+        if kernel in ("spmv", "spmv-transposed", "spmm"):
+            matrix, other = map(self._borrow, job.operands.values())
+            start = time.perf_counter()
+            prepared = self._checked(self._optimize(matrix, kernel == "spmv-transposed"))
+            seconds = time.perf_counter() - start
+            self._free(matrix)
+            attempts.append(self._attempt(job, [prepared, other], lambda: seconds))
+        return attempts
+
+    def _attempt(
+        self, job: Job, handles: list[int], preparation: Callable[[], float] | None = None
+    ) -> Attempt:
+        count = len(handles)
         names = (c_char_p * count)(*(name.encode() for name in job.operands))
-        operands = (c_void_p * count)(*map(self._borrow, job.operands.values()))
+        operands = (c_void_p * count)(*handles)
         out = self._borrow(job.out) if job.out else None
 
         self._configure(self._uses_runtime_library, 0, 0)
@@ -60,10 +74,11 @@ class Tenuis:
                 self._free(result)
 
         run = partial(self._run, compiled, operands, out)
-        attempt = Attempt(run, partial(self._read, job), release, compile_seconds=seconds)
+        variant = "optimized" if preparation else ""
+        attempt = Attempt(run, partial(self._read, job), release, variant, seconds, preparation)
         for handle in filter(None, [*operands, out]):
             weakref.finalize(attempt, self._free, handle)
-        return [attempt]
+        return attempt
 
     def stored_as(self, tensor: Tensor, format_: str, fill: float = 0) -> int:
         """A handle to a copy of the tensor."""

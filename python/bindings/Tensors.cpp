@@ -12,6 +12,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "runtime/Optimize.h"
 #include "runtime/Runs.h"
 #include <algorithm>
 
@@ -44,8 +45,13 @@ nb::list arraysOf(const Tensor &tensor) {
     return arrays;
   }
   int64_t largest = std::max(std::ranges::max(storage.shape()) - 1, storage.entryCount());
-  for (const Buffer &field : storage.fields().first(storage.layout().values())) {
-    bool isSigned = static_cast<uint64_t>(largest) <= indexLimit(field.elementBytes()) / 2;
+  for (unsigned number = 0; number < storage.layout().values(); ++number) {
+    const Buffer &field = storage.fields()[number];
+    const Field &role = storage.layout().fields()[number];
+    // What coordinates are computed from may use every bit.
+    bool isSigned =
+        static_cast<uint64_t>(largest) <= indexLimit(field.elementBytes()) / 2 &&
+        (role.kind == FieldKind::Positions || storage.encoding()[role.level].listsCoordinates());
     ElementClass kind = isSigned ? ElementClass::Signed : ElementClass::Unsigned;
     arrays.append(arrayOver(field.share(), *elementTypeOf(kind, field.elementBytes()),
                             {field.size()}, {}, /*isWritable=*/false));
@@ -131,6 +137,15 @@ bool isBorrowed(const Tensor &tensor) {
   });
 }
 
+Tensor optimizedCopy(const Tensor &tensor) {
+  return unlocked([&] {
+    Storage best = optimized(storageOf(tensor).shared());
+    bool isCopy = best.values().ownsMemory();
+    Tensor result = Access::wrap(std::move(best));
+    return isCopy ? result : result.astype(result.dtype());
+  });
+}
+
 nb::tuple readWithWarnings(const std::filesystem::path &path, const std::string &format,
                            nb::handle dtype) {
   std::optional<DType> type = dtype.is_none() ? std::nullopt : std::optional(dtypeFrom(dtype));
@@ -174,6 +189,7 @@ void bindTensors(nb::module_ &module) {
       .def("transpose", &Tensor::transpose)
       .def("with_fill", [](Self self, nb::handle fill) { return self.with_fill(fromDense(fill)); })
       .def("prune", [](Self self) { return unlocked([&] { return self.prune(); }); })
+      .def("optimized", optimizedCopy)
       .def("asformat",
            [](Self self, Text format) { return unlocked([&] { return self.asformat(format); }); })
       .def("astype",

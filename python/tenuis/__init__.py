@@ -4,7 +4,7 @@ Write algebra as if every tensor were dense; Tenuis runs code that visits only t
 """
 
 from tenuis import _core, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
-from tenuis._creation import asarray, eye, from_coords, random, read, write
+from tenuis._creation import asarray, eye, from_coords, optimize, random, read, write
 from tenuis._diagonals import diags
 from tenuis._functions import (
     concatenate,
@@ -35,6 +35,7 @@ __all__ = [
     "from_coords",
     "jit",
     "keep",
+    "optimize",
     "random",
     "read",
     "set_num_threads",

@@ -61,6 +61,15 @@ def asarray(
     return tensor_of(handle.astype(handle.dtype) if copy else handle)
 
 
+def optimize(matrix: Any) -> Tensor:
+    """A copy of the matrix, in the format in which `matrix @ x` reads the fewest bytes.
+
+    The choice is among blocks, diagonals, 16-bit coordinates and the order of the levels, and adds
+    no entry. For `x @ matrix`, take `optimize(matrix.T).T`. Other ranks keep their format.
+    """
+    return tensor_of(_handle_of(matrix).optimized())
+
+
 def _columns_of(coords: Any, rank: int) -> tuple[list[Array], int]:
     """The coordinates in each dimension, and the number of entries."""
     is_listed = isinstance(coords, list | tuple) and all(type(x) is np.ndarray for x in coords)

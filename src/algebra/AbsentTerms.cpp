@@ -1,5 +1,5 @@
-// A reduction whose absent terms are all one value, though not a neutral one, needs only their
-// number.
+// Terms of a reduction that are all one value need only their number: the absent ones, if that
+// value is not neutral, and those along an index on which they do not depend.
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
@@ -12,6 +12,8 @@
 #include "plan/Slices.h"
 #include "runtime/Paths.h"
 
+#include "algebra/Background.h"
+#include "algebra/ProductWriter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
@@ -20,37 +22,6 @@ namespace tenuis {
 using namespace mlir;
 
 namespace {
-
-/// The term where its sparse parts are absent, if it then depends on no reduced index.
-class AbsentForm {
-public:
-  explicit AbsentForm(ir::KernelOp kernel)
-      : kernel(kernel), presence(kernel), kept(indicesOf(kernel.getResultMap())) {}
-
-  bool find(Value value) {
-    if (!(indicesOf(kernel, value) & ~kept) || !seen.insert(value).second)
-      return true;
-    Presence found = presence.of(value);
-    if (found.fill != Presence::Fill::None) {
-      present = present | found.where;
-      filled.push_back(value);
-      return true;
-    }
-    Operation *op = value.getDefiningOp();
-    return op && !isa<ir::IndexOp>(op) &&
-           llvm::all_of(op->getOperands(), [&](Value operand) { return find(operand); });
-  }
-
-  Formula present = Formula::nowhere();
-  /// The values that take their fills.
-  SmallVector<Value> filled;
-
-private:
-  ir::KernelOp kernel;
-  PresenceAnalysis presence;
-  uint64_t kept;
-  DenseSet<Value> seen;
-};
 
 bool isProduct(Operation *op) { return isa<arith::MulFOp, arith::MulIOp, complex::MulOp>(op); }
 
@@ -86,7 +57,7 @@ Value powerOf(Builder &b, Value one, Value base, Val exponent) {
   return *result;
 }
 
-/// What the absent terms, each `term`, combine to.
+/// What the terms at all but `present` of the points, each `term`, combine to.
 Value combineAbsent(Builder &b, ir::KernelOp kernel, Value term, const PointCount &points,
                     Value present) {
   Operation *combining = combiningOp(kernel);
@@ -106,29 +77,77 @@ Value combineAbsent(Builder &b, ir::KernelOp kernel, Value term, const PointCoun
   return b.select((count > 0) | ~points.isExact, result, neutral);
 }
 
+bool canCountTerms(ir::KernelOp kernel) {
+  Operation *combining = combiningOp(kernel);
+  return combining && hasReduction(kernel) && kernel.getResultMap().isProjectedPermutation() &&
+         !(kernel.getDestination() && kernel.getType().getEncoding()) &&
+         (kernel.getReassociate() || kernel.getType().getElementType().isIntOrIndex() ||
+          !(isAddition(combining) || isProduct(combining)));
+}
+
 } // namespace
 
-bool countAbsentTerms(ir::KernelOp kernel) {
-  Operation *combining = combiningOp(kernel);
-  AffineMap map = kernel.getResultMap();
-  if (!combining || kernel.getCondition() || !hasReduction(kernel) ||
-      !map.isProjectedPermutation() || !PresenceAnalysis(kernel).visited().isEverywhere() ||
-      (kernel.getDestination() && kernel.getType().getEncoding()))
+bool countRepeatedTerms(ir::KernelOp kernel) {
+  if (!canCountTerms(kernel) || PresenceAnalysis(kernel).visited().isNowhere())
     return false;
-  Type element = kernel.getType().getElementType();
-  bool isExact = element.isIntOrIndex() || !(isAddition(combining) || isProduct(combining));
-  AbsentForm form(kernel);
-  if (!(isExact || kernel.getReassociate()) || !form.find(kernel.getTermValue()) ||
-      form.present.isNowhere() ||
+  Value condition = kernel.getCondition();
+  uint64_t used =
+      indicesOf(kernel, kernel.getTermValue()) | (condition ? indicesOf(kernel, condition) : 0);
+  uint64_t all = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
+  uint64_t kept = indicesOf(kernel.getResultMap());
+  double repeats = 1;
+  for (unsigned index : membersOf(all & ~used))
+    repeats *= Estimates(kernel).size(index);
+  bool hasPattern =
+      isSparse(kernel.getType()) && !PresenceAnalysis(kernel).visited().isEverywhere();
+  // A scalar could not tell whether it had any term.
+  if (repeats <= std::max(1.0, thresholds.marginToDistribute) || (hasPattern && !(used & kept)))
+    return false;
+
+  notePath(Path::CountingRepeatedTerms);
+  Builder b(kernel);
+  KernelParts parts = KernelParts::of(kernel);
+  auto own = llvm::filter_to_vector(keptIndices(kernel),
+                                    [&](unsigned index) { return used >> index & 1; });
+  SmallVector<unsigned> loops = own;
+  llvm::append_range(loops, membersOf(used & ~kept));
+  Extract once(b, kernel, loops, parts.name + "_once", loops.size() - own.size());
+  once.draft.parts.start = neutralOf(b, kernel);
+  Value term = once.draft.copy(once.source, kernel.getTermValue());
+  ir::KernelOp inner =
+      once.draft.finish(term, condition ? once.draft.copy(once.source, condition) : nullptr);
+  reduceLike(inner, kernel);
+  if (hasPattern)
+    chooseTemporaryFormat(inner, /*isExact=*/true);
+
+  PointCount points(b, parts.indices, membersOf(used | kept));
+  Epilogue last(b, kernel);
+  last.draft.parts.note = "equal terms are counted, not visited";
+  Value element = last.read(inner, own);
+  Value isReached = hasPattern ? b.make<ir::StoredOp>(b.getI1Type(), element) : Value();
+  if (all & ~used & ~kept)
+    element = combineAbsent(b, kernel, element, points, b.index(0));
+  ir::KernelOp whole = last.draft.finish(element, isReached);
+  reduceLike(whole, kernel);
+  replaceKernel(kernel, whole);
+  return true;
+}
+
+bool countAbsentTerms(ir::KernelOp kernel) {
+  if (!canCountTerms(kernel) || kernel.getCondition() ||
+      !PresenceAnalysis(kernel).visited().isEverywhere())
+    return false;
+  uint64_t reduced = ~indicesOf(kernel.getResultMap());
+  Background form(kernel, kernel.getTermValue(),
+                  [&](uint64_t indices) { return (indices & reduced) != 0; });
+  if ((form.indices & reduced) || form.present.isNowhere() ||
       Estimates(kernel).density(form.present) > thresholds.densestWorthCounting)
     return false;
 
   notePath(Path::CountingAbsentTerms);
   Builder b(kernel);
   KernelParts parts = KernelParts::of(kernel);
-  SmallVector<unsigned> kept;
-  for (unsigned dimension = 0; dimension < map.getNumResults(); ++dimension)
-    kept.push_back(map.getDimPosition(dimension));
+  SmallVector<unsigned> kept = keptIndices(kernel);
   auto reducePresent = [&](const std::string &name, Value start,
                            function_ref<Value(Draft &, Source &)> term) {
     Draft draft(b, parts.indices, kept, parts.name + name);
@@ -146,24 +165,13 @@ bool countAbsentTerms(ir::KernelOp kernel) {
       reducePresent("_count", b.index(0), [&](Draft &, Source &) { return b.index(1); });
   addUpTerms(b, counts);
 
-  // The last kernel loops over the result's indices alone.
-  Source source = Source::of(kernel);
-  for (Value value : form.filled)
-    source.copies.map(value, fillOf(kernel, value));
-  KernelParts last = parts;
-  last.indices.clear();
-  for (auto [dimension, index] : llvm::enumerate(kept)) {
-    last.indices.push_back(parts.indices[index]);
-    source.indices[index] = b.getAffineDimExpr(dimension);
-  }
-  last.map = b.getMultiDimIdentityMap(kept.size());
-  last.note = "absent terms are counted, not visited";
+  form.computeFills(kernel);
   PointCount points(b, parts.indices, kept);
-  auto all = llvm::to_vector(llvm::seq<unsigned>(kept.size()));
-  Draft draft(b, last);
-  Value absent = draft.copy(source, kernel.getTermValue());
-  absent = combineAbsent(b, kernel, absent, points, draft.read(counts, all));
-  ir::KernelOp whole = draft.finish(emitCombine(b, kernel, draft.read(values, all), absent));
+  Epilogue last(b, kernel);
+  last.draft.parts.note = "absent terms are counted, not visited";
+  Value absent = form.copy(last.draft, last.source);
+  absent = combineAbsent(b, kernel, absent, points, last.read(counts, kept));
+  ir::KernelOp whole = last.draft.finish(emitCombine(b, kernel, last.read(values, kept), absent));
   reduceLike(whole, kernel);
   replaceKernel(kernel, whole);
   return true;

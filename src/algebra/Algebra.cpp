@@ -10,6 +10,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "plan/Plan.h"
 
 namespace tenuis {
 
@@ -165,11 +166,32 @@ bool canDelay(ir::KernelOp producer, Operation *later) {
   return std::all_of(std::next(producer->getIterator()), later->getIterator(), leavesInputsIntact);
 }
 
+bool canRunAt(ir::KernelOp producer, ir::KernelOp consumer) {
+  return readersOf(producer) && producer->getBlock() == consumer->getBlock() && isPlain(producer) &&
+         producer.getResultMap().isProjectedPermutation() && canDelay(producer, consumer);
+}
+
 bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer) {
   auto readers = readersOf(producer);
-  return readers && readers->size() == 1 && readers->front()->getBlock() == consumer->getBlock() &&
-         isPlain(producer) && producer.getResultMap().isProjectedPermutation() &&
-         canDelay(producer, consumer);
+  return readers && readers->size() == 1 && canRunAt(producer, consumer);
+}
+
+double plannedCost(ir::KernelOp kernel, PlanOptions options) {
+  options.rank = 0;
+  estimateInputs(kernel);
+  std::optional<Plan> plan = planNest(Member::leading(kernel), options);
+  return plan ? plan->cost + thresholds.kernelCost : INFINITY;
+}
+
+bool keepIfCheaper(ArrayRef<ir::KernelOp> kernels, double cost, const PlanOptions &options) {
+  double price = 0;
+  for (ir::KernelOp kernel : kernels)
+    price += plannedCost(kernel, options);
+  if (price * thresholds.marginToReorder < cost)
+    return true;
+  for (ir::KernelOp kernel : llvm::reverse(kernels))
+    kernel.erase();
+  return false;
 }
 
 void simplifyKernels(Block &block, const AlgebraOptions &options) {
@@ -191,8 +213,10 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
   };
   eraseUnread(block);
   shareRepeated(block);
-  while (applyEverywhere(fuseProducer))
+  while (applyEverywhere(fuseProducer) || applyEverywhere(restrictProducer))
     ;
+  applyEverywhere(countRepeatedTerms);
+  applyEverywhere(splitWideBody);
   applyEverywhere([&](ir::KernelOp kernel) {
     return countAbsentTerms(kernel) || reorderProducts(kernel, options);
   });
@@ -203,6 +227,7 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
       maskByReaders(kernel);
   shareRepeated(block);
   applyEverywhere([&](ir::KernelOp kernel) { return makeWalkable(kernel, options.plan); });
+  applyEverywhere([&](ir::KernelOp kernel) { return layOutAnew(kernel, options.plan); });
   llvm::for_each(kernelsOf(block), bringProducerToSelection);
   freeTemporaries(block);
 }

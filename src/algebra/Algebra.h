@@ -22,8 +22,16 @@ void widenHalfSums(mlir::Block &block);
 
 // The rules, each of which says whether it replaced the kernel.
 
-/// Computes an elementwise producer inside the one kernel that reads it.
+/// Computes an elementwise producer inside a kernel that alone reads it, or needs little of it.
 bool fuseProducer(ir::KernelOp consumer);
+/// Computes only those elements of a reduction that the kernel's subscripts pick.
+bool restrictProducer(ir::KernelOp consumer);
+/// Computes parts of a body with very many sparse operands in kernels of their own.
+bool splitWideBody(ir::KernelOp kernel);
+/// Reduces without the indices on which no term depends, and accounts for them by their sizes.
+bool countRepeatedTerms(ir::KernelOp kernel);
+/// Transposes dense tensors that the loops would read or write across their strides.
+bool layOutAnew(ir::KernelOp kernel, const PlanOptions &options);
 /// Computes a temporary only where its readers' sparse operand has entries.
 bool maskByReaders(ir::KernelOp producer);
 /// Reduces the present terms, and accounts for the absent ones by their number.
@@ -36,10 +44,16 @@ bool makeWalkable(ir::KernelOp kernel, const PlanOptions &options);
 
 /// Tells the kernel roughly how many entries the sparse temporaries that it reads have.
 void estimateInputs(ir::KernelOp kernel);
+/// What the planner asks for the kernel alone.
+double plannedCost(ir::KernelOp kernel, PlanOptions options);
+/// Whether the new kernels cost clearly less than `cost`. If not, they are erased.
+bool keepIfCheaper(llvm::ArrayRef<ir::KernelOp> kernels, double cost, const PlanOptions &options);
 /// Whether the body is straight-line code that only computes its term.
 bool isPlain(ir::KernelOp kernel);
 /// The kernels that read a result, if nothing else uses it but to free it.
 std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer);
+/// Whether the producer is a temporary that could as well be computed at the consumer's place.
+bool canRunAt(ir::KernelOp producer, ir::KernelOp consumer);
 /// Whether the producer has no other reader, and may as well run at the consumer's place.
 bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer);
 /// Whether the op is sure to change and free no tensor that a kernel reads.

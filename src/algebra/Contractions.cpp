@@ -8,6 +8,7 @@
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
+#include "plan/Schedule.h"
 #include "plan/Slices.h"
 #include "runtime/Paths.h"
 
@@ -103,6 +104,23 @@ void writeProducts(ir::KernelOp root, const Candidate &candidate) {
   replaceKernel(root, last);
 }
 
+/// Products are added up in a dense tensor, which suits a sparse result that stores everything.
+bool canAddUpDensely(ir::KernelOp kernel) {
+  return !kernel.getType().getEncoding() ||
+         (PresenceAnalysis(kernel).visited().isEverywhere() &&
+          (!topOf(kernel) ||
+           canAffordTable(NestModel(Member::leading(kernel)), Estimates(kernel).resultEntries())));
+}
+
+/// Makes the kernel's result dense, and gives its users a copy in the old format.
+void storeThroughDense(ir::KernelOp kernel) {
+  Builder b(kernel->getNextNode());
+  Epilogue copying(b, kernel);
+  kernel.getResult().setType(kernel.getType().dropEncoding());
+  ir::KernelOp copy = copying.draft.finish(copying.read(kernel, keptIndices(kernel)));
+  kernel.getResult().replaceAllUsesExcept(copy, copy);
+}
+
 } // namespace
 
 bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
@@ -122,12 +140,13 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
   double toBeat = writtenCost / thresholds.marginToReorder;
   bool rounds = isAddition(plus) && !element.isIntOrIndex();
   Type part = realPartOf(element);
-  bool mayDistribute = options.distribute && !kernel.getType().getEncoding() &&
-                       (!rounds || part.isF32() || part.isF64());
+  bool mayDistribute =
+      options.distribute && canAddUpDensely(kernel) && (!rounds || part.isF32() || part.isF64());
 
   std::optional<Candidate> best;
-  for (Depth depth : {Depth::Factors, Depth::Producers, Depth::Addends}) {
-    if (depth == Depth::Addends && !mayDistribute)
+  for (Depth depth :
+       {Depth::Factors, Depth::Producers, Depth::Unions, Depth::Addends, Depth::Backgrounds}) {
+    if (depth >= Depth::Unions && !mayDistribute)
       break;
     std::optional<Expansion> expansion =
         depth == Depth::Factors ? plain : expand(kernel, depth, options);
@@ -137,8 +156,14 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
     bool isDistributed = rounds ? expansion->isDistributed() : expansion->products.size() > 1;
     if (isDistributed && !mayDistribute)
       continue;
+    // Sparing a merge saves only a constant factor, and so its guard must be cheap beside the work.
+    bool sparesMerge = depth == Depth::Unions;
+    if (sparesMerge && (expansion->degree > 1 || expansion->products.size() == 1 ||
+                        writtenCost < thresholds.leastCostWorthTuning))
+      continue;
+    double margin = sparesMerge ? thresholds.marginToReorder : thresholds.marginToDistribute;
     Candidate candidate = price(kernel, std::move(*expansion));
-    if (candidate.cost * (isDistributed ? thresholds.marginToDistribute : 1) < toBeat) {
+    if (candidate.cost * (isDistributed ? margin : 1) < toBeat) {
       toBeat = candidate.cost / thresholds.marginToReorder;
       best = std::move(candidate);
     }
@@ -146,6 +171,10 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
   if (!best)
     return false;
   notePath(Path::Distribution, best->expansion.isDistributed());
+  notePath(Path::SplitBackground, best->expansion.hasBackgrounds);
+  if (kernel.getType().getEncoding() &&
+      (rounds ? best->expansion.isDistributed() : best->expansion.products.size() > 1))
+    storeThroughDense(kernel);
   if (rounds && best->expansion.isDistributed())
     distributeSafely(kernel, *best, writtenCost, options);
   else

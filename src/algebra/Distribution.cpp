@@ -66,15 +66,28 @@ public:
     Products products = contractAll(writer);
     sum = addUp(writer, products, parts);
 
-    Block *fallback = nullptr;
-    b.ifThen(hasCancelled(products), [&] {
-      fallback = b.getInsertionBlock();
-      parts.destination = sum;
-      computeAgain(parts, writtenCost);
-    });
-    giveOwnProducers(*fallback, producers);
+    parts.destination = sum;
+    SmallVector<Block *> fallbacks;
+    auto fallBack = [&](Val condition, Builder::Body again) {
+      b.ifThen(condition, [&] {
+        fallbacks.push_back(b.getInsertionBlock());
+        again();
+      });
+    };
+    auto [hasCancelled, isNotFinite] = test(products);
+    if (!isWideningCheaper(writtenCost)) {
+      fallBack(hasCancelled, [&] { computeAsWritten(parts); });
+    } else {
+      // No precision takes an infinite background out again where it does not apply.
+      Val needsWritten = expansion.hasBackgrounds ? isNotFinite : b.boolean(false);
+      fallBack(hasCancelled & ~needsWritten, [&] { computeWider(parts); });
+      fallBack(needsWritten, [&] { computeAsWritten(parts); });
+    }
+    for (Block *fallback : fallbacks)
+      giveOwnProducers(*fallback, producers);
     replaceKernel(root, isFinal ? sum : finish());
-    simplifyKernels(*fallback, {options.reassociate, /*distribute=*/false, options.plan});
+    for (Block *fallback : fallbacks)
+      simplifyKernels(*fallback, {options.reassociate, /*distribute=*/false, options.plan});
   }
 
 private:
@@ -141,7 +154,8 @@ private:
     return expansion.degree > 1 || &*costliest != &candidate.eliminations[number];
   }
 
-  Val hasCancelled(const Products &products) {
+  /// Whether the products have cancelled, and whether that is because some are not finite.
+  std::pair<Val, Val> test(const Products &products) {
     bool isDefinite = expansion.sign != 0;
     // Single precision has half the digits to lose, unless the work is done in double.
     double loss = thresholds.mostCancellation;
@@ -184,23 +198,30 @@ private:
       // One infinite element must not excuse the others.
       allowed = addNumbers(b, allowed, subtractNumbers(b, allowed, allowed));
     }
-    return b(b.make<arith::CmpFOp>(arith::CmpFPredicate::UGT, excess, allowed));
+    return {b(b.make<arith::CmpFOp>(arith::CmpFPredicate::UGT, excess, allowed)),
+            b(b.make<arith::CmpFOp>(arith::CmpFPredicate::UNO, excess, excess))};
   }
 
-  void computeAgain(KernelParts parts, double writtenCost) {
-    bool needsQuadruple = precisionOf(working) >= 53;
+  [[nodiscard]] bool needsQuadruple() const { return precisionOf(working) >= 53; }
+
+  [[nodiscard]] bool isWideningCheaper(double writtenCost) const {
     // Twice the digits make up for two brackets. No sparse or complex tensor has quadruple ones.
-    bool canWiden = expansion.degree <= 2 &&
-                    !(needsQuadruple && (isa<ComplexType>(element) || writer.hasSparseTemporary()));
-    double slowdown = needsQuadruple ? thresholds.quadrupleSlowdown : 1;
-    if (canWiden && candidate.cost * slowdown < writtenCost) {
-      notePath(Path::WiderFallback);
-      parts.note = "only if the distributed terms cancel: again, in a wider type";
-      Type wide = withParts(element, needsQuadruple ? b.getF128Type() : b.getF64Type());
-      ProductWriter wider(b, root, expansion, wide, parts.note);
-      addUp(wider, contractAll(wider), parts);
-      return;
-    }
+    bool canWiden =
+        expansion.degree <= 2 &&
+        !(needsQuadruple() && (isa<ComplexType>(element) || writer.hasSparseTemporary()));
+    return canWiden &&
+           candidate.cost * (needsQuadruple() ? thresholds.quadrupleSlowdown : 1) < writtenCost;
+  }
+
+  void computeWider(KernelParts parts) {
+    notePath(Path::WiderFallback);
+    parts.note = "only if the distributed terms cancel: again, in a wider type";
+    Type wide = withParts(element, needsQuadruple() ? b.getF128Type() : b.getF64Type());
+    ProductWriter wider(b, root, expansion, wide, parts.note);
+    addUp(wider, contractAll(wider), parts);
+  }
+
+  void computeAsWritten(KernelParts parts) {
     notePath(Path::WrittenFallback);
     KernelParts written = KernelParts::of(root);
     parts.indices = written.indices;

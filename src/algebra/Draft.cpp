@@ -18,6 +18,28 @@ bool gathers(AffineExpr subscript) {
   return subscriptMap(maxLoopVariables, subscript, subscript.getContext()).getNumSymbols() > 0;
 }
 
+std::vector<KernelIndex> indicesAt(ir::KernelOp kernel, ArrayRef<unsigned> places) {
+  std::vector<KernelIndex> all = KernelParts::of(kernel).indices, chosen;
+  for (unsigned place : places)
+    chosen.push_back(all[place]);
+  return chosen;
+}
+
+Source renumbered(ir::KernelOp kernel, ArrayRef<unsigned> places) {
+  Source source{kernel, SmallVector<AffineExpr>(kernel.getExtents().size(),
+                                                getAffineConstantExpr(0, kernel.getContext()))};
+  for (auto [place, index] : llvm::enumerate(places))
+    source.indices[index] = getAffineDimExpr(place, kernel.getContext());
+  return source;
+}
+
+KernelParts partsOverResult(ir::KernelOp kernel) {
+  KernelParts parts = KernelParts::of(kernel);
+  parts.indices = indicesAt(kernel, keptIndices(kernel));
+  parts.map = AffineMap::getMultiDimIdentityMap(parts.indices.size(), kernel.getContext());
+  return parts;
+}
+
 } // namespace
 
 Source Source::of(ir::KernelOp kernel) {
@@ -156,6 +178,27 @@ ir::KernelOp Draft::finish(Value term, Value condition) {
     old.replaceAllUsesWith(fresh);
   kernel.getBody().getOperations().splice(kernel.getBody().end(), body.getOperations());
   return kernel;
+}
+
+Extract::Extract(Builder &b, ir::KernelOp kernel, ArrayRef<unsigned> indices,
+                 const std::string &name, size_t reduced)
+    : source(renumbered(kernel, indices)),
+      draft(b, indicesAt(kernel, indices),
+            llvm::to_vector(llvm::seq<unsigned>(indices.size() - reduced)), name) {}
+
+Epilogue::Epilogue(Builder &b, ir::KernelOp kernel)
+    : source(renumbered(kernel, keptIndices(kernel))), draft(b, partsOverResult(kernel)) {}
+
+Value Epilogue::read(ir::KernelOp producer, ArrayRef<unsigned> indices) {
+  return draft.read(producer, llvm::map_to_vector(indices, [&](unsigned index) {
+                      return cast<AffineDimExpr>(source.indices[index]).getPosition();
+                    }));
+}
+
+SmallVector<unsigned> keptIndices(ir::KernelOp kernel) {
+  return llvm::map_to_vector(kernel.getResultMap().getResults(), [](AffineExpr index) {
+    return cast<AffineDimExpr>(index).getPosition();
+  });
 }
 
 ir::KernelOp finishLike(Draft &draft, Source &source, Value condition) {

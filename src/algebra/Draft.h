@@ -57,6 +57,29 @@ private:
   mlir::Block body;
 };
 
+/// A temporary over some of a kernel's indices, which it has in this order. It keeps them all,
+/// unless the last `reduced` are to be reduced.
+struct Extract {
+  Extract(Builder &b, ir::KernelOp kernel, llvm::ArrayRef<unsigned> indices,
+          const std::string &name, size_t reduced = 0);
+
+  Source source;
+  Draft draft;
+};
+
+/// Starts a kernel with another's result, which loops over that result's indices alone.
+struct Epilogue {
+  Epilogue(Builder &b, ir::KernelOp kernel);
+  /// An element of a temporary over these of the other kernel's indices.
+  mlir::Value read(ir::KernelOp producer, llvm::ArrayRef<unsigned> indices);
+
+  Source source;
+  Draft draft;
+};
+
+/// The index of each of the result's dimensions. Its map must be a projected permutation.
+llvm::SmallVector<unsigned> keptIndices(ir::KernelOp kernel);
+
 /// Finishes a draft that began with the source's parts, with a copy of its whole body.
 ir::KernelOp finishLike(Draft &draft, Source &source, mlir::Value condition = {});
 

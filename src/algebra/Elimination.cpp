@@ -45,6 +45,19 @@ double densityOf(std::span<const FactorShape> factors) {
   return density;
 }
 
+/// The cost if the terms that are not all alike can be visited, and the others counted.
+double countingCost(std::span<const FactorShape> factors, uint64_t summed,
+                    std::span<const double> sizes) {
+  double share = 0;
+  for (const FactorShape &factor : factors)
+    share += factor.indices & summed ? factor.unlikeFill : 0;
+  if (share > thresholds.densestWorthCounting ||
+      std::ranges::any_of(factors, &FactorShape::mayBeAbsent))
+    return INFINITY;
+  return 3 * thresholds.kernelCost +
+         2 * share * pointsIn(indicesIn(factors), sizes) * cost::sparseTerm;
+}
+
 /// A contraction, with its cost and the factors that are left after it.
 struct Move {
   Contraction step;
@@ -76,7 +89,7 @@ Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t ke
   move.hidesPresence = !left && std::ranges::any_of(taken, &FactorShape::mayBeAbsent);
   move.rest.push_back({left, density, std::ranges::any_of(taken, &FactorShape::mayBeAbsent)});
   move.cost =
-      fusedCost(taken, left, sizes) +
+      std::min(fusedCost(taken, left, sizes), countingCost(taken, move.step.summed, sizes)) +
       elements * density *
           (isSparse && std::popcount(left) > 1 ? cost::sparseTemporary : cost::denseTemporary);
   return move;
@@ -89,6 +102,11 @@ double fusedCost(std::span<const FactorShape> factors, uint64_t kept,
   // Loops are added greedily: sparse ones first, and of those the one that leaves the fewest
   // points.
   double total = thresholds.kernelCost, visits = 1;
+  for (const FactorShape &factor : factors)
+    if (factor.isMerged && std::ranges::all_of(factors, [&](const FactorShape &other) {
+          return &other == &factor || !other.mayBeAbsent;
+        }))
+      total += pointsIn(factor.indices, sizes) * factor.density * cost::mergedEntry;
   uint64_t fixed = 0, all = indicesIn(factors) | kept;
   while (fixed != all) {
     double fewest = INFINITY, steps = 0;

@@ -16,6 +16,10 @@ struct FactorShape {
   /// The share of its points at which it is present.
   double density;
   bool mayBeAbsent = false;
+  /// The share of its points at which it differs from a fill, which need not annihilate.
+  double unlikeFill = 1;
+  /// Finding its entries takes a merge of several operands.
+  bool isMerged = false;
 };
 
 /// Multiplies some factors and sums the indices that no other has. They are removed from the list,

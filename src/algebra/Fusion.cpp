@@ -1,7 +1,9 @@
-// Two ways not to compute all of a temporary: inside its reader, or under its readers' mask.
+// Ways not to compute all of a temporary: inside its reader, at the places that its reader picks,
+// or under its readers' mask.
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/ProductWriter.h"
 #include "dialect/SparseTensor.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
@@ -24,12 +26,16 @@ bool showsItsPresence(ir::KernelOp producer) {
   return isSparse(producer.getType()) || PresenceAnalysis(producer).visited().isEverywhere();
 }
 
+/// Whether the kernel wants nothing of the input but its elements.
+bool isOnlyRead(ir::KernelOp kernel, unsigned input) {
+  return !isAskedIfStored(kernel.getBody().getArgument(input)) && !kernel.isGuarded(input) &&
+         !isSubscript(kernel, input);
+}
+
 bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
   if (!producer || hasReduction(producer) || producer.combines() || producer.getCondition() ||
-      !isPrivateTo(producer, consumer) || !showsItsPresence(producer) ||
-      isAskedIfStored(consumer.getBody().getArgument(input)) || consumer.isGuarded(input) ||
-      isSubscript(consumer, input) ||
-      llvm::count(consumer.getInputs(), producer.getResult()) != 1 ||
+      !canRunAt(producer, consumer) || !showsItsPresence(producer) ||
+      !isOnlyRead(consumer, input) ||
       std::ssize(producer.getBody().getOperations()) +
               std::ssize(consumer.getBody().getOperations()) >
           thresholds.largestFusedBody)
@@ -43,8 +49,55 @@ bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
          !sparse::encodingOf(producer.getType()).getFormat().levelTypes.back().isFull())))
     return false;
   // Each element must not be computed many times over.
+  if (!isPrivateTo(producer, consumer) ||
+      llvm::count(consumer.getInputs(), producer.getResult()) != 1)
+    return Estimates(consumer).terms() <= thresholds.densestMask * Estimates(producer).terms();
   return consumer.getMap(input).isPermutation() ||
          Estimates(consumer).terms() <= Estimates(producer).terms();
+}
+
+/// Whether the subscripts pick few elements of a reduction's result.
+bool picksFew(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
+  if (!producer || consumer.getMap(input).isProjectedPermutation() || !hasReduction(producer) ||
+      !canRunAt(producer, consumer) || !isOnlyRead(consumer, input) ||
+      producer.getExtents().size() + consumer.getExtents().size() >= maxLoopVariables / 2)
+    return false;
+  uint64_t indices = indicesOf(consumer, consumer.getBody().getArgument(input));
+  // Neither padding nor a scalar would keep the pattern.
+  if (auto encoding = sparse::encodingOf(producer.getType());
+      encoding && (!indices || encoding.getFormat().levelTypes.back().isFull()))
+    return false;
+  Estimates reading(consumer), producing(producer);
+  double share = 1;
+  for (unsigned index : membersOf(indices))
+    share *= reading.size(index);
+  for (unsigned index : keptIndices(producer))
+    share /= producing.size(index);
+  return share <= thresholds.densestMask;
+}
+
+/// The producer's elements at the consumer's subscripts, as a temporary over their indices.
+ir::KernelOp picked(Builder &b, ir::KernelOp consumer, unsigned input, ArrayRef<unsigned> indices) {
+  auto producer = consumer.getInputs()[input].getDefiningOp<ir::KernelOp>();
+  KernelParts whole = KernelParts::of(producer);
+  Extract part(b, consumer, indices, whole.name);
+  KernelParts &parts = part.draft.parts;
+  for (auto [number, index] : llvm::enumerate(whole.indices))
+    if (!llvm::is_contained(keptIndices(producer), number))
+      parts.indices.push_back(index);
+  parts.map = subscriptMap(parts.indices.size(), parts.map.getResults(), b.getContext());
+  parts.start = whole.start;
+  parts.note = "only the elements that are picked";
+  Source inner = seenThrough(
+      producer, part.draft.mapOf(part.source, consumer.getMap(input)).getResults(), indices.size());
+  Value term = part.draft.copy(inner, producer.getTermValue());
+  Value condition = producer.getCondition();
+  ir::KernelOp kernel =
+      part.draft.finish(term, condition ? part.draft.copy(inner, condition) : nullptr);
+  reduceLike(kernel, producer);
+  if (isSparse(producer.getType()))
+    chooseTemporaryFormat(kernel, /*isExact=*/true);
+  return kernel;
 }
 
 /// A sparse tensor without which a reader has no use for an element of the producer's result.
@@ -108,6 +161,33 @@ std::optional<Mask> commonMask(ir::KernelOp producer, ArrayRef<ir::KernelOp> rea
   return *std::ranges::min_element(*common, {}, &Mask::density);
 }
 
+/// Where each read has a narrow mask but none is common, gives each read a producer of its own.
+bool maskEachRead(ir::KernelOp producer, ArrayRef<ir::KernelOp> readers) {
+  SmallVector<OpOperand *> reads;
+  double share = 0;
+  for (ir::KernelOp reader : readers) {
+    for (auto [read, input] : llvm::enumerate(reader.getInputsMutable())) {
+      if (input.get() != producer)
+        continue;
+      std::vector<Mask> own = masksOf(producer, reader, read);
+      if (own.empty() || !canDelay(producer, reader))
+        return false;
+      share += std::ranges::min_element(own, {}, &Mask::density)->density;
+      reads.push_back(&input);
+    }
+  }
+  if (reads.size() < 2 || share > thresholds.densestMask)
+    return false;
+  notePath(Path::MaskingEachRead);
+  for (OpOperand *read : llvm::drop_begin(reads)) {
+    auto copy = cast<ir::KernelOp>(OpBuilder(read->getOwner()).clone(*producer));
+    read->set(copy);
+    maskByReaders(copy);
+  }
+  maskByReaders(producer);
+  return true;
+}
+
 /// Tests that an element must pass to be of use to its one reader.
 struct Conditions {
   Source reader;
@@ -163,12 +243,34 @@ bool fuseProducer(ir::KernelOp consumer) {
   return false;
 }
 
+bool restrictProducer(ir::KernelOp consumer) {
+  if (consumer.getDestination() && consumer.getType().getEncoding())
+    return false;
+  for (auto [input, tensor] : llvm::enumerate(consumer.getInputs())) {
+    if (!picksFew(tensor.getDefiningOp<ir::KernelOp>(), consumer, input))
+      continue;
+    notePath(Path::Restriction);
+    Builder b(consumer);
+    Value element = consumer.getBody().getArgument(input);
+    SmallVector<unsigned> indices = membersOf(indicesOf(consumer, element));
+    ir::KernelOp few = picked(b, consumer, input, indices);
+    Draft draft(b, KernelParts::of(consumer));
+    Source source = Source::of(consumer);
+    source.copies.map(element, draft.read(few, indices));
+    replaceKernel(consumer, finishLike(draft, source));
+    return true;
+  }
+  return false;
+}
+
 bool maskByReaders(ir::KernelOp producer) {
   auto readers = readersOf(producer);
   if (!readers || readers->empty() || !producer.getResultMap().isProjectedPermutation() ||
       !showsItsPresence(producer) || !llvm::all_of(*readers, isPlain))
     return false;
   std::optional<Mask> mask = commonMask(producer, readers->getArrayRef());
+  if (!mask && hasReduction(producer) && maskEachRead(producer, readers->getArrayRef()))
+    return true;
   Operation *first = *llvm::min_element(
       *readers, [](Operation *one, Operation *other) { return one->isBeforeInBlock(other); });
   Formula visited = PresenceAnalysis(producer).visited();

@@ -97,6 +97,22 @@ Val ProductWriter::areReached(Draft &draft, const Loops &loops, ArrayRef<Factor>
   return all;
 }
 
+Value ProductWriter::valueOf(Draft &draft, const Loops &loops, const Factor &factor) {
+  if (!factor.value)
+    return draft.read(factor.kernel, loops.of(factor.shape.indices));
+  Source source = sourceOf(factor, loops);
+  if (!factor.background)
+    return draft.copy(source, factor.value);
+  Value background = factor.background->copy(draft, source);
+  if (factor.isBackground)
+    return background;
+  // In a wider type the difference is exact.
+  Value difference = subtractNumbers(b, castNumber(b, draft.copy(source, factor.value), element),
+                                     castNumber(b, background, element));
+  return b.make<ir::KeepOp>(element, draft.holds(source, factor.present), difference,
+                            b.zero(element), /*follows=*/false);
+}
+
 Value ProductWriter::multiplyOut(Draft &draft, const Loops &loops, ArrayRef<Factor> factors,
                                  bool isAbsolute) {
   Type type = isAbsolute ? realPartOf(element) : element;
@@ -105,9 +121,7 @@ Value ProductWriter::multiplyOut(Draft &draft, const Loops &loops, ArrayRef<Fact
     for (const Factor &factor : factors) {
       if (factor.divides != divides || !factor.kernel)
         continue;
-      Source source = sourceOf(factor, loops);
-      Value value = factor.value ? draft.copy(source, factor.value)
-                                 : draft.read(factor.kernel, loops.of(factor.shape.indices));
+      Value value = valueOf(draft, loops, factor);
       value = castNumber(b, isAbsolute ? magnitudeOf(b, value) : value, type);
       if (divides)
         product = b.make<arith::DivFOp>(product ? product : identity(nullptr, 1, type), value);
@@ -142,8 +156,7 @@ void ProductWriter::trackPresence(Factor &temporary, ArrayRef<Factor> taken) {
     if (!factor.shape.mayBeAbsent)
       continue;
     if (Source source = sourceOf(factor, loops); factor.value) {
-      isPresent =
-          isPresent & draft.holds(source, PresenceAnalysis(factor.kernel).of(factor.value).where);
+      isPresent = isPresent & draft.holds(source, factor.present);
     } else {
       Value stored = draft.read(factor.kernel, loops.of(factor.shape.indices));
       isPresent = isPresent & Value(b.make<ir::StoredOp>(b.getI1Type(), stored));

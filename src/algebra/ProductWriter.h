@@ -48,6 +48,7 @@ private:
   void step(std::vector<Factor> &factors, const Contraction &contraction, bool isAbsolute);
   void trackPresence(Factor &temporary, llvm::ArrayRef<Factor> taken);
   mlir::Value times(mlir::Value left, mlir::Value right);
+  mlir::Value valueOf(Draft &draft, const Loops &loops, const Factor &factor);
   mlir::Value identity(mlir::Operation *op, int64_t ofNumbers, mlir::Type type);
   Val areReached(Draft &draft, const Loops &loops, llvm::ArrayRef<Factor> factors);
   std::string nextName();

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
+#include <bit>
 #include <map>
 
 namespace tenuis {
@@ -138,12 +139,47 @@ private:
                   source.indices,
                   value,
                   {0, annihilates ? known.estimates.density(presence.where) : 1, annihilates}};
+    factor.present = presence.where;
+    if (presence.fill != Presence::Fill::None)
+      factor.shape.unlikeFill = known.estimates.density(presence.where);
+    factor.shape.isMerged = annihilates && known.estimates.isUnion(presence.where);
     factor.mayBeInfinite = !value.getType().isIntOrIndex() && mayBeInfinite(value);
-    uint64_t own = indicesOf(source.kernel, value);
+    factor.shape.indices = seenFrom(source, indicesOf(source.kernel, value));
+    return factor;
+  }
+
+  /// Some indices of the source's kernel, as the expansion's.
+  uint64_t seenFrom(const Source &source, uint64_t own) const {
+    uint64_t indices = 0;
     for (auto [index, expr] : llvm::enumerate(source.indices))
       if (own >> index & 1)
-        factor.shape.indices |= indicesOf(AffineMap::get(result.indices.size(), 0, expr));
-    return factor;
+        indices |= indicesOf(AffineMap::get(result.indices.size(), 0, expr));
+    return indices;
+  }
+
+  /// A factor that no op of the semiring takes apart.
+  Sum leaf(const Source &source, Value value) {
+    Factor factor = whole(source, value);
+    if (depth != Depth::Backgrounds || !isAddition(plus) || factor.shape.mayBeAbsent)
+      return {{{factor}}};
+    Facts &known = factsOf(source.kernel);
+    Background background(source.kernel, value,
+                          [](uint64_t indices) { return std::popcount(indices) > 1; });
+    double density = known.estimates.density(background.present);
+    auto fill = dyn_cast_or_null<FloatAttr>(known.presence.of(value).constant);
+    if (background.present.isNowhere() || density > thresholds.densestWorthCounting ||
+        seenFrom(source, background.indices) == factor.shape.indices ||
+        (fill && !fill.getValue().isFinite()))
+      return {{{factor}}};
+    result.hasBackgrounds = true;
+    background.computeFills(source.kernel);
+    factor.present = background.present;
+    factor.background = background;
+    Factor rest = factor;
+    rest.shape = {factor.shape.indices, density, /*mayBeAbsent=*/true};
+    factor.shape = {seenFrom(source, background.indices), 1};
+    factor.isBackground = true;
+    return opened({{{rest}}, {{factor}}});
   }
 
   Sum multiply(const Sum &left, const Sum &right, bool isSquare = false) {
@@ -213,9 +249,10 @@ private:
       return {};
     if (value.getParentBlock() != &kernel.getBody())
       return {{{whole(source, value)}}};
-    if (!op)
-      return expandProducer(source, cast<BlockArgument>(value))
-          .value_or(Sum{{{whole(source, value)}}});
+    if (!op) {
+      std::optional<Sum> sum = expandProducer(source, cast<BlockArgument>(value));
+      return sum ? *sum : leaf(source, value);
+    }
     auto operand = [&](unsigned number) { return expand(source, op->getOperand(number)); };
 
     if (formsSemiring(plus, op) && mayRegroup(op) &&
@@ -238,9 +275,10 @@ private:
     }
     Factor factor = whole(source, value);
     bool subtracts = isa<arith::SubFOp, arith::SubIOp, complex::SubOp>(op);
-    if (depth != Depth::Addends || !(isAddition(op) || subtracts) || factor.shape.mayBeAbsent ||
-        !factor.shape.indices)
-      return {{{factor}}};
+    bool opens = depth == Depth::Unions ? factor.shape.isMerged
+                                        : depth >= Depth::Addends && !factor.shape.mayBeAbsent;
+    if (!opens || !(isAddition(op) || subtracts) || !factor.shape.indices)
+      return leaf(source, value);
     Sum sum = operand(0);
     llvm::append_range(sum, subtracts ? negated(operand(1)) : operand(1));
     isTooLarge |= sum.size() > mostProducts;

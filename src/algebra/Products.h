@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algebra/Algebra.h"
+#include "algebra/Background.h"
 #include "algebra/Draft.h"
 #include "algebra/Elimination.h"
 
@@ -22,6 +23,11 @@ struct Factor {
   /// on these of its indices.
   ir::KernelOp termCounts;
   uint64_t countedIndices = 0;
+  /// Where the value is present, if it may be absent.
+  Formula present = Formula::everywhere();
+  /// With a background, the factor is either that or else what the value differs from it by.
+  std::optional<Background> background{};
+  bool isBackground = false;
 };
 
 struct Product {
@@ -46,15 +52,19 @@ struct Expansion {
   unsigned degree = 0;
   /// 1 if the term is never negative, -1 if it is never positive, and otherwise 0.
   int sign = 0;
+  /// Some factor is split into its background and the rest, which are wrong if it is not finite.
+  bool hasBackgrounds = false;
 
   /// Whether the products can be far greater than the written terms, and cancel each other.
   [[nodiscard]] bool isDistributed() const { return products.size() > 1 || degree > 1; }
 };
 
 enum class Depth : uint8_t {
-  Factors,   ///< The term's own factors.
-  Producers, ///< Also those of the sums that it alone reads.
-  Addends,   ///< Also each addend of a factor that is not sparse.
+  Factors,     ///< The term's own factors.
+  Producers,   ///< Also those of the sums that it alone reads.
+  Unions,      ///< Those, and each addend of a sparse factor whose operands would be merged.
+  Addends,     ///< Those, and each addend of a factor that is not sparse.
+  Backgrounds, ///< The same, and also the background of a factor whose fill is not zero.
 };
 
 /// Null if there would be too many products or indices.

@@ -60,32 +60,9 @@ bool isEquationFor(ir::KernelOp kernel, Value condition, unsigned index) {
                        [&](auto other) { return indicesOf(kernel, other.first) >> index & 1; });
 }
 
-std::vector<KernelIndex> indicesAt(ir::KernelOp kernel, ArrayRef<unsigned> places) {
-  std::vector<KernelIndex> all = KernelParts::of(kernel).indices, chosen;
-  for (unsigned place : places)
-    chosen.push_back(all[place]);
-  return chosen;
-}
-
-/// A temporary over some of the kernel's indices, which it has in this order.
-struct Extract {
-  Extract(Builder &b, ir::KernelOp kernel, ArrayRef<unsigned> indices, const std::string &name)
-      : source(Source::of(kernel)),
-        draft(b, indicesAt(kernel, indices), llvm::to_vector(llvm::seq<unsigned>(indices.size())),
-              name) {
-    for (auto [place, index] : llvm::enumerate(indices))
-      source.indices[index] = b.getAffineDimExpr(place);
-  }
-
-  Source source;
-  Draft draft;
-};
-
 class Rewriter {
 public:
-  Rewriter(ir::KernelOp kernel, const PlanOptions &options) : kernel(kernel), options(options) {
-    this->options.rank = 0;
-  }
+  Rewriter(ir::KernelOp kernel, const PlanOptions &options) : kernel(kernel), options(options) {}
 
   bool run() {
     while (llvm::any_of(llvm::seq(kernel.getInputCount()),
@@ -240,21 +217,9 @@ private:
     return takeIfCheaper(tabulated(kernel, test.value, first), Path::TabulatedCondition);
   }
 
-  double priceOf(ir::KernelOp priced) const {
-    estimateInputs(priced);
-    std::optional<Plan> plan = planNest(Member::leading(priced), options);
-    return plan ? plan->cost + thresholds.kernelCost : INFINITY;
-  }
-
   bool takeIfCheaper(ArrayRef<ir::KernelOp> kernels, Path path) {
-    double price = 0;
-    for (ir::KernelOp each : kernels)
-      price += priceOf(each);
-    if (price * thresholds.marginToReorder >= priceOf(kernel)) {
-      for (ir::KernelOp each : llvm::reverse(kernels))
-        each.erase();
+    if (!keepIfCheaper(kernels, plannedCost(kernel, options), options))
       return false;
-    }
     notePath(path);
     replaceBy(kernels.back());
     return true;

@@ -2,6 +2,7 @@
 #include "cli/Commands.h"
 #include "cli/FileAccess.h"
 #include "format/Fail.h"
+#include "runtime/Optimize.h"
 
 namespace tenuis::cli {
 
@@ -10,15 +11,17 @@ void convert(const ConvertOptions &options) {
   std::optional<ElementType> type;
   if (!options.type.empty())
     type = parseElementType(options.type);
+  bool isChosen = options.format == "auto", isNamed = !isChosen && !options.format.empty();
   std::optional<unsigned> rank;
-  if (!options.format.empty())
+  if (isNamed)
     rank = impliedRank(options.format);
   Storage tensor = readShowingProgress(options.input, type, rank);
   requireWritable(options.output, tensor.rank());
   std::optional<Encoding> encoding;
-  if (!options.format.empty())
+  if (isNamed)
     encoding = parseEncoding(options.format, tensor.rank());
-  writeShowingProgress(options.output, inFormat(std::move(tensor), encoding));
+  writeShowingProgress(options.output, isChosen ? optimized(std::move(tensor))
+                                                : inFormat(std::move(tensor), encoding));
 }
 
 } // namespace tenuis::cli

@@ -24,7 +24,7 @@ void addOperandOptions(CLI::App &command, OperandOptions &options) {
     command.add_option(flag, items, help)->type_name(form)->allow_extra_args(false);
   };
   repeated("-f,--format", options.formats, "NAME=FORMAT",
-           "Store an operand or a result as dense, csr, csc, dcsr, dcsc, coo, csf, bsr(R,C), "
+           "Store an operand or a result as dense, csr, csc, dcsr, dcsc, coo, csf, dia, bsr(R,C), "
            "nm(N,M) or a level map");
   repeated("--fill", options.fills, "NAME=VALUE", "The value of an operand's absent entries");
   repeated("--size", options.sizes, "INDEX=N", "The size of an index that no operand gives");
@@ -95,7 +95,9 @@ void addConvert(CLI::App &app, ConvertOptions &options) {
   command.add_option("IN", options.input, "The file to read")->required();
   command.add_option("OUT", options.output, "The file to write; the extension picks the format")
       ->required();
-  command.add_option("-f,--format", options.format, "Store it as dense, csr, coo and so on")
+  command
+      .add_option("-f,--format", options.format,
+                  "Store it as dense, csr, coo and so on; auto multiplies fastest")
       ->type_name("FORMAT");
   command.add_option("--dtype", options.type, "The element type, such as f32 or int64")
       ->type_name("TYPE");

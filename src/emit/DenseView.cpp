@@ -98,6 +98,12 @@ SmallVector<Value> shapeFrom(Builder &b, RankedTensorType type, ValueRange dynam
   return shape;
 }
 
+Value likePattern(Builder &b, RankedTensorType type, ValueRange shape, Value source) {
+  Value like = createInRuntime(b, RUNTIME(tenuis_try_like), type, shape, source);
+  like.getDefiningOp<ir::OpenOp>().getLikeMutable().assign(source);
+  return like;
+}
+
 Value emptySparse(Builder &b, RankedTensorType type, ValueRange shape, Value expected) {
   SmallVector<Value> dynamicSizes;
   for (auto [size, value] : llvm::zip_equal(type.getShape(), shape))

@@ -42,7 +42,9 @@ Value LoopNest::finishElement(Output &output, const Point &point) {
   Value element = output.element->result();
   if (output.plan.sum.addsApart)
     element = emitCombine(b, output.kernel, output.writer->initial(point), element);
-  output.writer->store(point, element, **output.isReached);
+  // Past the end of a tile, the rows in registers repeat its last.
+  Val isOwn = output.row ? tiled.first + output.row < tiled.rows->end : b.boolean(true);
+  b.ifThen(isOwn, [&] { output.writer->store(point, element, **output.isReached); });
   output.isReached.reset();
   output.element.reset();
   return element;

@@ -86,10 +86,7 @@ private:
 
   Value likeOperand(unsigned operand) {
     Value source = std::ranges::find(plan.model->inputs, operand, &Input::operand)->tensor();
-    Value like =
-        createInRuntime(b, RUNTIME(tenuis_try_like), kernel.getType(), kernel.getShape(), source);
-    like.getDefiningOp<ir::OpenOp>().getLikeMutable().assign(source);
-    return like;
+    return likePattern(b, kernel.getType(), kernel.getShape(), source);
   }
 
   /// The first chunk writes the result itself.

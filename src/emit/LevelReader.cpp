@@ -39,13 +39,14 @@ Val LevelReader::locate(Level level, Span parent, Val coordinate) const {
   return parent.begin * size(level) + coordinate;
 }
 
-Val LevelReader::coordinateAt(Level level, Val position) const {
-  return emitterOf(encoding_[level]).coordinateAt(b, levels_[level], position);
+Val LevelReader::coordinateAt(Level level, const Span &siblings, Val position) const {
+  return emitterOf(encoding_[level]).coordinateAt(b, levels_[level], siblings, position);
 }
 
 Val LevelReader::lowerBound(Level level, Span span, Val coordinate) const {
-  return b.partitionPoint(span.begin, span.end,
-                          [&](Val position) { return coordinateAt(level, position) < coordinate; });
+  return b.partitionPoint(span.begin, span.end, [&](Val position) {
+    return coordinateAt(level, span, position) < coordinate;
+  });
 }
 
 Val LevelReader::runEnd(Level level, Span span, Val coordinate) const {
@@ -53,7 +54,7 @@ Val LevelReader::runEnd(Level level, Span span, Val coordinate) const {
   b.whileLoop(
       [&] {
         return b.guarded(
-            *end < span.end, [&] { return coordinateAt(level, *end).equals(coordinate); },
+            *end < span.end, [&] { return coordinateAt(level, span, *end).equals(coordinate); },
             b.boolean(false));
       },
       [&] { end.set(*end + 1); });
@@ -62,7 +63,7 @@ Val LevelReader::runEnd(Level level, Span span, Val coordinate) const {
 
 Val LevelReader::coordinateAhead(Level level, Val position, int64_t distance) const {
   Val count = b.sizeOf(levels_[level].coordinates) / levels_[level].stride;
-  return coordinateAt(level, (position + distance).min(count - 1));
+  return coordinateAt(level, {}, (position + distance).min(count - 1));
 }
 
 void LevelReader::prefetchRows(Val later, Val soon) const {
@@ -82,6 +83,8 @@ void LevelReader::prefetchStream(Val position, int64_t count) const {
     block *= encoding_.map[last].block;
   for (auto [buffer, width] : {std::pair(levels_[last].coordinates, int64_t{levels_[last].stride}),
                                std::pair(values_, block)}) {
+    if (buffer != values_ && !encoding_[last].listsCoordinates())
+      continue;
     int64_t perLine = elementsPerLine(buffer);
     for (int64_t element = 0; element < count * width; element += perLine)
       b.prefetch(buffer, position * width + (linesAhead * perLine + element));

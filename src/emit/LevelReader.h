@@ -24,7 +24,7 @@ public:
   /// The position of a coordinate in a dense level.
   [[nodiscard]] Val locate(Level level, Span parent, Val coordinate) const;
   /// The level must store coordinates, as must those of the two searches.
-  [[nodiscard]] Val coordinateAt(Level level, Val position) const;
+  [[nodiscard]] Val coordinateAt(Level level, const Span &siblings, Val position) const;
   /// The first position in the span whose coordinate is not less than `coordinate`.
   [[nodiscard]] Val lowerBound(Level level, Span span, Val coordinate) const;
   /// The end of the run of `coordinate` with which the span begins.

@@ -25,6 +25,7 @@ LoopNest::LoopNest(Builder &b, const Plan &plan, const Operands &operands)
   for (auto [depth, loop] : llvm::enumerate(plan.loops))
     if (loop.as<loops::Uniting>())
       allocateKeys(depth);
+  allocateStrips();
   for (const ResultPlan &result : plan.results)
     outputs.push_back({result, result.kernel->op});
   if (plan.sampling)
@@ -38,6 +39,9 @@ void LoopNest::release() {
   for (auto [depth, buffers] : keys)
     for (Value buffer : buffers)
       freeBuffer(b, buffer);
+  for (Value strip : strips)
+    if (strip)
+      freeBuffer(b, strip);
   for (const Output &output : outputs)
     if (output.scatteredSums)
       callRuntime(b, RUNTIME(tenuis_rt_release_sums), output.scatteredSums);
@@ -102,18 +106,22 @@ void LoopNest::enter(int depth, Point point) {
 }
 
 void LoopNest::descend(unsigned depth, Point point) {
+  if (tiled.rows && !tiled.first && depth + 1 == plan.loops.size())
+    return reduceTile(depth, point);
+  SmallVector<Point, 1> rows = rowsAt(depth, point);
   for (Output &output : outputs)
     if (output.plan.accumulateFrom == depth && output.plan.depth > depth)
-      startElement(output, point);
+      startElement(output, rows[output.row]);
   if (depth < plan.loops.size())
     loop(depth, point);
-  for (auto [number, output] : llvm::enumerate(outputs)) {
+  for (Output &output : outputs) {
+    Point &own = rows[output.row];
     if (output.plan.accumulateFrom == depth && output.plan.depth == depth)
-      startElement(output, point);
+      startElement(output, own);
     if (output.plan.depth == depth)
-      addTerm(output, point);
+      addTerm(output, own);
     if (output.plan.accumulateFrom == depth)
-      point.results[number] = finishElement(output, point);
+      own.results[&output.plan - plan.results.data()] = finishElement(output, own);
   }
 }
 
@@ -134,6 +142,7 @@ void LoopNest::loop(unsigned depth, const Point &point) {
   };
   auto ofKind = llvm::makeVisitor(
       [&](const loops::Counting &counting) { count(depth, counting, point, range); },
+      [&](const loops::Tiling &tiling) { tile(depth, tiling, point, range); },
       [&](const loops::Walking &walking) { walk(depth, walking, point, walks.front()); },
       [&](const loops::Sifting &sifting) { sift(depth, sifting, point, walks.front()); },
       [&](const loops::Merging &) { merge(depth, point, range, walks); },

@@ -35,6 +35,8 @@ private:
     std::unique_ptr<Variable> isReached{};
     /// The place for the thread's `ScatteredSums`, if the result is sampled.
     mlir::Value scatteredSums{};
+    /// Which of a tile's rows in registers it stands for.
+    unsigned row = 0;
   };
 
   void enter(int depth, Point point);
@@ -56,6 +58,14 @@ private:
 
   Walks startWalks(unsigned depth, const Point &point, Span range);
   void count(unsigned depth, const loops::Counting &counting, const Point &point, Span range);
+
+  // Tiles.cpp: dense products.
+  void allocateStrips();
+  void tile(unsigned depth, const loops::Tiling &tiling, const Point &point, Span range);
+  /// Packs the strip at the point, and runs the reduction for each group of the tile's rows.
+  void reduceTile(unsigned depth, Point point);
+  /// The point in each of the rows that are in registers. Outside a tile, just itself.
+  llvm::SmallVector<Point, 1> rowsAt(unsigned depth, const Point &point);
 
   // Limits.cpp: the points that tests leave.
   Span limited(unsigned depth, const Point &point, Span range);
@@ -91,6 +101,13 @@ private:
   Operands::Tables tables;
   /// For each loop that unites, two buffers that take turns to receive the keys.
   std::map<unsigned, std::array<mlir::Value, 2>> keys;
+  /// For each input, the buffer into which its strip is packed, if it is.
+  llvm::SmallVector<mlir::Value> strips;
+  struct {
+    /// Set while the loops inside a tile are emitted, and inside a group of its rows.
+    std::optional<Span> rows;
+    Val first;
+  } tiled;
   std::vector<Output> outputs;
   Chunk chunk;
 

@@ -31,7 +31,10 @@ void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks
           plan.model->visited.needs(walked.driver.operand) ? b.boolean(true) : isInside(number);
       heads.push_back(b.guarded(
           isReadable,
-          [&] { return reader.coordinateAt(walked.driver.level, *at[number]) - walked.offset; },
+          [&] {
+            return reader.coordinateAt(walked.driver.level, walked.span, *at[number]) -
+                   walked.offset;
+          },
           range.end));
     }
     Val least = heads.front();

@@ -62,13 +62,15 @@ Operands::Tables Operands::allocateTables() const {
 
 Span Operands::children(const Point &point, unsigned operand, Level level) const {
   const Cursor &cursor = point.cursors[operand];
-  Variable begin(b, b.index(0)), end(b, b.index(0));
+  Variable begin(b, b.index(0)), end(b, b.index(0)), shift(b, b.index(0));
   b.ifThen(cursor.isAlive, [&] {
     Span span = reader(operand).children(level, cursor.span);
     begin.set(span.begin);
     end.set(span.end);
+    if (span.shift)
+      shift.set(span.shift);
   });
-  return {*begin, *end};
+  return {*begin, *end, cursor.span.begin, *shift};
 }
 
 void Operands::search(Point &point, unsigned operand, Level level, Val coordinate) const {
@@ -81,7 +83,7 @@ void Operands::search(Point &point, unsigned operand, Level level, Val coordinat
   Span span = children(point, operand, level);
   Val first = levels.lowerBound(level, span, coordinate), isInside = first < span.end;
   Val isFound = b.guarded(
-      isInside, [&] { return levels.coordinateAt(level, first).equals(coordinate); },
+      isInside, [&] { return levels.coordinateAt(level, span, first).equals(coordinate); },
       b.boolean(false));
   Val end = levels.encoding()[level].unique
                 ? first + 1
@@ -142,11 +144,8 @@ Value Operands::load(const Point &point, unsigned input) const {
   const DenseView &view = views[input];
   if (planned.use.isEncoded) {
     const Cursor &cursor = point.cursors[operand];
-    if (planned.lanes == LaneAccess::Spread) {
-      Value fill = b.broadcast(absent, point.lanes.count);
-      return b.make<vector::ExpandLoadOp>(cast<VectorType>(fill.getType()), view.buffer,
-                                          ValueRange(cursor.span.begin), cursor.isAlive, fill);
-    }
+    if (planned.lanes == LaneAccess::Spread)
+      return point.lanes.loadSpread(b, view.buffer, cursor.span.begin, cursor.isAlive, absent);
     Value values = view.buffer;
     if (lanes.count > 1 || cursor.isAlive.constant() || !fillSlots[input])
       return b.guarded(
@@ -156,6 +155,9 @@ Value Operands::load(const Point &point, unsigned input) const {
     Value stored = subBuffer(b, values, cursor.span.begin, b.index(1));
     return b.load(b.select(cursor.isAlive, stored, fillSlots[input]), b.index(0));
   }
+  if (!point.strips.empty() && point.strips[input])
+    return Lanes{lanes.count}.load(b, point.strips[input],
+                                   point.variables[plan.loops.back().variable] * lanes.count);
   if (lanes.count > 1)
     return lanes.load(b, view.buffer, view.position(coordinatesOf(b, planned.use, point)));
   if (planned.lanes != LaneAccess::Gathered || point.lanes.count == 1)
@@ -197,7 +199,7 @@ void Operands::arrive(Point &point, int depth, const Tables &tables) const {
       Span span = point.cursors[index].scattered = children(point, index, level);
       b.forRange(span.begin, span.end, [&](Val position) {
         b.storeIndex(position + 1, tables.at({index, level}),
-                     reader(index).coordinateAt(level, position));
+                     reader(index).coordinateAt(level, span, position));
       });
     }
   }

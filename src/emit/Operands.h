@@ -34,6 +34,8 @@ public:
 
   /// Finds every element at the point's variables, whatever the plan's loops are.
   void seek(Point &point) const;
+  /// The input's element, or one for each lane, where its cursor has arrived.
+  [[nodiscard]] mlir::Value load(const Point &point, unsigned input) const;
   /// The element of an input that is not encoded, at the point's first lane.
   [[nodiscard]] mlir::Value loadDense(const Point &point, unsigned input) const;
 
@@ -42,7 +44,6 @@ public:
 
 private:
   void search(Point &point, unsigned operand, Level level, Val coordinate) const;
-  [[nodiscard]] mlir::Value load(const Point &point, unsigned input) const;
 
   Builder &b;
   const Plan &plan;

@@ -1,5 +1,6 @@
 #include "emit/Point.h"
 
+#include "dialect/Tenuis.h"
 #include "emit/Operands.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -8,25 +9,64 @@ namespace tenuis {
 
 using namespace mlir;
 
+namespace {
+
+/// A vector of booleans is packed, but a buffer of them is not. So lanes read and write its bytes.
+Value asLanesSeeIt(Builder &b, Value buffer) {
+  if (!getElementTypeOrSelf(buffer).isInteger(1))
+    return buffer;
+  auto pointers = b.make<ir::PointersOp>(buffer);
+  return b.make<ir::ViewOp>(MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
+                            pointers.getOwner(), pointers.getData(), b.sizeOf(buffer));
+}
+
+Value toMemory(Builder &b, Value value, int64_t lanes) {
+  Val wide = b.broadcast(value, lanes);
+  return getElementTypeOrSelf(value).isInteger(1) ? wide.to(b.getI8Type()) : wide;
+}
+
+Value fromMemory(Builder &b, Value loaded, Value buffer) {
+  return getElementTypeOrSelf(buffer).isInteger(1) ? Value(b.isNonzero(loaded)) : loaded;
+}
+
+} // namespace
+
 Value Lanes::load(Builder &b, Value buffer, Val position) const {
   if (count == 1)
     return b.load(buffer, position);
-  auto type = VectorType::get(count, getElementTypeOrSelf(buffer.getType()));
-  if (mask) {
-    // A walk masks its tail for a costly function, which may be slower still on a made-up zero.
-    Value spare = coordinates.empty() ? b.zero(type) : b.broadcast(b.load(buffer, position), count);
-    return b.make<vector::MaskedLoadOp>(type, buffer, ValueRange(position), mask, spare);
-  }
-  return b.make<vector::LoadOp>(type, buffer, ValueRange(position));
+  Value memory = asLanesSeeIt(b, buffer);
+  auto type = VectorType::get(count, getElementTypeOrSelf(memory));
+  if (!mask)
+    return fromMemory(b, b.make<vector::LoadOp>(type, memory, ValueRange(position)), buffer);
+  // A walk masks its tail for a costly function, which may be slower still on a made-up zero.
+  Value spare = coordinates.empty() ? b.zero(type) : b.broadcast(b.load(memory, position), count);
+  return fromMemory(
+      b, b.make<vector::MaskedLoadOp>(type, memory, ValueRange(position), mask, spare), buffer);
 }
 
 void Lanes::store(Builder &b, Value value, Value buffer, Val position) const {
   if (count == 1)
     b.store(value, buffer, position);
   else if (mask)
-    b.make<vector::MaskedStoreOp>(buffer, ValueRange(position), mask, b.broadcast(value, count));
+    b.make<vector::MaskedStoreOp>(asLanesSeeIt(b, buffer), ValueRange(position), mask,
+                                  toMemory(b, value, count));
   else
-    b.make<vector::StoreOp>(b.broadcast(value, count), buffer, ValueRange(position));
+    b.make<vector::StoreOp>(toMemory(b, value, count), asLanesSeeIt(b, buffer),
+                            ValueRange(position));
+}
+
+Value Lanes::loadSpread(Builder &b, Value buffer, Val position, Value chosen, Value others) const {
+  Value spare = toMemory(b, others, count);
+  return fromMemory(b,
+                    b.make<vector::ExpandLoadOp>(cast<VectorType>(spare.getType()),
+                                                 asLanesSeeIt(b, buffer), ValueRange(position),
+                                                 chosen, spare),
+                    buffer);
+}
+
+void Lanes::storePacked(Builder &b, Value value, Value buffer, Val position, Value chosen) const {
+  b.make<vector::CompressStoreOp>(asLanesSeeIt(b, buffer), ValueRange(position),
+                                  toMemory(b, value, count), chosen);
 }
 
 Val Point::evaluate(Builder &b, AffineExpr expr) const {

@@ -34,6 +34,11 @@ struct Lanes {
   /// The lanes' elements, which start at `position`; one element if there are no lanes.
   mlir::Value load(Builder &b, mlir::Value buffer, Val position) const;
   void store(Builder &b, mlir::Value value, mlir::Value buffer, Val position) const;
+  /// The same, but only the `chosen` lanes have elements in the buffer, which lie side by side.
+  mlir::Value loadSpread(Builder &b, mlir::Value buffer, Val position, mlir::Value chosen,
+                         mlir::Value others) const;
+  void storePacked(Builder &b, mlir::Value value, mlir::Value buffer, Val position,
+                   mlir::Value chosen) const;
 };
 
 struct Point {
@@ -43,6 +48,8 @@ struct Point {
   /// Each input's element once its subscripts are known, and each result's once it is finished.
   llvm::SmallVector<mlir::Value> elements, results;
   Lanes lanes;
+  /// Inside a tile, the buffer that holds the strip of each input that is packed.
+  llvm::ArrayRef<mlir::Value> strips;
   /// Loads the elements that subscripts gather.
   const Operands *operands = nullptr;
 

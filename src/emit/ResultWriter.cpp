@@ -177,10 +177,8 @@ public:
       Type coordinate = room.getCoordinates().getType().getElementType();
       if (plan.results.front().filters) {
         Val kept = isReached & lanes.mask;
-        b.make<vector::CompressStoreOp>(room.getCoordinates(), ValueRange(*next),
-                                        lanes.united.to(coordinate), kept);
-        b.make<vector::CompressStoreOp>(room.getValues(), ValueRange(*next),
-                                        b.broadcast(element, lanes.count), kept);
+        lanes.storePacked(b, lanes.united.to(coordinate), room.getCoordinates(), *next, kept);
+        lanes.storePacked(b, element, room.getValues(), *next, kept);
         return next.set(*next + b.fold<math::CtPopOp>(b.bitsOf(kept)).toIndex());
       }
       lanes.store(b, lanes.united.to(coordinate), room.getCoordinates(), *next);
@@ -290,7 +288,7 @@ public:
   void row(const Point &point, Val, Builder::Body loop) override {
     stored = matrix.children(Level(1), Span::at(coordinate(point, Level(0))));
     b.forRange(stored.begin, stored.end, [&](Val position) {
-      b.storeIndex(position + 1, table, matrix.coordinateAt(Level(1), position));
+      b.storeIndex(position + 1, table, matrix.coordinateAt(Level(1), stored, position));
     });
     loop();
   }

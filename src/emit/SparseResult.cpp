@@ -99,11 +99,12 @@ private:
         [&] {
           SmallVector<Value> point(map.dimensionRank());
           for (Level level : map.levels())
-            point[map[level].dimension] = sorted.coordinateAt(level, *next);
+            point[map[level].dimension] = sorted.coordinateAt(level, {}, *next);
           auto isAtPoint = [&] {
             Val same = b.boolean(true);
             for (Level level : map.levels())
-              same = same & sorted.coordinateAt(level, *next).equals(point[map[level].dimension]);
+              same =
+                  same & sorted.coordinateAt(level, {}, *next).equals(point[map[level].dimension]);
             return same;
           };
           Accumulator element(b, kernel, b.load(sorted.values(), *next), planned.sum.plainTerms);

@@ -40,7 +40,8 @@ void LoopNest::visit(unsigned depth, Point point, const Walk &walked, Val positi
     prefetch(depth, *plan.loops[depth].prefetches(), point, [&](int64_t steps) {
       return reader.coordinateAhead(walked.driver.level, own, steps);
     });
-    coordinates.push_back(reader.coordinateAt(walked.driver.level, own) - walked.offset);
+    coordinates.push_back(reader.coordinateAt(walked.driver.level, walked.span, own) -
+                          walked.offset);
   }
   point.variables[variable] = coordinates.front();
   point.cursors[walked.driver.operand].span = Span::at(position);

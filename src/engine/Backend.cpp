@@ -10,6 +10,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/MergeFunctions.h"
 #include "llvm/Transforms/Scalar/LoopUnrollPass.h"
 
 namespace tenuis {
@@ -28,6 +29,11 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   callbacks.registerShouldRunOptionalPassCallback(
       [](llvm::StringRef, const llvm::Any &) { return !isInterrupted(); });
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  // The parts of a long sum have equal workers.
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager &passes, llvm::OptimizationLevel) {
+        passes.addPass(llvm::MergeFunctionsPass());
+      });
   // Short loops of a known length, as over a block, are still unrolled.
   builder.registerLoopOptimizerEndEPCallback(
       [](llvm::LoopPassManager &passes, llvm::OptimizationLevel) {

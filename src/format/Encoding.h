@@ -22,6 +22,10 @@ struct Encoding {
   static Encoding dense(unsigned rank);
   /// Every level compressed; with `denseTop` the first is dense, as in CSR.
   static Encoding compressed(DimLevelMap map, bool denseTop);
+  /// Dense rows, which list the diagonals on which their entries lie.
+  static Encoding diagonals();
+  /// Dense rows of compressed, dense blocks: BSR.
+  static Encoding blockRows(int64_t height, int64_t width);
   /// One coordinate buffer a level, sorted and free of duplicates.
   static Encoding coo(DimLevelMap map);
   /// One coordinate buffer a level, in any order and with duplicates: a plain list of entries.

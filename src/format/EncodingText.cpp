@@ -12,7 +12,7 @@ namespace {
 
 using Part = LevelExpr::Part;
 
-constexpr std::array<std::string_view, 4> matrixNames = {"csr", "csc", "dcsr", "dcsc"};
+constexpr std::array<std::string_view, 5> matrixNames = {"csr", "csc", "dcsr", "dcsc", "dia"};
 constexpr std::array<std::string_view, 3> anyRankNames = {"dense", "csf", "coo"};
 constexpr int64_t largestGroup = std::numeric_limits<uint8_t>::max();
 
@@ -22,19 +22,12 @@ Encoding named(std::string_view name, unsigned rank) {
     return Encoding::dense(rank);
   if (name == "coo")
     return Encoding::coo(DimLevelMap::identity(rank));
+  if (name == "dia")
+    return Encoding::diagonals();
   if (name == "csf")
     return Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
   auto order = name.ends_with("r") ? std::array{0U, 1U} : std::array{1U, 0U};
   return Encoding::compressed(DimLevelMap::permutation(order), !name.starts_with("d"));
-}
-
-Encoding blockRows(int64_t height, int64_t width) {
-  Dimension row(0), column(1);
-  return {DimLevelMap(2, {{row, Part::Block, height},
-                          {column, Part::Block, width},
-                          {row, Part::Offset, height},
-                          {column, Part::Offset, width}}),
-          {{LevelKind::Dense}, {LevelKind::Compressed}, {LevelKind::Dense}, {LevelKind::Dense}}};
 }
 
 Encoding structuredRows(LevelType last) {
@@ -153,11 +146,11 @@ private:
       expect(",");
       int64_t width = blockSize();
       expect(")");
-      return blockRows(height, width);
+      return Encoding::blockRows(height, width);
     }
     std::string word = keyword();
     if (!suitsAnyRank() && !std::ranges::count(matrixNames, word))
-      expected("dense, csr, csc, dcsr, dcsc, coo, csf, bsr(R,C), nm(N,M) or a level map");
+      expected("dense, csr, csc, dcsr, dcsc, coo, csf, dia, bsr(R,C), nm(N,M) or a level map");
     advance();
     return named(word, rank);
   }

@@ -31,6 +31,20 @@ Encoding Encoding::coo(DimLevelMap map) {
   return {std::move(map), std::move(types)};
 }
 
+Encoding Encoding::blockRows(int64_t height, int64_t width) {
+  using Part = LevelExpr::Part;
+  Dimension row(0), column(1);
+  return {DimLevelMap(2, {{row, Part::Block, height},
+                          {column, Part::Block, width},
+                          {row, Part::Offset, height},
+                          {column, Part::Offset, width}}),
+          {{LevelKind::Dense}, {LevelKind::Compressed}, {LevelKind::Dense}, {LevelKind::Dense}}};
+}
+
+Encoding Encoding::diagonals() {
+  return {DimLevelMap::identity(2), {{LevelKind::Dense}, {LevelKind::Diagonal}}};
+}
+
 void Encoding::verifyPlace(Level level) const {
   const LevelType &type = levelTypes[level];
   const LevelType *parent = level > 0 ? &levelTypes[level - 1] : nullptr;
@@ -46,6 +60,10 @@ void Encoding::verifyPlace(Level level) const {
     refuse("level ", level, " follows a singleton, so it must be one too, with the same 'soa'");
   if (type.kind == LevelKind::Batch && parent && parent->kind != LevelKind::Batch)
     refuse("batch level ", level, " must come before every other kind of level");
+  if (type.kind == LevelKind::Diagonal &&
+      (level != 1 || levelRank() != 2 || parent->kind != LevelKind::Dense || !type.unique ||
+       !type.ordered))
+    refuse("a diagonal level must be the second of two, below a dense one, unique and ordered");
   if (type.kind == LevelKind::Structured &&
       (level != lastLevel() || type.n == 0 || type.n > type.m ||
        (map[level].part == LevelExpr::Part::Offset && map[level].block != type.m)))

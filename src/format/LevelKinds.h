@@ -17,6 +17,7 @@ enum class LevelKind : uint8_t {
   Singleton,       ///< p
   LooseCompressed, ///< positions[2p] up to positions[2p + 1]
   Structured,      ///< p * n up to (p + 1) * n
+  Diagonal,        ///< positions[2p] up to positions[2p + 2]
 };
 
 /// `LevelType` says what each means.
@@ -44,11 +45,12 @@ inline constexpr auto levelTraits = std::to_array<LevelTraits>({
      .isPadded = true,
      .mustBeLast = true,
      .insertsInPlace = true},
+    {.name = "diagonal", .positionsPerParent = 2, .mustBeLast = true},
 });
 
 /// What a parser says that it expected.
 inline constexpr const char *levelKindChoices =
-    "dense, batch, compressed, loose_compressed, singleton or structured[n, m]";
+    "dense, batch, compressed, loose_compressed, singleton, structured[n, m] or diagonal";
 
 std::optional<LevelKind> parseLevelKind(std::string_view name);
 

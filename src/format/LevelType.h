@@ -41,7 +41,7 @@ struct LevelType {
   /// That buffer has so many elements for each parent, and one more.
   [[nodiscard]] unsigned positionsPerParent() const { return traits().positionsPerParent; }
   /// Position `p` is the number of children that the parents before `p` have.
-  [[nodiscard]] bool hasCumulativePositions() const { return hasPositions() && !mayHaveGaps(); }
+  [[nodiscard]] bool hasCumulativePositions() const { return positionsPerParent() == 1; }
 
   /// Entries can be added at the end of the level without moving others.
   [[nodiscard]] bool canAppend() const { return traits().canAppend; }

@@ -35,9 +35,10 @@ SmallVector<Val> impliedSizes(const Fields &fields, Val batch) {
   for (Level level : Level::range(fields.encoding.batchRank(), fields.encoding.levelRank())) {
     LevelBuffers buffers = fields.buffersOf(level);
     const LevelEmitter &emitter = emitterOf(buffers.type);
-    if (emitter.positions()) {
+    if (buffers.type.hasPositions()) {
       unsigned field = fields.layout.positions(level);
-      sizes[field] = emitter.positions()->usedPositions(nodes);
+      sizes[field] = emitter.positions() ? emitter.positions()->usedPositions(nodes)
+                                         : nodes * buffers.type.positionsPerParent() + 1;
       callRuntime(b, RUNTIME(tenuis_try_require_length), shareOf(fields, field), sizes[field]);
       buffers.positions =
           subBuffer(b, buffers.positions, batch * shareOf(fields, field), sizes[field]);

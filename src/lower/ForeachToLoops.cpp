@@ -49,8 +49,9 @@ private:
         enter(coordinate, reader.locate(level, parent, coordinate * window.stride + window.offset));
       });
 
+    Span children = reader.children(level, parent);
     auto atPosition = [&](Val position) {
-      Val distance = reader.coordinateAt(level, position) - window.offset;
+      Val distance = reader.coordinateAt(level, children, position) - window.offset;
       Val coordinate = distance / window.stride;
       b.ifThen(windows.empty() ? b.boolean(true)
                                : (distance >= 0) & (distance % window.stride).equals(0) &
@@ -59,7 +60,6 @@ private:
     };
     if (encoding[level].isBranchless())
       return atPosition(parent.begin);
-    Span children = reader.children(level, parent);
     b.forRange(children.begin, children.end, atPosition);
   }
 

@@ -65,7 +65,9 @@ Val insertPath(Fields &fields, ArrayRef<Val> coordinates) {
       Span siblings = emitterOf(type).children(b, buffers, Span::at(position));
       isRepeat = b.guarded(
           siblings.end > siblings.begin,
-          [&] { return emitterOf(type).coordinateAt(b, buffers, count - 1).equals(coordinate); },
+          [&] {
+            return emitterOf(type).coordinateAt(b, buffers, siblings, count - 1).equals(coordinate);
+          },
           isRepeat);
     }
     b.ifThen(~isRepeat, [&] {

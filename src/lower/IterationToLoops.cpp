@@ -82,7 +82,7 @@ public:
 
   [[nodiscard]] Val coordinateAt(unsigned depth, Span siblings, Val position) {
     return typeAt(depth).isFull() ? position - siblings.begin
-                                  : reader.coordinateAt(levelAt(depth), position);
+                                  : reader.coordinateAt(levelAt(depth), siblings, position);
   }
 
   /// The end of the positions that are visited together with the first of `rest`.

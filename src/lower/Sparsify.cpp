@@ -12,6 +12,7 @@
 #include "lower/Stages.h"
 #include "lower/ToKernel.h"
 
+#include "algebra/Flattening.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 namespace tenuis {
@@ -21,6 +22,7 @@ using namespace mlir;
 namespace {
 
 void lowerNest(const Plan &plan, const CompileOptions &options);
+void passOnEstimate(const ResultPlan &result);
 
 void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
                      const CopyEstimates &estimates = {}) {
@@ -28,8 +30,11 @@ void lowerConversion(sparse::ConvertOp convert, const CompileOptions &options,
   quiet.explanation = nullptr;
   quiet.plan.rank = 0;
   quiet.plan.refillsOutput = false;
-  if (ir::KernelOp copy = conversionToKernel(convert, estimates))
-    lowerNest(planKernel(copy, quiet.plan), quiet);
+  if (ir::KernelOp copy = conversionToKernel(convert, estimates)) {
+    Plan plan = planKernel(copy, quiet.plan);
+    passOnEstimate(plan.results.front());
+    lowerNest(plan, quiet);
+  }
 }
 
 /// Gives the kernels the converted operands that their plan reads, which live from `first` to
@@ -92,7 +97,6 @@ void lowerSweep(ir::SweepOp sweep, const CompileOptions &options) {
 
 void lowerNest(const Plan &plan, const CompileOptions &options) {
   report(plan, options);
-  llvm::for_each(plan.results, passOnEstimate);
   if (plan.onlyConverts()) {
     ir::KernelOp kernel = plan.model->kernels.front().op;
     OpBuilder b(kernel);
@@ -152,7 +156,9 @@ LogicalResult sparsify(ModuleOp module, const CompileOptions &options) {
       joined.insert(member.op);
     if (const std::optional<Selection> &selection = plan.model->selection)
       joined.insert(selection->epilogue);
-    lowerNest(plan, own);
+    llvm::for_each(plan.results, passOnEstimate);
+    std::optional<Plan> flat = flattened(plan, own.plan);
+    lowerNest(flat ? *flat : plan, own);
   };
   if (failed(rewriteEach(module, isSparseLinalg, toKernel)))
     return failure();

@@ -23,14 +23,17 @@ void callVectorMath(ModuleOp module, unsigned vectorBits) {
       return;
     // The vector function ABI names the instruction set by a letter.
     const char *isa = lanes * bits == 512 ? "e" : lanes * bits == 256 ? "d" : "b";
-    std::string symbol = concat("_ZGV", isa, "N", lanes, "v_", name.str(), bits == 32 ? "f" : "");
+    std::string symbol = concat("_ZGV", isa, "N", lanes, std::string(op->getNumOperands(), 'v'),
+                                "_", name.str(), bits == 32 ? "f" : "");
     Builder b(op);
-    Value argument = op->getOperand(0), result = argument;
+    Value result = op->getOperand(0);
     for (int64_t first = 0; first < count; first += lanes) {
-      Value part = b.make<vector::ShuffleOp>(argument, argument,
-                                             llvm::to_vector(llvm::seq(first, first + lanes)));
-      part = callSymbol(b, symbol, part, part.getType());
-      result = b.make<LLVM::vector_insert>(result, part, first);
+      auto parts = llvm::map_to_vector(op->getOperands(), [&](Value argument) -> Value {
+        return b.make<vector::ShuffleOp>(argument, argument,
+                                         llvm::to_vector(llvm::seq(first, first + lanes)));
+      });
+      result = b.make<LLVM::vector_insert>(
+          result, callSymbol(b, symbol, parts, parts.front().getType()), first);
     }
     replaceOp(op, result);
   });

@@ -204,9 +204,24 @@ Number hypot(Operands &x) {
   return x.same(x.b.make<complex::AbsOp>(pair));
 }
 
+/// MLIR folds the origin to NaN. A unit with the sign of `across` has the angle that C gives there.
+Value angleOf(Operands &x, Value up, Value across) {
+  auto isZero = [&](Value side) {
+    return x.b(x.b.make<arith::CmpFOp>(RealTest::OEQ, side, x.constant(0)));
+  };
+  Value unit = x.b.make<math::CopySignOp>(x.constant(1), across);
+  return x.b.make<math::Atan2Op>(up, x.b.select(isZero(up) & isZero(across), unit, across));
+}
+
+Number arctan2(Operands &x) {
+  if (x.isComplex())
+    x.refuseType();
+  return x.same(angleOf(x, x[0], x[1]));
+}
+
 Number angle(Operands &x) {
   return x.real(x.isComplex() ? Value(x.b.make<complex::AngleOp>(x[0]))
-                              : x.b.make<math::Atan2Op>(x.constant(0), x[0]));
+                              : angleOf(x, x.constant(0), x[0]));
 }
 
 Number invert(Operands &x) {
@@ -267,7 +282,7 @@ const llvm::StringMap<Function> &functions() {
       {"arcsin", {1, Inexact, transcendental<m::AsinOp>}},
       {"arccos", {1, Inexact, transcendental<m::AcosOp>}},
       {"arctan", {1, Inexact, transcendental<m::AtanOp>}},
-      {"arctan2", {2, Inexact, transcendental<m::Atan2Op>}},
+      {"arctan2", {2, Inexact, arctan2}},
       {"sinh", {1, Inexact, transcendental<m::SinhOp>}},
       {"cosh", {1, Inexact, transcendental<m::CoshOp>}},
       {"tanh", {1, Inexact, transcendental<m::TanhOp, c::TanhOp>}},

@@ -40,11 +40,15 @@ inline constexpr double conversion = 22;
 // Whole kernels, as the algebra prices them before any is planned.
 inline constexpr double sparseTerm = 1.5;
 inline constexpr double denseTerm = 0.3;
+/// For each entry of a union.
+inline constexpr double mergedEntry = 4;
 /// For each entry of a temporary.
 inline constexpr double sparseTemporary = 6;
 inline constexpr double denseTemporary = 1;
 
 /// The factor on a plan whose threads cannot write the result directly.
 inline constexpr double poorThreading = 1.3;
+/// The factor on a dense product that is taken in tiles.
+inline constexpr double tiling = 0.3;
 
 } // namespace tenuis::cost

@@ -30,6 +30,14 @@ double Estimates::density(const Formula &formula) const {
   return densityOfOperands(model_.kernels.front().overOperands(formula));
 }
 
+bool Estimates::isUnion(const Formula &formula) const {
+  Formula own = model_.kernels.front().overOperands(formula);
+  return !own.withoutTests().isEverywhere() &&
+         llvm::count_if(llvm::seq<unsigned>(model_.operands.size()), [&](unsigned operand) {
+           return own.holds([&](unsigned other) { return other == operand; });
+         }) > 1;
+}
+
 double Estimates::terms() const {
   return std::reduce(sizes_.begin(), sizes_.end(), 1.0, std::multiplies()) *
          densityOfOperands(model_.visited);

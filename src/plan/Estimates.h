@@ -18,6 +18,8 @@ public:
   [[nodiscard]] double size(unsigned index) const { return sizes_[index]; }
   /// The share of points at which a formula over the kernel's inputs holds.
   [[nodiscard]] double density(const Formula &formula) const;
+  /// Whether any of several cursors alone makes the formula hold, so that a loop must merge them.
+  [[nodiscard]] bool isUnion(const Formula &formula) const;
   /// How many terms the kernel computes.
   [[nodiscard]] double terms() const;
   [[nodiscard]] double resultEntries() const;

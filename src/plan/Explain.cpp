@@ -78,6 +78,8 @@ std::string loopText(const Plan &plan, int depth) {
       if (step.depth == depth && (step.reach == Reach::Search || step.reach == Reach::Scatter))
         text += concat(step.reach == Reach::Search ? ", searching " : ", looking up scattered ",
                        textOf(*plan.model, operand.use));
+  if (const auto *tiling = loop.as<loops::Tiling>())
+    text += concat(", in tiles with ", tiling->rowsInRegisters, " rows in registers");
   if (loop.as<loops::Uniting>())
     text += ", united by vectors";
   if (const auto *sifting = loop.as<loops::Sifting>())

@@ -29,6 +29,7 @@ void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
         notePath(Path::MaskedWalk, walking.masksTail);
         notePath(Path::CopiedBody, walking.copies > 1);
       },
+      [](const loops::Tiling &) { notePath(Path::Tiling); },
       [](const loops::Sifting &) { notePath(Path::Sifting); },
       [](const loops::Merging &merging) { notePath(Path::Merge, merging.drivers.size() > 1); },
       [](const loops::Uniting &uniting) {

@@ -14,13 +14,13 @@ using namespace mlir;
 namespace {
 
 unsigned laneBitsOf(ir::KernelOp kernel) {
-  // A vector of booleans is packed, but a buffer of them is not.
-  auto isStorable = [](Type type) { return type.isIntOrIndexOrFloat() && !type.isInteger(1); };
+  auto isStorable = [](Type type) { return type.isIntOrIndexOrFloat(); };
   auto bitsOf = [](Type type) { return type.isIndex() ? 64 : type.getIntOrFloatBitWidth(); };
   Type element = kernel.getType().getElementType();
   if (!isStorable(element) || !llvm::all_of(kernel.getBody().getArgumentTypes(), isStorable))
     return 0;
-  unsigned bits = bitsOf(element);
+  // A boolean takes a byte of its buffer.
+  unsigned bits = std::max(8U, bitsOf(element));
   for (Region *region : {&kernel.getTerm(), &kernel.getCombine()}) {
     for (Operation &op : region->getOps()) {
       if (isa<ir::YieldOp, ir::StoredOp, ir::IndexOp, ir::KeepOp, arith::ConstantOp>(op))
@@ -63,7 +63,7 @@ KernelModel::KernelModel(ir::KernelOp op, std::vector<Read> reads)
   canCollect = !hasReduction(op) || op.getDistinct() ||
                (combining && isSameConstant(constantOf(op.getStart()), neutralElement(combining)));
   updatesPattern = op.getType().getEncoding() && op.getDestination();
-  laneBits = filters ? 0 : laneBitsOf(op);
+  laneBits = filters || decidingValue(op) ? 0 : laneBitsOf(op);
   bodyOps = static_cast<unsigned>(op.getBody().getOperations().size());
   callsVectorMath = llvm::any_of(
       op.getBody(), [](Operation &scalarOp) { return !vectorFunctionOf(scalarOp).empty(); });
@@ -102,14 +102,16 @@ std::optional<bool> decidingValue(ir::KernelOp kernel) {
 }
 
 StringRef vectorFunctionOf(Operation &op) {
-  static constexpr std::array<StringRef, 17> names{
-      "acos", "acosh", "asin",  "asinh", "atan",  "atanh", "cos",  "cosh", "erf",
-      "erfc", "exp",   "expm1", "log",   "log1p", "sin",   "sinh", "tanh"};
+  static constexpr std::array<StringRef, 22> names{
+      "acos", "acosh", "asin",  "asinh", "atan",  "atan2", "atanh", "cos", "cosh", "erf", "erfc",
+      "exp",  "exp2",  "expm1", "log",   "log1p", "log2",  "powf",  "sin", "sinh", "tan", "tanh"};
   StringRef name = op.getName().getStringRef();
   if (!name.consume_front("math.") || !llvm::is_contained(names, name))
     return {};
   Type element = getElementTypeOrSelf(op.getResult(0).getType());
-  return element.isF32() || element.isF64() ? name : StringRef();
+  if (!element.isF32() && !element.isF64())
+    return {};
+  return name == "powf" ? "pow" : name;
 }
 
 } // namespace tenuis

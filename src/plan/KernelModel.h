@@ -65,8 +65,8 @@ struct KernelModel {
 /// The value after which no term changes an element, for `any` and `all`.
 std::optional<bool> decidingValue(ir::KernelOp kernel);
 
-/// The C library's name for an op that it can also do in vector lanes, or nothing. Functions that
-/// are expected to give whole numbers exactly, such as `pow`, are left out.
+/// The C library's name for an op that it can also do in vector lanes, or nothing. `cbrt` and
+/// `log10` are left out, since in lanes they miss results that are whole numbers.
 llvm::StringRef vectorFunctionOf(mlir::Operation &op);
 
 } // namespace tenuis

@@ -46,6 +46,8 @@ bool appendsRowsInLanes(const Plan &plan, unsigned depth, const PlanOptions &opt
   const LoopPlan &loop = plan.loops[depth];
   // Narrower instruction sets have no store that packs, and their masked stores are slow.
   return options.vectorBits >= 512 && loop.as<loops::Walking>() && depth + 1 == plan.loops.size() &&
+         plan.operands[loop.drivers()[0].operand].use.encoding.hasCoordinateArray(
+             loop.drivers()[0].level) &&
          result.as<assembly::Appended>() && result.rowLoop() == depth && result.kernel->laneBits &&
          !result.checksCoordinates && result.use().levelSubscripts.back().is(loop.variable) &&
          !(result.filters && ir::KernelOp(result.kernel->op).combines());
@@ -78,11 +80,13 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bo
   const auto *walking = plan.loops[depth].as<loops::Walking>();
   if (!walking)
     return 1;
-  if (!plan.operands[walking->driver.operand].use.encoding.hasCoordinateArray(
-          walking->driver.level))
+  const Encoding &encoding = plan.operands[walking->driver.operand].use.encoding;
+  if (encoding[walking->driver.level].listsCoordinates() &&
+      !encoding.hasCoordinateArray(walking->driver.level))
     return 1;
+  // Each lane's coordinate is code of its own.
   if (isCostly)
-    return registerLanes;
+    return std::min<int64_t>(registerLanes, 16);
   return options.lanes > 1 || plan.lengthAt(depth) >= thresholds.leastLongWalk
              ? std::min<int64_t>(registerLanes, 4)
              : 1;

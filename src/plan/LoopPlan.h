@@ -46,6 +46,13 @@ struct Counting {
   Prefetches prefetches{};
 };
 
+/// The same for the rows of a dense product, many at a time. The next loop takes a strip of lanes,
+/// and the one after that reduces. Between them a few rows at a time are kept in registers, so that
+/// each strip that is loaded serves them all.
+struct Tiling {
+  int64_t rowsInRegisters, rowsInTile;
+};
+
 /// Through the distinct coordinates of one level, without which no point is visited.
 struct Walking {
   Driver driver;
@@ -80,8 +87,8 @@ struct Uniting {
 
 } // namespace loops
 
-using LoopKind =
-    std::variant<loops::Counting, loops::Walking, loops::Sifting, loops::Merging, loops::Uniting>;
+using LoopKind = std::variant<loops::Counting, loops::Tiling, loops::Walking, loops::Sifting,
+                              loops::Merging, loops::Uniting>;
 
 /// A run of more than `mostPlainSteps` is summed in blocks, each of which is compensated.
 struct SumBlocks {
@@ -108,7 +115,7 @@ struct LoopPlan {
     return std::get_if<Kind>(&kind);
   }
 
-  [[nodiscard]] bool counts() const { return as<loops::Counting>(); }
+  [[nodiscard]] bool counts() const { return as<loops::Counting>() || as<loops::Tiling>(); }
   /// Whether each step is a visit, and their number is known at the start.
   [[nodiscard]] bool hasKnownLength() const { return counts() || as<loops::Walking>(); }
   [[nodiscard]] llvm::ArrayRef<Driver> drivers() const;

@@ -120,7 +120,7 @@ void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
   for (auto [depth, loop] : llvm::enumerate(plan.loops)) {
     if (auto *counting = loop.as<loops::Counting>())
       shapeCount(plan, depth, *counting);
-    else if (options.lanes == 1 || loop.lanes() > 1)
+    else if (options.lanes == 1 || loop.lanes() > 1 || loop.counts())
       continue;
     else if (auto *walking = loop.as<loops::Walking>())
       shapeWalk(plan, depth, *walking, options);

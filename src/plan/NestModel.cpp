@@ -55,14 +55,6 @@ std::optional<unsigned> adjacentDimension(Value tensor, unsigned rank) {
   return std::nullopt;
 }
 
-/// Whether distinct variables count through its levels, each in full.
-bool isCountedInFull(const TensorUse &use) {
-  uint64_t variables = 0;
-  for (const Subscript &subscript : use.levelSubscripts)
-    variables |= isa<AffineDimExpr>(subscript.expr) ? subscript.variables : 0;
-  return std::cmp_equal(std::popcount(variables), use.levelSubscripts.size());
-}
-
 /// The first tensor that is known to have this one's pattern.
 Value originOfPattern(Value tensor) {
   auto opened = tensor.getDefiningOp<ir::OpenOp>();
@@ -185,7 +177,7 @@ private:
       if (op.getDestination()
               ? op.getInputs()[input] == op.getDestination() &&
                     op.getMap(input) == op.getResultMap()
-              : use.isWalkable && use.hasLevelsOf(kernel.result) && isCountedInFull(use) &&
+              : use.isWalkable && use.hasLevelsOf(kernel.result) && use.isCountedInFull() &&
                     !kernel.filters && kernel.visited == Formula::stored(*read.operand))
         return read.operand;
     }

@@ -23,6 +23,7 @@ bool LoopPlan::isDrivenBy(unsigned operand) const {
 int64_t LoopPlan::lanes() const {
   return std::visit(llvm::makeVisitor([](const loops::Sifting &) { return int64_t{1}; },
                                       [](const loops::Merging &) { return int64_t{1}; },
+                                      [](const loops::Tiling &) { return int64_t{1}; },
                                       [](const auto &loop) { return loop.lanes; }),
                     kind);
 }
@@ -82,6 +83,14 @@ bool Plan::hasPassed(mlir::Value test, size_t count) const {
 bool Plan::appendsInLanes(unsigned depth) const {
   return loops[depth].as<loops::Walking>() && loops[depth].lanes() > 1 &&
          results.front().as<assembly::Appended>() && results.front().rowLoop() == depth;
+}
+
+bool Plan::isPacked(unsigned operand) const {
+  size_t count = loops.size();
+  const TensorUse &use = operands[operand].use;
+  return count >= 3 && loops[count - 3].as<loops::Tiling>() &&
+         !use.uses(loops[count - 3].variable) && use.uses(loops[count - 2].variable) &&
+         use.uses(loops[count - 1].variable);
 }
 
 bool Plan::skipsNothing(unsigned count) const {

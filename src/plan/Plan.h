@@ -125,6 +125,8 @@ struct Plan {
   [[nodiscard]] bool skipsNothing(unsigned count) const;
   /// Whether the loop walks in lanes, each of which is an entry of the result's row.
   [[nodiscard]] bool appendsInLanes(unsigned depth) const;
+  /// Whether a strip of the operand serves every row of a tile, and so is first copied together.
+  [[nodiscard]] bool isPacked(unsigned operand) const;
   [[nodiscard]] bool splitsRows() const {
     return threads && std::holds_alternative<split::WithinRows>(threads->split);
   }

@@ -83,7 +83,7 @@ Prefetches prefetchesOf(const Plan &plan, unsigned depth, Driver driver) {
   Prefetches prefetches{.stream = isStreamed(plan, depth, driver)};
   const TensorUse &use = plan.operands[driver.operand].use;
   if (use.levelSubscripts[driver.level].is(plan.loops[depth].variable) &&
-      !use.encoding.mayHaveGaps())
+      !use.encoding.mayHaveGaps() && use.encoding[driver.level].listsCoordinates())
     choosePicks(plan, depth, prefetches);
   return prefetches;
 }

@@ -162,11 +162,12 @@ void setResultEncoding(ir::KernelOp kernel, Encoding encoding, bool hasWidePosit
   auto rank = static_cast<unsigned>(kernel.getType().getRank());
   if (encoding.isAllDense())
     return;
-  // Generated code pads with zero and builds levels in order.
+  // Generated code pads with zero, and only levels that it builds in order.
   bool isPadded =
       encoding.levelTypes.back().isFull() && !isZeroAttribute(constantOf(kernel.getStart()));
-  if (isPadded ||
-      !llvm::all_of(encoding.levelTypes, [](LevelType type) { return type.canAppend(); }))
+  if (isPadded || !llvm::all_of(encoding.levelTypes, [](LevelType type) {
+        return type.canAppend() || !type.isPadded();
+      }))
     encoding = Encoding::compressed(DimLevelMap::identity(rank), /*denseTop=*/false);
 
   Shape bounds;

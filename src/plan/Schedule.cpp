@@ -203,6 +203,7 @@ std::optional<Plan> schedule(const std::shared_ptr<const NestModel> &model, cons
       plan = std::move(tiled);
   if (!obstacleToSharing(*plan).empty())
     return std::nullopt;
+  chooseTiles(*plan, options);
   for (const ResultPlan &result : plan->results)
     if (result.depth < plan->loops.size())
       plan->cost += costOfFollower(*plan, result);

@@ -27,6 +27,8 @@ void chooseDrivers(Plan &plan);
 bool chooseAssembly(Plan &plan, ResultPlan &result);
 /// Gives the loop at `depth` vector lanes, if every tensor and body allows it.
 bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options);
+/// Takes the three innermost loops in tiles, if they are a large dense product.
+void chooseTiles(Plan &plan, const PlanOptions &options);
 void chooseThreads(Plan &plan, const PlanOptions &options);
 
 /// The steps that change no price, and so are taken for the chosen plan alone.
@@ -37,6 +39,8 @@ void chooseSums(Plan &plan, const PlanOptions &options);
 
 /// Why the nest's kernels cannot share these loops, or nothing.
 llvm::StringRef obstacleToSharing(const Plan &plan);
+/// Whether the three innermost loops have the form that `loops::Tiling` needs.
+bool allowsTiles(const Plan &plan);
 /// Whether chunks that end inside the rows of the operand would give the right results.
 bool canSplitRows(const Plan &plan, unsigned operand);
 /// Whether it is a matrix whose rows are runs of distinct columns, as in CSR.

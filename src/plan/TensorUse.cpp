@@ -2,6 +2,7 @@
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
+#include <bit>
 #include <numeric>
 
 namespace tenuis {
@@ -61,6 +62,13 @@ double TensorUse::levelSize(Level level) const {
   const LevelExpr &expr = encoding.map[level];
   auto block = static_cast<double>(expr.block);
   return expr.part == LevelExpr::Part::Offset ? block : std::ceil(sizes[expr.dimension] / block);
+}
+
+bool TensorUse::isCountedInFull() const {
+  uint64_t counting = 0;
+  for (const Subscript &subscript : levelSubscripts)
+    counting |= llvm::isa<mlir::AffineDimExpr>(subscript.expr) ? subscript.variables : 0;
+  return std::cmp_equal(std::popcount(counting), levelSubscripts.size());
 }
 
 bool TensorUse::hasLevelsOf(const TensorUse &other) const {

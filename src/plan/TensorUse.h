@@ -75,6 +75,8 @@ struct TensorUse {
   [[nodiscard]] bool isAdjacent(unsigned variable) const;
   [[nodiscard]] double elements() const;
   [[nodiscard]] double levelSize(Level level) const;
+  /// Whether distinct variables count through its levels, each in full.
+  [[nodiscard]] bool isCountedInFull() const;
   /// Whether the two have the same levels with the same subscripts.
   [[nodiscard]] bool hasLevelsOf(const TensorUse &other) const;
 };

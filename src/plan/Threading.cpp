@@ -113,6 +113,11 @@ void chooseThreads(Plan &plan, const PlanOptions &options) {
   }
   if (!copiesArrays && !plan.results.front().as<assembly::Counted>())
     threads.chunkCosts = {thresholds.workPerChunk, costOfLoneChunk(plan.results.front())};
+  if (const auto *tiling = plan.loops[0].as<loops::Tiling>())
+    threads.chunkCosts->shared =
+        std::max(threads.chunkCosts->shared,
+                 static_cast<int64_t>(std::min(
+                     threads.costPerUnit * static_cast<double>(tiling->rowsInTile), 0x1p62)));
   if (copiesArrays || plan.variableAt(0).isUnrolled())
     plan.cost *= cost::poorThreading;
 }

@@ -22,6 +22,12 @@ std::vector<unsigned> dimensionOrder(const DimLevelMap &map) {
   return order;
 }
 
+/// Whether each blocked dimension has its blocks' level before that of their elements.
+bool hasBlocksOutside(const DimLevelMap &map) {
+  return std::ranges::all_of(
+      map.levels(), [&](Level level) { return map.outerLevel(map[level].dimension) <= level; });
+}
+
 /// Takes the columns from dimensions to levels, and checks that each fits its level.
 void mapToLevels(Entries &entries, const Shape &shape, const Encoding &target) {
   std::vector<Buffer> byLevel;
@@ -37,12 +43,21 @@ void mapToLevels(Entries &entries, const Shape &shape, const Encoding &target) {
     } else {
       const Buffer &part = byLevel.emplace_back(column.elementBytes(), column.size());
       Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
-        for (int64_t entry = first; entry < end; ++entry)
-          storeIndex(part, entry, target.map.levelCoordinate(level, loadIndex(column, entry)));
+        withIndexType(column.elementBytes(), [&]<typename Index>(Index) {
+          // Narrow division is several times faster.
+          using Number = std::conditional_t<sizeof(Index) < 8, uint32_t, uint64_t>;
+          auto block =
+              static_cast<Number>(std::min<uint64_t>(expr.block, indexLimit(sizeof(Number))));
+          std::ranges::transform(
+              column.as<Index>().subspan(first, end - first), part.as<Index>().begin() + first,
+              [&, isBlock = expr.part == Part::Block](Number whole) {
+                return static_cast<Index>(isBlock ? whole / block : whole % block);
+              });
+        });
       });
       largest = largestIndex(part);
     }
-    if (target[level].hasCoordinates() && largest > indexLimit(target.coordinateBytes()))
+    if (target[level].listsCoordinates() && largest > indexLimit(target.coordinateBytes()))
       fail(Error::Kind::Overflow, "coordinate ", largest, " at level ", level, " does not fit in ",
            target.coordinateWidth, " bits; use a larger crdWidth");
   }
@@ -109,9 +124,12 @@ Storage convertUsing(const Storage &source, const Encoding &target, std::span<Bu
                                        : listEntries(source);
     takeOver(entries, spent);
     mapToLevels(entries, source.shape(), target);
-    // Entries in a known order need little sorting or none.
-    bool isScattered = !source.encoding().isCanonical();
-    if (auto counted = isScattered ? countIntoRows(entries, target, levelShape) : std::nullopt) {
+    // Entries that are in order need no sorting, and those in a known order need little.
+    bool isKnown = source.encoding().isCanonical() && hasBlocksOutside(source.encoding().map);
+    bool isSorted = source.isDense() || (isKnown && source.encoding().map == target.map) ||
+                    (!isKnown && isInOrder(entries.coordinates));
+    if (auto counted =
+            isSorted ? std::nullopt : countIntoRows(entries, target, levelShape, isKnown)) {
       fields = std::move(*counted);
     } else {
       sortByCoordinates(entries);
@@ -175,7 +193,7 @@ Storage verified(Storage tensor) {
   }
   Encoding lenient = tensor.encoding();
   for (LevelType &level : lenient.levelTypes)
-    if (level.hasCoordinates())
+    if (level.listsCoordinates())
       level.ordered = level.unique = false;
   std::vector<Buffer> fields;
   std::ranges::move(tensor.fields(), std::back_inserter(fields));

@@ -64,9 +64,10 @@ Buffer copyElements(const Storage &dense, std::span<const unsigned> order);
 Buffer addDuplicates(Entries &entries, ElementType type);
 
 /// The fields of a small matrix with compressed rows, from entries in any order that are given by
-/// level. Nothing for another tensor, or if there are duplicates.
+/// level. Nothing for another tensor, or if there are duplicates. `areRowsInOrder` promises that
+/// the entries of each row are distinct and in order, wherever they lie.
 std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
-                                                 const Shape &levelShape);
+                                                 const Shape &levelShape, bool areRowsInOrder);
 
 /// The fields that hold sorted, distinct entries, which are given by level.
 std::vector<Buffer> assembleFields(Entries entries, const Buffer &splitDepths,

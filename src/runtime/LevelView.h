@@ -14,17 +14,17 @@ struct LevelView : LevelFields {
     return withKindOf(type, [&](auto kind) { return kind.endOfChildren(*this, parent); });
   }
 
-  [[nodiscard]] int64_t coordinate(int64_t node) const {
+  [[nodiscard]] int64_t coordinate(int64_t parent, int64_t node) const {
     if (type.listsCoordinates())
       return listedCoordinate(node);
-    return withKindOf(type, [&](auto kind) { return coordinate(kind, node); });
+    return withKindOf(type, [&](auto kind) { return coordinate(kind, parent, node); });
   }
 
   /// For a loop that has looked up the level's kind once.
   template <typename Kind>
-  [[nodiscard]] int64_t coordinate(Kind, int64_t node) const {
+  [[nodiscard]] int64_t coordinate(Kind, int64_t parent, int64_t node) const {
     if constexpr (ComputesCoordinates<Kind>)
-      return Kind::coordinate(*this, node);
+      return Kind::coordinate(*this, parent, node);
     else
       return listedCoordinate(node);
   }

@@ -41,7 +41,7 @@ private:
     for (int64_t node = view.firstChild(parent), end = view.endOfChildren(parent); node < end;
          ++node) {
       stopIfInterrupted();
-      byLevel_[level] = view.coordinate(node);
+      byLevel_[level] = view.coordinate(parent, node);
       descend(level + 1, node);
     }
   }
@@ -75,7 +75,7 @@ void descendTo(std::span<const LevelView> levels, std::span<int64_t> wanted, int
     descendTo(levels.subspan(1), wanted.subspan(1), node, visit);
   };
   auto nodes = std::views::iota(view.firstChild(parent), view.endOfChildren(parent));
-  auto coordinateOf = [&](int64_t node) { return view.coordinate(node); };
+  auto coordinateOf = [&](int64_t node) { return view.coordinate(parent, node); };
   if (wanted.front() == anyCoordinate) {
     for (int64_t node : nodes) {
       stopIfInterrupted();
@@ -119,13 +119,22 @@ Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t co
     return slice(view.coordinates, 0, count);
   Buffer column(indexBytesFor(view.size), count);
   int64_t nodes = firstDescendant(levels.first(level + 1), 1);
+  auto parents = std::views::iota(int64_t{0}, firstDescendant(levels.first(level), 1));
+  // Where only full levels lie below, every node has as many entries.
+  bool isRegular =
+      std::ranges::all_of(below, [](const LevelView &own) { return own.type.isFull(); });
+  int64_t each = isRegular ? firstDescendant(below, 1) : 0;
   Chunks(nodes, count).runInSteps([&](int64_t first, int64_t end) {
     auto repeat = [&]<typename Index>(auto kind, Index *coordinates) {
-      for (int64_t node = first, entry = firstDescendant(below, first); node < end; ++node) {
+      int64_t parent = *std::ranges::partition_point(
+          parents, [&](int64_t own) { return view.endOfChildren(own) <= first; });
+      for (int64_t node = first, entry = firstDescendant(below, first); node < end; ++parent) {
         stopIfInterrupted();
-        int64_t next = firstDescendant(below, node + 1);
-        std::fill(coordinates + entry, coordinates + next, view.coordinate(kind, node));
-        entry = next;
+        for (int64_t last = std::min(end, kind.endOfChildren(view, parent)); node < last; ++node) {
+          int64_t next = isRegular ? entry + each : firstDescendant(below, node + 1);
+          std::fill(coordinates + entry, coordinates + next, view.coordinate(kind, parent, node));
+          entry = next;
+        }
       }
     };
     withKindOf(view.type, [&](auto kind) {
@@ -139,8 +148,14 @@ Buffer levelColumn(std::span<const LevelView> levels, unsigned level, int64_t co
 Buffer joinBlocks(const Buffer &blocks, const Buffer &offsets, int64_t block, int64_t size) {
   Buffer column(indexBytesFor(size), blocks.size());
   Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
-    for (int64_t entry = first; entry < end; ++entry)
-      storeIndex(column, entry, loadIndex(blocks, entry) * block + loadIndex(offsets, entry));
+    forEachStrip(first, end, [&](int64_t at, int64_t length) {
+      uint64_t whole[stripLength], inner[stripLength];
+      loadIndices(blocks, at, length, whole);
+      loadIndices(offsets, at, length, inner);
+      for (int64_t entry = 0; entry < length; ++entry)
+        whole[entry] = whole[entry] * block + inner[entry];
+      storeIndices(column, at, length, whole);
+    });
   });
   return column;
 }

@@ -12,6 +12,8 @@ namespace tenuis {
   /* Specialising and rewriting. */                                                                \
   X(ExactSize) X(Sharing) X(Fusion) X(Masking) X(CountingAbsentTerms) X(ContractionOrder)          \
   X(TrackedPresence) X(Distribution) X(WiderFallback) X(WrittenFallback) X(WidenedHalfSum)         \
+  X(Restriction) X(MaskingEachRead) X(CountingRepeatedTerms) X(SplitBackground) X(SplitWideBody)   \
+  X(DenseTransposition) X(Flattening) X(Tiling)                                                    \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
   /* Conditions, gathering, selecting and recurrences. */                                          \
@@ -36,7 +38,7 @@ namespace tenuis {
   X(SeveralWorkers) X(SeveralChunksPerWorker) X(ThreadedFill) X(ThreadedConversion)                \
   X(JoinedPieces) X(SortInBuckets) X(SortByDigits) X(SortByComparing) X(CountedIntoRows)           \
   X(Duplicates) X(SlotsByNetwork) X(SlotsByFlags) X(SlotsByBitmap) X(SlotsByComparing)             \
-  X(SumSetAside)
+  X(SumSetAside) X(DealtIntoRows)
 // clang-format on
 
 enum class Path : uint8_t {

@@ -30,7 +30,7 @@ std::vector<NodeRange> nodesOf(const LevelRun &run) {
         return coordinate;
       auto all = std::views::iota(int64_t{0}, view.endOfChildren(0));
       auto found = std::ranges::lower_bound(all, coordinate, {},
-                                            [&](int64_t node) { return view.coordinate(node); });
+                                            [&](int64_t node) { return view.coordinate(0, node); });
       return static_cast<int64_t>(found - all.begin());
     };
     nodes.push_back(nodes.empty() ? NodeRange{nodeAt(run.begin), nodeAt(run.end)}

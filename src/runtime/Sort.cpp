@@ -257,6 +257,10 @@ void copyStrided(const std::byte *from, size_t fromStride, std::byte *to, size_t
 
 } // namespace
 
+bool isInOrder(std::span<Buffer> keys) {
+  return keys.empty() || keys.front().size() < 2 || keysOutOfOrder(keys) == 0;
+}
+
 void sortColumns(std::span<Buffer> columns, size_t keyCount) {
   if (keyCount == 0 || columns.front().size() < 2)
     return;

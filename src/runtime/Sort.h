@@ -24,5 +24,7 @@ void sortEntries(int64_t count, std::span<const Column> keys, std::span<const Co
 /// first `keyCount` are the keys. Unless they are in order already, each is replaced by a sorted
 /// copy.
 void sortColumns(std::span<Buffer> columns, size_t keyCount);
+/// Whether sorting by all these columns would change nothing.
+bool isInOrder(std::span<Buffer> keys);
 
 } // namespace tenuis

@@ -36,6 +36,10 @@ namespace tenuis {
   X(int64_t, largestFusedBody, 400)                                                                \
   /* More kernels in one loop nest would run short of registers. */                                \
   X(int64_t, mostKernelsInNest, 8)                                                                 \
+  /* A body with more sparse operands than this is computed in parts. */                           \
+  X(int64_t, mostMergedOperands, 8)                                                                \
+  /* Less work than this does not repay the compiling of what saves only a constant factor. */     \
+  X(double, leastCostWorthTuning, 100'000)                                                         \
                                                                                                    \
   /* Planning. Up to this many loops every order is tried; beyond, one loop moves at a time. */    \
   X(int64_t, exhaustiveLoops, 4)                                                                   \
@@ -54,6 +58,10 @@ namespace tenuis {
   /* A matrix with more entries, or an array with more elements, is fetched ahead. */              \
   X(double, prefetchedEntries, 1 << 21)                                                            \
   X(double, prefetchedElements, 1 << 20)                                                           \
+  /* A dense product packs a strip for so many rows, if it is short enough to stay in the cache.   \
+   */                                                                                              \
+  X(int64_t, rowsInTile, 96)                                                                       \
+  X(double, longestPackedStrip, 8192)                                                              \
                                                                                                    \
   /* Sums. One in a register is compensated after each block of this many terms. */                \
   X(int64_t, singlesAddedPlainly, 32)                                                              \

@@ -61,7 +61,7 @@ public:
     }
     check_.requireSize(tensor_.batchShare(tensor_.values(), check_.batch), elementCount(factors),
                        "values");
-    if (!isPlainlyValid())
+    if (!isPlainlyValid() && !isListInRange())
       checkChildren(Level(encoding_.batchRank()), 0);
   }
 
@@ -89,6 +89,14 @@ private:
       });
     }
     return isValid;
+  }
+
+  /// A plain list of entries promises nothing else.
+  [[nodiscard]] bool isListInRange() const {
+    return encoding_.levelTypes == Encoding::entryList(encoding_.levelRank()).levelTypes &&
+           std::ranges::all_of(levels_, [](const LevelView &view) {
+             return largestIndex(view.coordinates) < static_cast<uint64_t>(view.size);
+           });
   }
 
   [[nodiscard]] uint64_t coordinate(unsigned level, int64_t node) const {

@@ -47,7 +47,7 @@ class Node:
 
 def random_format(rng, shape):
     rank = len(shape)
-    named = ["coo", "csf"] + ["csr", "csr", "csc", "dcsr", "dcsc"] * (rank == 2)
+    named = ["coo", "csf"] + ["csr", "csr", "csc", "dcsr", "dcsc", "dia"] * (rank == 2)
     if rank == 2 and shape[0] % 2 == shape[1] % 2 == 0:
         named += ["bsr(2,2)", "bsr(1,2)"]
     if rng.random() < 0.75:

@@ -9,7 +9,8 @@ class FullEmitter final : public LevelEmitter {
   Span children(Builder &, const LevelBuffers &level, Span parent) const override {
     return {parent.begin * level.size, parent.end * level.size};
   }
-  Val coordinateAt(Builder &, const LevelBuffers &level, Val position) const override {
+  Val coordinateAt(Builder &, const LevelBuffers &level, const Span &,
+                   Val position) const override {
     return position % level.size;
   }
   Extent extent(Builder &b, const LevelBuffers &level, Val parents) const override {

@@ -1,4 +1,5 @@
 #include "emit/levels/Compressed.h"
+#include "emit/levels/Diagonal.h"
 #include "emit/levels/Full.h"
 #include "emit/levels/LooseCompressed.h"
 #include "emit/levels/Singleton.h"
@@ -26,6 +27,8 @@ const LevelEmitter &emitterOf(const LevelType &type) {
     return soleEmitter<LooseCompressedEmitter>;
   case LevelKind::Structured:
     return soleEmitter<StructuredEmitter>;
+  case LevelKind::Diagonal:
+    return soleEmitter<DiagonalEmitter>;
   }
   __builtin_unreachable();
 }

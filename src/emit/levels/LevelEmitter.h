@@ -9,6 +9,9 @@ namespace tenuis {
 /// Consecutive positions in one level.
 struct Span {
   Val begin, end;
+  /// For the children of one parent, in a kind that computes their coordinates: that parent, and
+  /// how far their elements of the buffer of coordinates lie from their positions.
+  Val parent{}, shift{};
 
   static Span at(Val position) { return {position, position + 1}; }
   [[nodiscard]] Val length() const { return end - begin; }
@@ -57,7 +60,7 @@ public:
   /// The positions under `parent`: one position, or a run of them with the same coordinate.
   [[nodiscard]] virtual Span children(Builder &b, const LevelBuffers &level, Span parent) const = 0;
   [[nodiscard]] virtual Val coordinateAt(Builder &b, const LevelBuffers &level,
-                                         Val position) const = 0;
+                                         const Span &siblings, Val position) const = 0;
   [[nodiscard]] virtual Extent extent(Builder &b, const LevelBuffers &level, Val parents) const = 0;
 
   [[nodiscard]] virtual const PositionEmitter *positions() const { return nullptr; }
@@ -67,7 +70,8 @@ public:
 /// What the kinds that list a coordinate for each node have in common.
 class ListingEmitter : public LevelEmitter {
 public:
-  [[nodiscard]] Val coordinateAt(Builder &b, const LevelBuffers &level, Val position) const final {
+  [[nodiscard]] Val coordinateAt(Builder &b, const LevelBuffers &level, const Span &,
+                                 Val position) const final {
     return b.loadIndex(level.coordinates, position * level.stride + level.offset);
   }
   [[nodiscard]] Extent extent(Builder &b, const LevelBuffers &level, Val parents) const final {

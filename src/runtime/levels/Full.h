@@ -12,7 +12,9 @@ struct FullLevel {
   static int64_t endOfChildren(const LevelFields &fields, int64_t parent) {
     return firstChild(fields, parent + 1);
   }
-  static int64_t coordinate(const LevelFields &fields, int64_t node) { return node % fields.size; }
+  static int64_t coordinate(const LevelFields &fields, int64_t parent, int64_t node) {
+    return node - firstChild(fields, parent);
+  }
 
   static void place(LevelAssembly &level, EntryStrip strip) {
     for (int64_t i = 0, size = level.size; i < strip.length; ++i)

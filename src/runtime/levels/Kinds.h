@@ -8,6 +8,7 @@
 #pragma once
 
 #include "runtime/levels/Compressed.h"
+#include "runtime/levels/Diagonal.h"
 #include "runtime/levels/Full.h"
 #include "runtime/levels/LooseCompressed.h"
 #include "runtime/levels/Singleton.h"
@@ -18,7 +19,7 @@
 namespace tenuis {
 
 /// No walk checks such coordinates, so a sparse kind must vouch for them in `checkSizes`.
-///   coordinate(fields, node)
+///   coordinate(fields, parent, node)
 template <typename Kind>
 concept ComputesCoordinates = !Kind::traits.listsCoordinates;
 
@@ -73,6 +74,8 @@ template <typename Visit>
     return visit(WithTraits<LooseCompressed, LooseCompressedLevel>{});
   case Structured:
     return visit(WithTraits<Structured, StructuredLevel>{});
+  case Diagonal:
+    return visit(WithTraits<Diagonal, DiagonalLevel>{});
   }
   __builtin_unreachable();
 }

@@ -13,7 +13,9 @@ from differential.seeds import drawer_of
 from differential.work import LARGEST_SMALL_SIZE, is_linear
 
 BLOCKS = ["bsr(2,2)", "bsr(2,2)", "bsr(1,2)", "bsr(4,4)", "bsr(4,1)"]
-MATRIX_FORMATS = ["csr"] * 4 + ["csc", "csc", "coo", "coo", "dcsr", "dcsc", *BLOCKS] + [None] * 4
+MATRIX_FORMATS = (
+    ["csr"] * 4 + ["csc", "csc", "coo", "coo", "dcsr", "dcsc", "dia", *BLOCKS] + [None] * 4
+)
 
 
 def scale_of(size):

@@ -184,6 +184,8 @@ class Work:
                 return self._of_keep(node)
             case Call():
                 return self._of_call(node)
+            case Winner():  # Every row has a place that wins.
+                return Layout(varies=indices)
             case Reduction():
                 return self._of_reduction(node)
             case Scatter():
