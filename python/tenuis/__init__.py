@@ -4,8 +4,8 @@ Write algebra as if every tensor were dense; Tenuis runs code that visits only t
 """
 
 from tenuis import _core, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
-from tenuis._creation import asarray, eye, from_coords, optimize, random, read, write
-from tenuis._diagonals import diags
+from tenuis._creation import asarray, from_coords, optimize, random, read, write
+from tenuis._diagonals import diags, eye
 from tenuis._functions import (
     concatenate,
     einsum,

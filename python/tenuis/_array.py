@@ -16,7 +16,7 @@ def unwrap(name: str, operand: Any) -> Any:
     """Any operand as a handle, a plain NumPy array, a plain number or a graph node."""
     if isinstance(operand, ArrayMethods):
         return operand._data
-    if type(operand) in NUMBERS:
+    if type(operand) in NUMBERS or _foreign.is_plain_array(operand):
         return operand
     if _foreign.is_scipy(operand):
         return _foreign.from_scipy(name, operand).borrowed()
@@ -24,7 +24,10 @@ def unwrap(name: str, operand: Any) -> Any:
 
 
 def unwrap_all(operands: Any) -> list[Any]:
-    return [unwrap(f"operand {number}", operand) for number, operand in enumerate(operands)]
+    return [
+        x._data if isinstance(x, ArrayMethods) else unwrap(f"operand {number}", x)
+        for number, x in enumerate(operands)
+    ]
 
 
 def wrap(result: Any) -> Any:
@@ -178,10 +181,12 @@ class ArrayMethods:
         if not all(map(_is_operand, inputs)):
             return NotImplemented
         operands = unwrap_all(inputs)
+        if method == "__call__" and not options and out[0] is None and _steps.has_ufunc(ufunc):
+            return wrap(_computing.ufunc_call(ufunc, *operands))
         reduces = method == "reduce" and ufunc in _steps.REDUCTIONS
         if reduces and options.keys() <= {"axis", "dtype", "keepdims"}:
             return _reduce(ufunc, operands[0], out=out[0], **options)
-        is_called = method == "__call__" and (_steps.has_ufunc(ufunc) or ufunc is np.matmul)
+        is_called = method == "__call__" and _steps.has_ufunc(ufunc)
         if is_called and options.keys() <= {"casting", "dtype", "signature"}:
             return _call(ufunc, operands, out[0], **options)
         return NotImplemented
@@ -190,7 +195,7 @@ class ArrayMethods:
         self, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
     ) -> Any:
         ours = self._numpy_functions.get(function)
-        if ours is None or not all(issubclass(kind, ArrayMethods | np.ndarray) for kind in types):
+        if ours is None or not all(issubclass(kind, _KNOWN_ARRAYS) for kind in types):
             return NotImplemented
         return ours(*args, **kwargs)
 
@@ -293,3 +298,6 @@ class ArrayMethods:
     def imag(self) -> Any:
         """The imaginary part."""
         return wrap(_computing.function_call("imag", self.dtype.type().real.dtype, self._data))
+
+
+_KNOWN_ARRAYS = (ArrayMethods, np.ndarray)

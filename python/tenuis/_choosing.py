@@ -90,8 +90,10 @@ def _best_row(name: str) -> Step:
     return Step((1,), _INT64, indices_of((1,)), f"{name}(i: {{0}})", (("i",),))
 
 
-# From the best column of each row, the best row, and the length of a row.
-_FLAT_PLACE = Step((), _INT64, (), "{1} * {2} + {0}", (("{1}",), ("0",), ()))
+@cached
+def _flat_place(name: str) -> Step:
+    """From the matrix, its best row, and the length of a row."""
+    return Step((), _INT64, (), f"{{1}} * {{2}} + {name}(j: {{0}})", (("{1}", "j"), ("0",), ()))
 
 
 def place_of(ufunc: np.ufunc, x: Any, axis: int | None, keepdims: bool) -> Any:
@@ -106,7 +108,7 @@ def place_of(ufunc: np.ufunc, x: Any, axis: int | None, keepdims: bool) -> Any:
         place = apply(_place_along(name, kind_of(x), axes[0]), [x])
     elif rank == 2 and x.shape[0] <= _MOST_ROWS_SEARCHED_APART:
         row = apply(_best_row(name), [reduce(ufunc, x, 1, None, False)])
-        place = apply(_FLAT_PLACE, [place_of(ufunc, x, 1, False), row, x.shape[1]])
+        place = apply(_flat_place(name), [x, row, x.shape[1]])
     else:
         place = place_of(ufunc, reshape(x, -1), 0, False)
     return expand_dims(place, axes) if keepdims else place

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from tenuis import _graph, _steps
 from tenuis._core import Handle
@@ -27,10 +27,11 @@ _USUAL_RULE = TypeRule()
 
 def kind_of(operand: Any, is_constant: bool = False) -> Kind:
     if type(operand) not in NUMBERS:
-        return Kind(operand.shape, operand.dtype)
+        # Every small operation comes by here, and the class's own constructor takes twice as long.
+        return tuple.__new__(Kind, (operand.shape, operand.dtype, None))
     has_literal = type(operand) is float or (type(operand) is not complex and abs(operand) < 2**63)
     is_written = has_literal and (is_constant or operand in _TELLING_NUMBERS)
-    return Kind((), type(operand), repr(operand) if is_written else None)
+    return tuple.__new__(Kind, ((), type(operand), repr(operand) if is_written else None))
 
 
 def strong(operand: Any) -> Any:
@@ -44,13 +45,16 @@ def named(step: Step, operands: Sequence[Any]) -> dict[str, Any]:
     return {name: operands[place] for name, place in step.names.items()}
 
 
-def _run(step: Step, *operands: Any) -> Any:
-    return step.kernel.run(named(step, operands), dense_array)
+def _run(step: Step, operands: Sequence[Any]) -> Any:
+    given = {}
+    for name, place in step.names.items():
+        given[name] = operands[place]
+    return step.kernel.run(given, dense_array)
 
 
 def apply(step: Step, operands: Sequence[Any], takes_fill_from_number: bool = False) -> Any:
     if not is_traced(operands):
-        return _run(step, *operands)
+        return _run(step, operands)
     may_be_sparse = _graph.may_give_sparse(step, operands)
     has_source = may_be_sparse or (bool(step.shape) and _graph.has_sparse_source(*operands))
     has_late_fill = may_be_sparse and takes_fill_from_number
@@ -62,8 +66,9 @@ def apply(step: Step, operands: Sequence[Any], takes_fill_from_number: bool = Fa
 
 
 def _kinds(operands: Sequence[Any]) -> tuple[Kind, ...]:
-    is_constant = is_traced(operands)
-    return tuple([kind_of(operand, is_constant) for operand in operands])
+    if not is_traced(operands):
+        return tuple(map(kind_of, operands))
+    return tuple([kind_of(operand, is_constant=True) for operand in operands])
 
 
 def _has_traced_number(operands: Sequence[Any]) -> bool:
@@ -92,14 +97,14 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
         return matmul(*(operands if rule == _USUAL_RULE else _for_loop(ufunc, operands, rule)))
     kinds = _kinds(operands)
     step = _steps.ufunc_call(ufunc, kinds, rule)
-    if any(type(operand) is int and abs(operand) >= 2**63 for operand in operands):
+    if int in map(type, operands) and any(type(x) is int and abs(x) >= 2**63 for x in operands):
         _require_held(operands, step.dtype)
         if any(map(_is_huge, operands)) and _compares_integers(ufunc, kinds):
             # Rounding could make it equal to an element, but an infinity compares as it does.
             bounds = [(math.inf if x > 0 else -math.inf) if _is_huge(x) else x for x in operands]
             return ufunc_call(ufunc, *bounds)
     if not is_traced(operands):
-        return _run(step, *operands)
+        return _run(step, operands)
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
         return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
@@ -134,10 +139,22 @@ def reduction_type(ufunc: np.ufunc, x: Any, out: np.dtype[Any]) -> np.dtype[Any]
     return ufunc.resolve_dtypes(dtypes, reduction=True, casting="unsafe")[0]
 
 
+def _axes_of(x: Any, axis: Axes) -> tuple[int, ...]:
+    rank = len(x.shape)
+    if type(axis) is int:
+        return (normalize_axis_index(axis, rank),)
+    return tuple(range(rank) if axis is None else sorted(normalize_axis_tuple(axis, rank)))
+
+
+def count_nonzero(x: Any, axis: Axes, keepdims: bool) -> Any:
+    axes = _axes_of(x, axis)
+    result = apply(_steps.count_nonzero(kind_of(x), axes), [x])
+    return expand_dims(result, axes) if keepdims else result
+
+
 def reduce(ufunc: np.ufunc, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     x = strong(x)
-    everything = range(len(x.shape))
-    axes = tuple(sorted(everything if axis is None else normalize_axis_tuple(axis, len(x.shape))))
+    axes = _axes_of(x, axis)
     wanted = None if dtype is None else np.dtype(dtype)
     result = apply(_steps.reduction(ufunc, kind_of(x), axes, wanted), [x])
     return expand_dims(result, axes) if keepdims else result
@@ -147,8 +164,7 @@ def mean(x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     x = strong(x)
     wanted = np.dtype(dtype or (x.dtype if x.dtype.kind in "fc" else np.float64))
     total = reduce(np.add, x, axis, np.float32 if wanted == np.float16 else wanted, keepdims)
-    axes = range(len(x.shape)) if axis is None else normalize_axis_tuple(axis, len(x.shape))
-    count = float(math.prod(x.shape[own] for own in axes))
+    count = float(math.prod(x.shape[own] for own in _axes_of(x, axis)))
     # An absent zero would stay zero when divided by zero.
     result = ufunc_call(np.divide, total, count) if count else ufunc_call(np.add, total, math.nan)
     return result if result.dtype == wanted else function_call(wanted.name, wanted, result)
@@ -159,7 +175,7 @@ def matmul(left: Any, right: Any) -> Any:
 
 
 def einsum_step(subscripts: str, operands: Sequence[Any]) -> tuple[Step, list[Any]]:
-    arrays = [strong(operand) for operand in operands]
+    arrays = list(map(strong, operands))
     return _steps.einsum(subscripts, tuple(map(kind_of, arrays))), arrays
 
 

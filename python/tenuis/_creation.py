@@ -191,19 +191,6 @@ def random(
     return from_coords(coords, parts.astype(part).view(wanted), sizes, format)
 
 
-def eye(
-    n: int,
-    m: int | None = None,
-    k: int = 0,
-    format: str | None = None,
-    dtype: DTypeLike = np.float64,
-) -> Tensor:
-    """An n by m matrix, square without m, with ones on the diagonal k above the main one."""
-    shape = as_shape((n, n if m is None else m))
-    rows = np.arange(max(-k, 0), min(shape[0], shape[1] - k))
-    return from_coords([rows, rows + k], np.ones((), dtype), shape, format)
-
-
 def read(path: Path, format: str | None = None, dtype: DTypeLike | None = None) -> Tensor:
     """Reads a `.mtx`, `.tns`, `.bsp.h5`, `.npz` or `.npy` file; the text ones may be gzipped."""
     os.stat(path)  # It raises the usual subclass of OSError.

@@ -2,17 +2,20 @@
 
 import functools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from tenuis import _computing, _graph, _moving, _steps
+from tenuis import _computing, _core, _graph, _moving, _steps
 from tenuis._array import wrap
 from tenuis._creation import from_coords
-from tenuis._foreign import Shape
+from tenuis._foreign import Array, Shape, dense_array
 from tenuis._functions import arrays_of
 from tenuis._restructuring import as_shape, to_numpy
+from tenuis._tensor import Tensor, tensor_of
 
 
 def _rows_of(offset: int, shape: Shape) -> range:
@@ -56,6 +59,38 @@ def _traced_diagonal(x: Any, offset: int, shape: Shape, dtype: np.dtype[Any]) ->
     return _computing.apply(step, [x, _moving.offset(0)])
 
 
+def _in_rows(diagonals: Sequence[Array], offsets: Shape, shape: Shape) -> Tensor:
+    """CSR from a table with a place for each diagonal in each row, so that nothing is sorted."""
+    table = shape[0], len(offsets)
+    index = np.int32 if max(math.prod(table), shape[1]) < 2**31 else np.int64
+    values, columns = np.empty(table, diagonals[0].dtype), np.empty(table, index)
+    is_used, starts = np.zeros(table, bool), np.zeros(shape[0] + 1, index)
+    for place, number in enumerate(np.argsort(offsets)):
+        offset = offsets[number]
+        rows = _rows_of(offset, shape)
+        at = slice(rows.start, rows.stop), place
+        values[at], is_used[at] = diagonals[number], True
+        columns[at] = np.arange(rows.start + offset, rows.stop + offset, dtype=index)
+        starts[rows.start + 1 : rows.stop + 1] += np.arange(1, len(rows) + 1, dtype=index)
+        starts[rows.stop + 1 :] += len(rows)
+    used = slice(None) if starts[-1] == is_used.size else is_used.reshape(-1)
+    indices = [starts, columns.reshape(-1)[used]]
+    return tensor_of(_core.from_arrays(indices, values.reshape(-1)[used], shape, "csr"))
+
+
+def _assembled(
+    diagonals: Sequence[Array], offsets: Shape, shape: Shape, format: str | None
+) -> Tensor:
+    runs = [_rows_of(offset, shape) for offset in offsets]
+    if format in (None, "csr") and all(2 * len(run) > shape[0] > 0 for run in runs):
+        return _in_rows(diagonals, offsets, shape)
+    rows = [np.arange(run.start, run.stop) for run in runs]
+    columns = [row + offset for row, offset in zip(rows, offsets, strict=True)]
+    values = [np.broadcast_to(x, row.shape) for x, row in zip(diagonals, rows, strict=True)]
+    coords = np.concatenate(rows), np.concatenate(columns)
+    return from_coords(coords, np.concatenate(values), shape, format)
+
+
 def diags(
     diagonals: Any,
     offsets: int | Sequence[int] = 0,
@@ -77,8 +112,20 @@ def diags(
             raise TypeError("diags takes no format under jit")
         parts = (_traced_diagonal(x, k, sizes, dtype) for x, k in zip(arrays, places, strict=True))
         return wrap(functools.reduce(functools.partial(_computing.ufunc_call, np.add), parts))
-    rows = [np.arange(run.start, run.stop) for run in (_rows_of(k, sizes) for k in places)]
-    columns = [row + offset for row, offset in zip(rows, places, strict=True)]
-    values = [np.broadcast_to(to_numpy(x), row.shape) for x, row in zip(arrays, rows, strict=True)]
-    coords = np.concatenate(rows), np.concatenate(columns)
-    return from_coords(coords, np.concatenate(values, dtype=dtype), sizes, format)
+    return _assembled(
+        [to_numpy(x).astype(dtype, copy=False) for x in arrays], places, sizes, format
+    )
+
+
+def eye(
+    n: int,
+    m: int | None = None,
+    k: int = 0,
+    format: str | None = None,
+    dtype: DTypeLike = np.float64,
+) -> Tensor:
+    """An n by m matrix, square without m, with ones on the diagonal k above the main one."""
+    shape = as_shape((n, n if m is None else m))
+    return _assembled(
+        [dense_array("dtype", np.ones((), dtype))], (operator.index(k),), shape, format
+    )

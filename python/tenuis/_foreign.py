@@ -13,6 +13,8 @@ Array = NDArray[Any]
 Shape = tuple[int, ...]
 NUMBERS = (bool, int, float, complex)
 MAX_RANK = 32
+_ARRAY_LIKE = (np.ndarray, *NUMBERS, np.generic, list, tuple, memoryview)
+_NATIVE_TYPES = frozenset(map(np.dtype, "?bBhHiIlLefdFD"))
 
 
 def is_scipy(thing: object) -> bool:
@@ -22,12 +24,23 @@ def is_scipy(thing: object) -> bool:
 
 
 def is_array_like(thing: object) -> bool:
-    known = (*NUMBERS, np.ndarray, np.generic, list, tuple, memoryview)
-    return isinstance(thing, known) or hasattr(thing, "__dlpack__") or is_scipy(thing)
+    return isinstance(thing, _ARRAY_LIKE) or hasattr(thing, "__dlpack__") or is_scipy(thing)
+
+
+def is_plain_array(thing: Any) -> bool:
+    """A quick test for the usual arrays, which `dense_array` would leave as they are."""
+    return (
+        type(thing) is np.ndarray
+        and thing.dtype in _NATIVE_TYPES
+        and thing.flags.carray
+        and thing.ndim <= MAX_RANK
+    )
 
 
 def dense_array(name: str, thing: Any) -> Array:
     """A plain array that a kernel can read: a view if possible, and otherwise a copy."""
+    if is_plain_array(thing):
+        return thing  # type: ignore[no-any-return]
     if hasattr(thing, "mask") and isinstance(thing, np.ndarray):
         raise TypeError(f"'{name}' is a masked array; say what its masked elements are with filled")
     is_exported = hasattr(thing, "__dlpack__") and not isinstance(thing, np.ndarray)

@@ -79,6 +79,9 @@ class Storage(NamedTuple):
     has_zero_fills: bool = True
 
 
+_ANY_STORAGE = Storage()
+
+
 def _storage_of(operands: Iterable[Any]) -> Storage:
     sparse = [x for x in operands if type(x) is Handle and not x.is_dense]
     # Any statement gives a vector the format `csf`.
@@ -113,7 +116,7 @@ class Graph:
         self._constants = [x for node in self._nodes for x in node.inputs if type(x) is Handle]
 
     def storage_of(self, operands: Sequence[Any]) -> Storage:
-        return _storage_of([*operands, *self._constants]) if self._moves_sparse else Storage()
+        return _storage_of([*operands, *self._constants]) if self._moves_sparse else _ANY_STORAGE
 
     def _calls(self, storage: Storage) -> dict[Node, Called]:
         """The moves that are no statements."""

@@ -84,6 +84,9 @@ class Moved(Computed):
     """Whether an input comes from a statement that does more than move entries."""
 
 
+KINDS_OF_NODE = frozenset({Node, Computed, Rearranged, Called, Moved})
+
+
 def in_order(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
     """The nodes that lead from the arguments to the outputs, each after its inputs."""
     seen, order = set(arguments), list[Node]()
@@ -104,7 +107,7 @@ def in_order(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
 
 
 def is_traced(operands: Sequence[Any]) -> bool:
-    return any(isinstance(operand, Node) for operand in operands)
+    return not KINDS_OF_NODE.isdisjoint(map(type, operands))
 
 
 def has_sparse_source(*operands: Any) -> bool:

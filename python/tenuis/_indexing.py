@@ -12,11 +12,15 @@ from tenuis._graph import Node
 from tenuis._restructuring import rearrange, reshape
 from tenuis._selecting import Key, Listed, Selection, in_range, select
 
+_INTEGERS = (int, np.integer)
+_LISTS = (np.ndarray, list, tuple, range)
+_ADVANCED = (int, np.ndarray, Node)
+
 
 def _plain(key: Any) -> Any:
     if key is None or key is ... or isinstance(key, slice):
         return key
-    if isinstance(key, int | np.integer) and not isinstance(key, bool):
+    if isinstance(key, _INTEGERS) and not isinstance(key, bool):
         return operator.index(key)
     if isinstance(key, Node):
         if np.dtype(key.dtype).kind not in "iu":
@@ -25,7 +29,7 @@ def _plain(key: Any) -> Any:
                 "mask selects is not known under jit, so use tenuis.keep or tenuis.where"
             )
         return key
-    array = np.asarray(key) if isinstance(key, list | tuple | range | np.ndarray) else None
+    array = np.asarray(key) if isinstance(key, _LISTS) else None
     if array is not None and array.ndim == 0 and array.dtype.kind in "iu":
         return int(array)
     if array is None or array.ndim == 0 or (array.size > 0 and array.dtype.kind not in "biu"):
@@ -79,8 +83,11 @@ def _listed(arrays: Sequence[Any], shape: Shape) -> list[tuple[Listed, Any]]:
 
 
 def index(x: Any, given: Sequence[Any]) -> Any:
-    keys, sizes = [_plain(key) for key in given], x.shape
-    advanced = [at for at, key in enumerate(keys) if isinstance(key, int | np.ndarray | Node)]
+    sizes = x.shape
+    if len(given) == len(sizes) > 0 and {int}.issuperset(map(type, given)):  # As in a loop.
+        return select(x, Selection(tuple(map(in_range, given, range(len(sizes)), sizes)), ()), ())
+    keys = list(map(_plain, given))
+    advanced = [at for at, key in enumerate(keys) if isinstance(key, _ADVANCED)]
     are_apart = bool(advanced) and advanced[-1] - advanced[0] >= len(advanced)
     ellipses = [place for place, key in enumerate(keys) if key is ...]
     used = sum(key is not None and key is not ... for key in keys)

@@ -4,12 +4,16 @@ import functools
 from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
+import numpy as np
+
 from tenuis import _foreign, _fusing, _graph, _restructuring
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._graph import Node
 from tenuis._schedule import Schedule
 
 _MOST_TRACES = 64
+_BRANCHES = (dict, list, tuple)
+_ARRAYS = (ArrayMethods, np.ndarray)
 P = ParamSpec("P")
 R = TypeVar("R")
 R_co = TypeVar("R_co", covariant=True)
@@ -40,18 +44,16 @@ class Traced(ArrayMethods):
         return f"Traced(shape={self.shape}, dtype={self.dtype})"
 
 
-ArrayMethods._faces |= dict.fromkeys(
-    (Node, _graph.Computed, _graph.Moved, _graph.Rearranged, _graph.Called), Traced
-)
+ArrayMethods._faces |= dict.fromkeys(_graph.KINDS_OF_NODE, Traced)
 
 
 def _map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+    if not isinstance(tree, _BRANCHES):
+        return function(tree)
     if isinstance(tree, dict):
         return {key: _map_leaves(function, branch) for key, branch in tree.items()}
-    if isinstance(tree, list | tuple):
-        branches = [_map_leaves(function, branch) for branch in tree]
-        return tree._make(branches) if hasattr(tree, "_make") else type(tree)(branches)
-    return function(tree)
+    branches = [_map_leaves(function, branch) for branch in tree]
+    return tree._make(branches) if hasattr(tree, "_make") else type(tree)(branches)
 
 
 def _is_traceable(thing: object) -> bool:
@@ -62,6 +64,9 @@ def _is_traceable(thing: object) -> bool:
 
 def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
     """What a trace can depend on. The arrays and floats inside are added to `operands`."""
+    if isinstance(argument, _ARRAYS):
+        operands.append(operand := unwrap(name, argument))
+        return operand.shape, operand.dtype, _restructuring.is_sparse(operand)
     if isinstance(argument, dict):
         return dict, *((key, _describe(name, x, operands)) for key, x in argument.items())
     if isinstance(argument, list | tuple):
@@ -135,11 +140,10 @@ def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> A
         """None inside another function that is being traced. The arguments' arrays and floats are
         added to `operands`.
         """
-        key = (
-            *[_describe(f"argument {n}", x, operands) for n, x in enumerate(args)],
-            *[(name, _describe(name, x, operands)) for name, x in kwargs.items()],
-        )
-        if any(isinstance(operand, Node) for operand in operands):
+        key = tuple([_describe(f"argument {n}", x, operands) for n, x in enumerate(args)])
+        if kwargs:
+            key += tuple([(name, _describe(name, x, operands)) for name, x in kwargs.items()])
+        if _graph.is_traced(operands):
             return None
         trace = traces.get(key)
         if trace is None:

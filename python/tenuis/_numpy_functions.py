@@ -60,9 +60,10 @@ def _ix(*lists: Any) -> tuple[Any, ...]:
 
 
 def _dot(a: Any, b: Any) -> Any:
-    if np.ndim(a) == 0 or np.ndim(b) == 0:
+    ranks = [x.ndim if isinstance(x, ArrayMethods) else np.ndim(x) for x in (a, b)]
+    if 0 in ranks:
         return _functions.tensordot(a, b, 0)
-    return _functions.tensordot(a, b, (-1, max(np.ndim(b) - 2, 0)))
+    return a @ b if ranks[1] <= 2 else _functions.tensordot(a, b, (-1, ranks[1] - 2))
 
 
 def _moveaxis(a: Any, source: Any, destination: Any) -> Any:
@@ -151,7 +152,9 @@ ArrayMethods._numpy_functions |= {
     np.clip: _clip,
     np.concatenate: _functions.concatenate,
     np.copy: _method("copy"),
-    np.count_nonzero: lambda a, axis=None, keepdims=False: (a != 0).sum(axis, keepdims=keepdims),
+    np.count_nonzero: lambda a, axis=None, keepdims=False: wrap(
+        _computing.count_nonzero(a._data, axis, keepdims)
+    ),
     np.dot: _dot,
     np.einsum: _einsum,
     np.empty_like: _filled_like(0),

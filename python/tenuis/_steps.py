@@ -6,7 +6,7 @@ import re
 import string
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -189,9 +189,10 @@ REDUCTIONS: dict[np.ufunc, str] = {
 }
 
 
+@cached
 def has_ufunc(ufunc: np.ufunc) -> bool:
     name = ufunc.__name__
-    return (name in _SPELLINGS or _core.is_function(name)) and any(
+    return (ufunc is np.matmul or name in _SPELLINGS or _core.is_function(name)) and any(
         getattr(sys.modules.get(home), name, None) is ufunc for home in _UFUNC_HOMES
     )
 
@@ -239,6 +240,12 @@ def reduction(
     kept = [axis for axis in range(len(indices)) if axis not in axes]
     shape = tuple(kind.shape[axis] for axis in kept)
     return Step(shape, result, tuple(indices[axis] for axis in kept), right, (indices,))
+
+
+@cached
+def count_nonzero(kind: Kind, axes: tuple[int, ...]) -> Step:
+    total = reduction(np.add, Kind(kind.shape, np.dtype(np.int64)), axes, None)
+    return replace(total, right=total.right.replace("{0}", "int64({0} != 0)"))
 
 
 @cached

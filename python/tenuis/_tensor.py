@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tenuis import _core, _foreign, _restructuring
+from tenuis import _core, _foreign, _moving, _restructuring, _steps
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
@@ -16,6 +16,14 @@ _PRODUCTS = {
     (2, 1): _core.compile("result[i] = left[i,j] * right[j]", "", {}, True),
     (2, 2): _core.compile("result[i,k] = left[i,j] * right[j,k]", "", {}, True),
 }
+
+_LEAST_ENTRIES_WORTH_COMPILING = 100_000
+
+
+@_steps.cached
+def _pruning(rank: int, format: str) -> _core.Kernel:
+    x, y = (_steps.element(name, [f"i{axis}" for axis in range(rank)]) for name in "xy")
+    return _steps.kernel_for(f"{y} = keep({x} != 0, {x})", format)
 
 
 class Tensor(ArrayMethods):
@@ -86,7 +94,14 @@ class Tensor(ArrayMethods):
 
     def prune(self) -> "Tensor":
         """A copy without the stored entries that equal the fill, as far as the format allows."""
-        return tensor_of(self._data.prune())
+        data = self._data
+        if (
+            data.nnz < _LEAST_ENTRIES_WORTH_COMPILING
+            or data.format not in _moving.PLAIN_FORMATS
+            or data.fill
+        ):
+            return tensor_of(data.prune())
+        return tensor_of(_pruning(data.ndim, data.exact_format).run({"x": data}, unwrap))
 
     def copy(self) -> "Tensor":
         """A copy that shares no memory."""

@@ -68,6 +68,8 @@ public:
 
   /// The tensor that the caller wants a kernel's result in, if any.
   [[nodiscard]] const Storage *output() const { return output_; }
+  /// Whether a result may be written straight into it: nothing reads it, and nothing fails later.
+  bool isOutputFree = false;
 
   /// Records the exception that is being handled, unless there is an earlier one.
   void fail() noexcept;

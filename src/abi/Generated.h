@@ -98,9 +98,10 @@ tenuis::Storage *tenuis_try_assemble(const int64_t *descriptor, const int64_t *s
 /// The positions and coordinates of the call's output, with unset values.
 tenuis::Storage *tenuis_try_like_output(const int64_t *descriptor, const int64_t *shape);
 void tenuis_try_outside_output();
-/// The same for any tensor.
+/// The same for any tensor. A result that `mayBeOutput` takes the values of a free output that has
+/// this pattern.
 tenuis::Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape,
-                                 const tenuis::Storage *source);
+                                 const tenuis::Storage *source, int64_t mayBeOutput);
 /// A matrix with unset coordinates and values. `counts` has each chunk's entries in each row, and
 /// receives the position of the first of them.
 tenuis::Storage *tenuis_try_from_counts(const int64_t *descriptor, const int64_t *shape,

@@ -4,6 +4,7 @@
 #include "abi/Generated.h"
 #include "format/Descriptor.h"
 #include "format/Fail.h"
+#include "runtime/Assign.h"
 #include "runtime/Convert.h"
 #include "runtime/Join.h"
 #include "runtime/Memory.h"
@@ -138,13 +139,18 @@ void tenuis_try_outside_output() {
   guarded([](Call &) { refuse("the result has an entry outside the output's pattern"); });
 }
 
-Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape, const Storage *source) {
+Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape, const Storage *source,
+                         int64_t mayBeOutput) {
   return guarded([&](Call &call) {
     Request request(descriptor, shape);
+    const Storage *output = mayBeOutput && call.isOutputFree ? call.output() : nullptr;
+    bool isOutput =
+        output && output->encoding() == request.encoding && haveSameIndices(*output, *source);
     std::vector<Buffer> fields;
     for (const Buffer &field : source->fields().first(source->layout().values()))
-      fields.push_back(call.lasting(field));
-    fields.emplace_back(byteSize(request.type), source->values().size());
+      fields.push_back(isOutput ? field.share() : call.lasting(field));
+    fields.push_back(isOutput ? output->values().share()
+                              : Buffer(byteSize(request.type), source->values().size()));
     return request.build(call, std::move(fields));
   });
 }

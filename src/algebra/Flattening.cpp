@@ -44,7 +44,7 @@ std::optional<unsigned> flatOperand(const Plan &plan) {
 
 class Flattener {
 public:
-  Flattener(const NestModel &model, unsigned operand)
+  Flattener(const Plan &plan, const NestModel &model, unsigned operand)
       : b(model.kernels.front().op), use(model.operands[operand]),
         pattern(std::ranges::find(model.inputs, operand, &Input::operand)->tensor()),
         count(b.sizeOf(b.make<sparse::ValuesOp>(pattern))) {
@@ -57,13 +57,15 @@ public:
     }
     if (names.size() > 1)
       sharing = "; one cursor: " + join(names, ", ");
-    for (const KernelModel &kernel : model.kernels) {
-      ir::KernelOp op = kernel.op;
-      if (!kernel.patternOperand || !kernel.isKept)
+    for (const ResultPlan &planned : plan.results) {
+      ir::KernelOp op = planned.kernel->op;
+      if (!planned.kernel->patternOperand || !planned.kernel->isKept)
         continue;
+      const auto *inPlace = planned.as<assembly::InPlace>();
       Value result = op.getDestination();
       if (!result)
-        addView(result = likePattern(b, op.getType(), op.getShape(), pattern));
+        addView(result = likePattern(b, op.getType(), op.getShape(), pattern,
+                                     inPlace && inPlace->mayBeOutput));
       stored[op] = result;
     }
   }
@@ -137,7 +139,7 @@ std::optional<Plan> flattened(const Plan &plan, const PlanOptions &options) {
     return std::nullopt;
   notePath(Path::Flattening);
   const NestModel &model = *plan.model;
-  Flattener flattener(model, *operand);
+  Flattener flattener(plan, model, *operand);
   SmallVector<Member> members;
   for (const KernelModel &kernel : model.kernels)
     members.push_back(Member::leading(flattener.flatten(kernel, model)));

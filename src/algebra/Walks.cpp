@@ -218,7 +218,9 @@ private:
   }
 
   bool takeIfCheaper(ArrayRef<ir::KernelOp> kernels, Path path) {
-    if (!keepIfCheaper(kernels, plannedCost(kernel, options), options))
+    // What inverting saves is a transposition, which costs memory too. So it need only be level.
+    double bonus = path == Path::InvertedSubscript ? thresholds.marginToReorder : 1;
+    if (!keepIfCheaper(kernels, plannedCost(kernel, options) * bonus, options))
       return false;
     notePath(path);
     replaceBy(kernels.back());

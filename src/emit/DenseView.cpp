@@ -98,8 +98,10 @@ SmallVector<Value> shapeFrom(Builder &b, RankedTensorType type, ValueRange dynam
   return shape;
 }
 
-Value likePattern(Builder &b, RankedTensorType type, ValueRange shape, Value source) {
-  Value like = createInRuntime(b, RUNTIME(tenuis_try_like), type, shape, source);
+Value likePattern(Builder &b, RankedTensorType type, ValueRange shape, Value source,
+                  bool mayBeOutput) {
+  Value like =
+      createInRuntime(b, RUNTIME(tenuis_try_like), type, shape, source, b.index(mayBeOutput));
   like.getDefiningOp<ir::OpenOp>().getLikeMutable().assign(source);
   return like;
 }

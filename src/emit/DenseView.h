@@ -31,7 +31,7 @@ llvm::SmallVector<mlir::Value> shapeFrom(Builder &b, mlir::RankedTensorType type
                                          mlir::ValueRange dynamicSizes);
 /// A sparse tensor with the positions and coordinates of `source`, and unset values.
 mlir::Value likePattern(Builder &b, mlir::RankedTensorType type, mlir::ValueRange shape,
-                        mlir::Value source);
+                        mlir::Value source, bool mayBeOutput);
 /// A sparse tensor without entries, with room for about `expected` if that is given.
 mlir::Value emptySparse(Builder &b, mlir::RankedTensorType type, mlir::ValueRange shape,
                         mlir::Value expected = {});

@@ -86,7 +86,7 @@ private:
 
   Value likeOperand(unsigned operand) {
     Value source = std::ranges::find(plan.model->inputs, operand, &Input::operand)->tensor();
-    return likePattern(b, kernel.getType(), kernel.getShape(), source);
+    return likePattern(b, kernel.getType(), kernel.getShape(), source, inPlace.mayBeOutput);
   }
 
   /// The first chunk writes the result itself.

@@ -126,6 +126,10 @@ void invoke(const Program &program, const KernelCode &code,
   }
   // Only the code of a lone result refills an output's pattern.
   Call call(Call::Scope::Kernel, operands, results.front().out);
+  call.isOutputFree = call.output() && !program.hasLateChecks &&
+                      std::ranges::none_of(operands, [&](const Storage *operand) {
+                        return overlaps(*operand, *call.output());
+                      });
   enter(code.entry, words.data());
   call.throwIfFailed();
   for (size_t number = 0; number < handovers.size(); ++number)

@@ -158,6 +158,8 @@ double costOfDenseStores(const Plan &plan, const ResultPlan &result, double stor
 
 void chooseRefill(Plan &plan) {
   ResultPlan &result = plan.results.front();
+  if (auto *inPlace = result.as<assembly::InPlace>())
+    inPlace->mayBeOutput = inPlace->patternOperand.has_value();
   if (!result.as<assembly::ThroughWorkspace>() || !hasCompressedRows(result.use().encoding) ||
       !result.use().levelSubscripts[0].is(plan.loops[0].variable))
     return;

@@ -133,8 +133,9 @@ bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
       return false;
     laneBits = std::max(laneBits, result.kernel->laneBits);
     if (result.depth == plan.loops.size())
-      scalarCost += result.kernel->bodyOps * cost::scalarOp +
-                    (result.kernel->isKept ? cost::adjacentAccess : 0);
+      scalarCost +=
+          result.kernel->bodyOps * cost::scalarOp +
+          (result.kernel->isKept && result.accumulateFrom > depth ? cost::adjacentAccess : 0);
     accumulators += result.accumulateFrom < result.depth;
     isCostly |= options.hasVectorMath && result.kernel->callsVectorMath;
   }

@@ -61,7 +61,7 @@ void choosePicks(const Plan &plan, unsigned depth, Prefetches &prefetches) {
   };
   for (auto [number, result] : llvm::enumerate(plan.results))
     if (result.as<assembly::Counted>()
-            ? !counts && depth == 1 && result.entries > thresholds.prefetchedEntries
+            ? !counts && depth == 1 && result.entries > thresholds.cachedElements
             : result.isDense() && isLargeArray(result.use()))
       prefetches.results.push_back(number);
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {

@@ -23,6 +23,8 @@ struct InPlace {
   /// The buffer is first filled with the start value, since the loops may not store everywhere.
   bool fillsFirst;
   Overlap overlap = Overlap::None;
+  /// The values may be those of the call's sparse output, if that has the operand's pattern.
+  bool mayBeOutput = false;
 };
 
 /// Never stored: each element goes in a register to the later kernels of the nest.

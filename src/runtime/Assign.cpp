@@ -23,13 +23,8 @@ std::pair<const std::byte *, const std::byte *> addressRange(const Storage &tens
 }
 
 bool haveSamePattern(const Storage &first, const Storage &second) {
-  auto isSame = [](const Buffer &one, const Buffer &other) {
-    return one.size() == other.size() && (one.data() == other.data() || one.size() == 0 ||
-                                          std::memcmp(one.data(), other.data(), one.bytes()) == 0);
-  };
-  unsigned indices = first.layout().values();
   return first.encoding() == second.encoding() && first.isCompact() && second.isCompact() &&
-         std::ranges::equal(first.fields().first(indices), second.fields().first(indices), isSame);
+         haveSameIndices(first, second);
 }
 
 void assignDense(const Storage &target, const Storage &source) {
@@ -86,6 +81,16 @@ void assignSparse(const Storage &target, const Storage &source) {
 
 } // namespace
 
+bool haveSameIndices(const Storage &first, const Storage &second) {
+  auto isSame = [](const Buffer &one, const Buffer &other) {
+    return one.bytes() == other.bytes() &&
+           (one.data() == other.data() || one.size() == 0 ||
+            std::memcmp(one.data(), other.data(), one.bytes()) == 0);
+  };
+  return std::ranges::equal(first.fields().first(first.layout().values()),
+                            second.fields().first(second.layout().values()), isSame);
+}
+
 bool isRowMajor(const Storage &tensor) {
   return tensor.isDense() && tensor.isCompact() && tensor.encoding().map.isIdentity();
 }
@@ -99,6 +104,8 @@ bool overlaps(const Storage &first, const Storage &second) {
 void assignValues(const Storage &target, const Storage &source) {
   if (haveSamePattern(target, source) && (target.isDense() || target.fill() == source.fill())) {
     const Buffer &from = source.values(), &to = target.values();
+    if (from.data() == to.data())
+      return;
     Chunks(from.size()).run([&](int64_t, int64_t first, int64_t end) {
       std::copy(from.data(first), from.data(end), to.data(first));
     });

@@ -7,6 +7,9 @@ namespace tenuis {
 
 /// Whether the tensor is dense, with its elements in row-major order and no gaps.
 bool isRowMajor(const Storage &tensor);
+/// Whether the two have equal arrays of positions and coordinates.
+bool haveSameIndices(const Storage &first, const Storage &second);
+
 /// Whether the values of the two may lie in the same memory.
 bool overlaps(const Storage &first, const Storage &second);
 

@@ -116,7 +116,9 @@ std::vector<Buffer> dealIntoRows(const Entries &entries, int64_t rowCount) {
 
 std::optional<std::vector<Buffer>> countIntoRows(const Entries &entries, const Encoding &encoding,
                                                  const Shape &levelShape, bool areRowsInOrder) {
-  if (!encoding.hasRowStarts() || entries.count() > thresholds.mostEntriesCountedIntoRows ||
+  // Two passes need more of the cache than one.
+  if (!encoding.hasRowStarts() ||
+      entries.count() > thresholds.mostEntriesCountedIntoRows / (areRowsInOrder ? 1 : 4) ||
       std::max(levelShape[0], levelShape[1]) > 4 * entries.count() ||
       encoding.positionBytes() != 4 || encoding.coordinateBytes() != 4)
     return std::nullopt;

@@ -77,7 +77,8 @@ void *reallocateBytes(void *block, size_t bytes) {
     freeBytes(block);
     return grown;
   }
-  return withHugePages(std::realloc(block, std::max<size_t>(bytes, 1)), bytes);
+  size_t slack = bytes < usable ? bytes / 32 : 0;
+  return withHugePages(std::realloc(block, std::max<size_t>(bytes + slack, 1)), bytes);
 }
 
 void freeBytes(void *block) noexcept { cacheBlock(block); }

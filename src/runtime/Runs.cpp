@@ -82,6 +82,67 @@ void place(const LevelRun &run, std::span<const NodeRange> nodes, std::span<cons
   copyRun(run.tensor->values(), nodes.back(), fields.back(), before.back());
 }
 
+/// Matrices with compressed rows, side by side: each row of each is one run.
+std::optional<Storage> joinRows(std::span<const LevelRun> runs, unsigned dimension) {
+  const Storage &model = *runs.front().tensor;
+  const Encoding &encoding = model.encoding();
+  Shape shape = model.shape();
+  int64_t entries = shape[dimension] = 0;
+  for (const auto &[tensor, begin, end] : runs) {
+    if (tensor->encoding() != encoding || tensor->type() != model.type() || begin != 0 ||
+        end != tensor->shape()[dimension])
+      return std::nullopt;
+    shape[dimension] += end;
+    entries += tensor->entryCount();
+  }
+  if (encoding.positionBytes() != 4 || encoding.coordinateBytes() != 4 ||
+      std::max(entries, shape[dimension]) > INT32_MAX)
+    return std::nullopt;
+
+  int64_t rows = model.levelShape()[0];
+  std::vector<Buffer> fields;
+  fields.emplace_back(4, rows + 1);
+  fields.emplace_back(4, entries);
+  fields.emplace_back(model.values().elementBytes(), entries);
+  struct Part {
+    const uint32_t *starts, *columns;
+    const std::byte *values;
+    uint32_t width;
+  };
+  std::vector<Part> parts;
+  for (const LevelRun &run : runs) {
+    std::span<const Buffer> own = run.tensor->fields();
+    parts.push_back({own[0].as<uint32_t>().data(), own[1].as<uint32_t>().data(), own[2].data(),
+                     static_cast<uint32_t>(run.end)});
+  }
+  uint32_t *starts = fields[0].as<uint32_t>().data(), *columns = fields[1].as<uint32_t>().data();
+  starts[0] = 0;
+  Chunks(rows, entries).runInSteps([&](int64_t first, int64_t end) {
+    withWordType(fields[2].elementBytes(), [&, values = fields[2].data()]<typename Word>(Word) {
+      size_t place = 0;
+      for (const Part &part : parts)
+        place += part.starts[first];
+      for (int64_t row = first; row < end; starts[++row] = place) {
+        uint32_t left = 0;
+        for (Part part : parts) {
+          // A run is seldom long enough to repay setting up a vector loop.
+#pragma clang loop vectorize(disable) unroll(disable)
+          for (size_t from = part.starts[row], last = part.starts[row + 1]; from < last;
+               ++from, ++place) {
+            columns[place] = part.columns[from] + left;
+            std::memcpy(values + place * sizeof(Word), part.values + from * sizeof(Word),
+                        sizeof(Word));
+          }
+          left += part.width;
+        }
+      }
+    });
+  });
+  Storage whole(encoding, model.type(), std::move(shape), std::move(fields));
+  whole.setFill(model.fill());
+  return whole;
+}
+
 /// Whether each level has an array with a coordinate for each entry.
 bool isList(const Encoding &encoding) {
   return encoding.cooStart() == Level(0) &&
@@ -109,6 +170,9 @@ Buffer rowStartsOf(const Buffer &rows, int64_t rowCount, size_t positionBytes) {
 
 std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimension) {
   const Storage &model = *runs.front().tensor;
+  if (runs.size() > 1 && model.encoding().hasRowStarts() && model.rank() == 2 &&
+      liesInRuns(model.encoding(), 1 - dimension))
+    return joinRows(runs, dimension);
   Encoding encoding{model.encoding().map, model.encoding().levelTypes};
   Shape shape = model.shape(), counts(encoding.levelRank());
   shape[dimension] = 0;

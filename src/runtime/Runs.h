@@ -13,7 +13,8 @@ struct LevelRun {
 
 /// The runs one after another along that dimension, in their format, with the first one's fill. The
 /// other sizes must agree. Nothing unless all have one type and one format whose first level is
-/// that dimension's, and whose entries lie in order without gaps.
+/// that dimension's, and whose entries lie in order without gaps. Whole matrices with compressed
+/// rows can also be joined along those rows.
 std::optional<Storage> joinRuns(std::span<const LevelRun> runs, unsigned dimension);
 
 /// The fields of a sorted tensor in a format that has its entries in the same order, so that only

@@ -170,3 +170,22 @@ def test_arctan2_of_two_absent_entries_is_zero():
     signed = np.array([0.0, -0.0])
     angles = tn.evaluate("r[i,j] = arctan2(z[i], z[j])", z=signed)
     assert angles.tobytes() == np.arctan2(signed[:, None], signed).tobytes()
+
+
+@pytest.mark.parametrize("expression", ["B[i,j] = A[i,j] * 3", "B[i,j] = A[i,j] * 3 * (j >= 0)"])
+def test_an_output_with_the_operands_pattern_is_written_in_place(expression):
+    A = sparse(1)
+    expected = 3 * A.to_numpy()
+    for out in A.copy(), A * 2, A + sparse(2), A:
+        tn.evaluate(expression, A=A, out=out)
+        np.testing.assert_array_equal(out.to_numpy(), expected)
+
+
+def test_a_large_tensor_is_pruned():
+    A = sparse(1, n=2000, per_row=60)
+    A.values[::3], A.values[1] = 0, np.nan
+    expected = A.to_scipy(copy=True)
+    expected.eliminate_zeros()
+    pruned = A.prune()
+    assert (pruned.format, pruned.nnz) == ("csr", expected.nnz)
+    np.testing.assert_array_equal(pruned.to_numpy(), expected.toarray())
