@@ -11,7 +11,8 @@
 #   make fuzz     fuzz the parsers; ARGS=--help lists the options
 #   make lint     check layout, likely bugs and Python's types
 #   make format   lay the sources out
-#   make bench    race Tenuis against its peers; ARGS=--help lists the options
+#   make bench    race the kernels against their peers, and every operation against SciPy;
+#                 ARGS is for the kernels alone, and ARGS=--help lists the options
 #   make wheel    build a self-contained wheel into dist/
 #   make clean    remove what was built
 #
@@ -75,6 +76,7 @@ format: $(VENV)
 
 bench: build bench-libraries .venv/peers-installed
 	.venv/bin/python -m bench $(ARGS)
+	$(if $(ARGS),,.venv/bin/python -m bench.everyday)
 
 wheel: $(VENV)
 	rm -rf build-wheel/plain

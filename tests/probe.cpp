@@ -82,6 +82,9 @@ Storage *probe_sparse(const char *format, const char *type, int rank, const int6
     Storage list = Storage::entryList(element, Shape(shape, shape + rank), std::move(columns),
                                       Buffer::view(byteSize(element), values, count));
     list.setFill({element, fill});
+    // Some take a detour, so that conversions from a sorted format are drawn too.
+    if (rank == 2 && count % 3 == 0)
+      list = convert(list, Encoding::coo(DimLevelMap::permutation(std::array{1U, 0U})));
     return convert(list, parseEncoding(format, rank).withFittingWidths(list.shape(), count));
   });
 }

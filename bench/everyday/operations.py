@@ -17,6 +17,8 @@ COMPUTE_NOTHING = {
     *("Tensor.dtype", "Tensor.fill", "Tensor.format", "Tensor.nbytes", "Tensor.ndim"),
     *("Tensor.nnz", "Tensor.shape", "Tensor.size", "Tensor.values", "Tensor.__len__"),
     *("Tensor.__bool__", "Tensor.__complex__", "Tensor.__float__", "Tensor.__int__"),
+    *("Tensor.__array__", "Tensor.__array_function__", "Tensor.__array_ufunc__"),
+    *("Tensor.__array_priority__", "Tensor.__dask_tokenize__", "Tensor.__weakref__"),
     *("np.can_cast", "np.ndim", "np.result_type", "np.shape", "np.size"),
 }
 """The public names that need no job."""

@@ -147,7 +147,8 @@ Storage *tenuis_try_like(const int64_t *descriptor, const int64_t *shape, const 
     bool isOutput =
         output && output->encoding() == request.encoding && haveSameIndices(*output, *source);
     std::vector<Buffer> fields;
-    for (const Buffer &field : source->fields().first(source->layout().values()))
+    for (const Buffer &field :
+         (isOutput ? output : source)->fields().first(source->layout().values()))
       fields.push_back(isOutput ? field.share() : call.lasting(field));
     fields.push_back(isOutput ? output->values().share()
                               : Buffer(byteSize(request.type), source->values().size()));

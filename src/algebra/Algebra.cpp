@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
 #include "plan/Plan.h"
+#include "plan/Schedule.h"
 
 namespace tenuis {
 
@@ -101,6 +102,20 @@ void shareRepeated(Block &block) {
   }
 }
 
+/// Gives each reader of a dense temporary that is far larger than its operands a copy of its own,
+/// so that each may need less of it in its own way. Copies that stay equal are shared again.
+void unshareIfHuge(ir::KernelOp producer) {
+  auto readers = readersOf(producer);
+  if (!readers || readers->size() < 2 || !hasReduction(producer) || isSparse(producer.getType()) ||
+      !llvm::all_of(*readers, [&](ir::KernelOp reader) { return canRunAt(producer, reader); }) ||
+      canAffordTable(NestModel(Member::leading(producer)), Estimates(producer).resultEntries()))
+    return;
+  for (ir::KernelOp reader : llvm::drop_begin(*readers)) {
+    Operation *copy = OpBuilder(reader).clone(*producer);
+    reader->replaceUsesOfWith(producer, copy->getResult(0));
+  }
+}
+
 void freeTemporaries(Block &block) {
   for (ir::KernelOp kernel : kernelsOf(block)) {
     auto readers = readersOf(kernel);
@@ -179,7 +194,10 @@ bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer) {
 double plannedCost(ir::KernelOp kernel, PlanOptions options) {
   options.rank = 0;
   estimateInputs(kernel);
-  std::optional<Plan> plan = planNest(Member::leading(kernel), options);
+  Member alone = Member::leading(kernel);
+  if (ir::TopOp top = topOf(kernel))
+    alone.selection = {top};
+  std::optional<Plan> plan = planNest(alone, options);
   return plan ? plan->cost + thresholds.kernelCost : INFINITY;
 }
 
@@ -215,6 +233,7 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
   shareRepeated(block);
   while (applyEverywhere(fuseProducer) || applyEverywhere(restrictProducer))
     ;
+  llvm::for_each(lastFirst(block), unshareIfHuge);
   applyEverywhere(countRepeatedTerms);
   applyEverywhere(splitWideBody);
   applyEverywhere([&](ir::KernelOp kernel) {

@@ -104,44 +104,30 @@ void writeProducts(ir::KernelOp root, const Candidate &candidate) {
   replaceKernel(root, last);
 }
 
-/// Products are added up in a dense tensor, which suits a sparse result that stores everything.
-bool canAddUpDensely(ir::KernelOp kernel) {
-  return !kernel.getType().getEncoding() ||
-         (PresenceAnalysis(kernel).visited().isEverywhere() &&
-          (!topOf(kernel) ||
-           canAffordTable(NestModel(Member::leading(kernel)), Estimates(kernel).resultEntries())));
-}
+struct Reordering {
+  std::optional<Candidate> best;
+  double writtenCost = 0;
+  /// The products may cancel, and so need a guard.
+  bool isGuarded = false;
 
-/// Makes the kernel's result dense, and gives its users a copy in the old format.
-void storeThroughDense(ir::KernelOp kernel) {
-  Builder b(kernel->getNextNode());
-  Epilogue copying(b, kernel);
-  kernel.getResult().setType(kernel.getType().dropEncoding());
-  ir::KernelOp copy = copying.draft.finish(copying.read(kernel, keptIndices(kernel)));
-  kernel.getResult().replaceAllUsesExcept(copy, copy);
-}
+  [[nodiscard]] double cost() const { return best ? best->cost : writtenCost; }
+};
 
-} // namespace
-
-bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
+/// Products are added up in a dense tensor, so for a sparse result nothing is distributed.
+Reordering cheapestReordering(ir::KernelOp kernel, const AlgebraOptions &options) {
   Operation *plus = combiningOp(kernel);
   Type element = kernel.getType().getElementType();
-  if (!plus || kernel.getCondition() || PresenceAnalysis(kernel).visited().isNowhere() ||
-      !hasReduction(kernel) || !kernel.getResultMap().isProjectedPermutation() ||
-      !(kernel.getReassociate() || element.isIntOrIndex()) ||
-      (kernel.getDestination() && kernel.getType().getEncoding()))
-    return false;
   std::optional<Expansion> plain = expand(kernel, Depth::Factors, options);
   if (!plain)
-    return false;
+    return {};
   uint64_t everyIndex = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
   double writtenCost = fusedCost(shapesOf(plain->products.front()), everyIndex, plain->sizes) +
                        producerCost(kernel, *plain);
   double toBeat = writtenCost / thresholds.marginToReorder;
   bool rounds = isAddition(plus) && !element.isIntOrIndex();
   Type part = realPartOf(element);
-  bool mayDistribute =
-      options.distribute && canAddUpDensely(kernel) && (!rounds || part.isF32() || part.isF64());
+  bool mayDistribute = options.distribute && !kernel.getType().getEncoding() &&
+                       (!rounds || part.isF32() || part.isF64());
 
   std::optional<Candidate> best;
   for (Depth depth :
@@ -168,17 +154,69 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
       best = std::move(candidate);
     }
   }
-  if (!best)
+  bool isGuarded = best && rounds && best->expansion.isDistributed();
+  return {std::move(best), writtenCost, isGuarded};
+}
+
+/// Whether a sparse result would take not much more memory if it were dense.
+bool couldBeDense(ir::KernelOp kernel) {
+  NestModel model(Member::leading(kernel));
+  return (model.visited.isEverywhere() && !topOf(kernel)) ||
+         canAffordTable(model, model.kernels.front().result.elements());
+}
+
+/// Makes the kernel's result dense. Its users get a copy of the elements that some term reaches.
+void storeThroughDense(ir::KernelOp kernel, const AlgebraOptions &options) {
+  notePath(Path::ThroughDense);
+  Builder b(kernel->getNextNode());
+  SmallVector<unsigned> kept = keptIndices(kernel);
+  ir::KernelOp reached;
+  if (Formula visited = PresenceAnalysis(kernel).visited(); !visited.isEverywhere()) {
+    KernelParts parts = KernelParts::of(kernel);
+    Draft draft(b, parts.indices, kept, parts.name + "_pattern");
+    draft.parts.start = b.boolean(false);
+    Source source = Source::of(kernel);
+    reached = draft.finish(draft.holds(source, visited));
+    addUpTerms(b, reached);
+  }
+  Epilogue copying(b, kernel);
+  kernel.getResult().setType(kernel.getType().dropEncoding());
+  Value element = copying.read(kernel, kept);
+  ir::KernelOp copy =
+      copying.draft.finish(element, reached ? buildTest(b, copying.read(reached, kept)) : nullptr);
+  kernel.getResult().replaceAllUsesExcept(copy, copy);
+  if (reached && !reorderProducts(reached, options))
+    countRepeatedTerms(reached);
+}
+
+} // namespace
+
+bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
+  RankedTensorType type = kernel.getType();
+  if (!combiningOp(kernel) || kernel.getCondition() ||
+      PresenceAnalysis(kernel).visited().isNowhere() || !hasReduction(kernel) ||
+      !kernel.getResultMap().isProjectedPermutation() ||
+      !(kernel.getReassociate() || type.getElementType().isIntOrIndex()) ||
+      (kernel.getDestination() && type.getEncoding()))
     return false;
-  notePath(Path::Distribution, best->expansion.isDistributed());
-  notePath(Path::SplitBackground, best->expansion.hasBackgrounds);
-  if (kernel.getType().getEncoding() &&
-      (rounds ? best->expansion.isDistributed() : best->expansion.products.size() > 1))
-    storeThroughDense(kernel);
-  if (rounds && best->expansion.isDistributed())
-    distributeSafely(kernel, *best, writtenCost, options);
+  Reordering found = cheapestReordering(kernel, options);
+  if (type.getEncoding() && couldBeDense(kernel)) {
+    kernel.getResult().setType(type.dropEncoding());
+    Reordering dense = cheapestReordering(kernel, options);
+    kernel.getResult().setType(type);
+    if (dense.best && dense.cost() * thresholds.marginToDistribute < found.cost()) {
+      storeThroughDense(kernel, options);
+      found = std::move(dense);
+    }
+  }
+  if (!found.best)
+    return false;
+  notePath(Path::Distribution, found.best->expansion.isDistributed());
+  notePath(Path::SplitBackground, found.best->expansion.hasBackgrounds);
+  if (found.isGuarded)
+    distributeSafely(kernel, *found.best, found.writtenCost, options);
   else
-    writeProducts(kernel, *best);
+    writeProducts(kernel, *found.best);
   return true;
 }
 

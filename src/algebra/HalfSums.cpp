@@ -23,7 +23,8 @@ Value copyWidened(Builder &b, Draft &draft, Source &source, Value value, IRMappi
     return known;
   Operation *op = value.getDefiningOp();
   if (value.getParentBlock() == &source.kernel.getBody() &&
-      isa_and_nonnull<arith::MulFOp, arith::AddFOp, arith::SubFOp, arith::NegFOp>(op)) {
+      isa_and_nonnull<arith::MulFOp, arith::DivFOp, arith::AddFOp, arith::SubFOp, arith::NegFOp>(
+          op)) {
     for (Value operand : op->getOperands())
       copyWidened(b, draft, source, operand, widened);
     b.clone(*op, widened)->getResult(0).setType(b.getF32Type());

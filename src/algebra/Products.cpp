@@ -160,14 +160,16 @@ private:
   /// A factor that no op of the semiring takes apart.
   Sum leaf(const Source &source, Value value) {
     Factor factor = whole(source, value);
-    if (depth != Depth::Backgrounds || !isAddition(plus) || factor.shape.mayBeAbsent)
+    if (depth != Depth::Backgrounds || !isAddition(plus))
       return {{{factor}}};
     Facts &known = factsOf(source.kernel);
     Background background(source.kernel, value,
                           [](uint64_t indices) { return std::popcount(indices) > 1; });
     double density = known.estimates.density(background.present);
     auto fill = dyn_cast_or_null<FloatAttr>(known.presence.of(value).constant);
-    if (background.present.isNowhere() || density > thresholds.densestWorthCounting ||
+    if (background.present.isNowhere() ||
+        (factor.shape.mayBeAbsent && factor.present.implies(background.present)) ||
+        density > thresholds.densestWorthCounting * factor.shape.density ||
         seenFrom(source, background.indices) == factor.shape.indices ||
         (fill && !fill.getValue().isFinite()))
       return {{{factor}}};

@@ -15,20 +15,23 @@ using namespace notation;
 
 namespace {
 
-/// The next of 32, 128, 512, ..., among which is 2^31, where coordinates widen.
-int64_t boundOf(int64_t size) {
-  int bits = std::bit_width(static_cast<uint64_t>(std::max(size, thresholds.leastBound) - 1)) | 1;
+/// The next of 32, 128, 512, ..., among which is 2^31, where coordinates widen. A call with few
+/// entries takes less time than compiling would, so it skips two of those.
+int64_t boundOf(int64_t size, bool isSmall) {
+  int64_t least = thresholds.leastBound * (isSmall && size > thresholds.leastBound ? 64 : 1);
+  int bits = std::bit_width(static_cast<uint64_t>(std::max(size, least) - 1)) | 1;
   return bits < 63 ? int64_t{1} << bits : INT64_MAX;
 }
 
 /// The entries for each coordinate of the first level matter most, so they are rounded least.
-int64_t entriesBound(const OperandFacts &tensor) {
+int64_t entriesBound(const OperandFacts &tensor, bool isSmall) {
   int64_t rows = std::max<int64_t>(tensor.shape[tensor.encoding.map[Level(0)].dimension], 1);
   double perRow = static_cast<double>(tensor.entries) / static_cast<double>(rows);
   int64_t least = thresholds.leastBound;
   if (tensor.entries <= least * least && rows <= least)
     perRow = 4;
-  double bound = std::exp2(std::ceil(std::log2(perRow))) * static_cast<double>(boundOf(rows));
+  double bound =
+      std::exp2(std::ceil(std::log2(perRow))) * static_cast<double>(boundOf(rows, isSmall));
   return static_cast<int64_t>(std::clamp(bound, 1.0, 0x1p62));
 }
 
@@ -65,12 +68,12 @@ bool isSpecial(const Scalar &fill) {
   });
 }
 
-OperandType typeOf(const OperandFacts &tensor) {
+OperandType typeOf(const OperandFacts &tensor, bool isSmall) {
   OperandType type{.type = {tensor.fill.type(), tensor.isWeak},
                    .shape = Shape(tensor.shape.size(), dynamicSize)};
   if (!tensor.isDense) {
     type.encoding = tensor.encoding;
-    type.entries = entriesBound(tensor);
+    type.entries = entriesBound(tensor, isSmall);
     type.patternOf = tensor.patternOf;
     if (isSpecial(tensor.fill))
       type.fill = tensor.fill.isZero() ? Scalar(tensor.fill.type()) : tensor.fill;
@@ -175,16 +178,17 @@ Signature specialize(const Program &program, std::span<const OperandFacts> opera
   Signature signature;
   signature.resultEncodings.resize(program.results.size());
   signature.operands.reserve(operands.size());
-  int64_t entries = 0;
+  bool isSmall = llvm::all_of(operands, [](const OperandFacts &operand) {
+    return operand.entries < thresholds.leastEntriesForExactSizes;
+  });
   for (const OperandFacts &operand : operands) {
-    signature.operands.push_back(typeOf(operand));
+    signature.operands.push_back(typeOf(operand, isSmall));
     signature.hasLongRows |= operand.hasLongRow;
-    entries = std::max(entries, operand.entries);
   }
   signature.indices.reserve(sizes.indices.size());
   for (int64_t size : sizes.indices)
-    signature.indices.push_back({size == 0 ? 0 : dynamicSize, boundOf(size)});
-  if (entries >= thresholds.leastEntriesForExactSizes)
+    signature.indices.push_back({size == 0 ? 0 : dynamicSize, boundOf(size, isSmall)});
+  if (!isSmall)
     compileInSmallSizes(program, sizes, signature);
   boundSlices(program, signature);
   if (program.results.size() > 1)

@@ -189,3 +189,23 @@ def test_a_large_tensor_is_pruned():
     pruned = A.prune()
     assert (pruned.format, pruned.nnz) == ("csr", expected.nnz)
     np.testing.assert_array_equal(pruned.to_numpy(), expected.toarray())
+
+
+def test_a_sparse_result_keeps_its_pattern_when_a_fill_is_taken_out(rng):
+    A, x = sparse(1, fill=1.0), rng.random(N)
+    v = tn.random((N,), 0.3, 2)
+    kernel = tn.compile("y[i] = sum(j: v[i] * A[i,j] * x[j])", "csf")
+    assert "distributed" in kernel.explain(A=A, v=v, x=x)
+    y = kernel(A=A, v=v, x=x)
+    np.testing.assert_array_equal(y.coords, v.coords)
+    np.testing.assert_allclose(y.to_numpy(), v.to_numpy() * (A.to_numpy() @ x))
+
+
+def test_each_reader_of_a_huge_product_takes_what_it_needs(rng):
+    Q = rng.random((N, 4))
+    program = "S[i,j] = Q[i,k] * Q[j,k]; B[i,j] = keep(abs(i - j) <= 1, S[i,j]); s[i] = S[i,j]; return B, s"
+    kernel = tn.compile(program)
+    assert "S[i,j]: dense" not in kernel.explain(Q=Q)
+    B, s = kernel(Q=Q)
+    np.testing.assert_allclose(B.to_numpy(), np.triu(np.tril(Q @ Q.T, 1), -1))
+    np.testing.assert_allclose(s, (Q @ Q.T).sum(1))

@@ -264,9 +264,14 @@ def unusual(shape):
     return tn.asarray(array_of(shape).astype(np.uint32), "csr")
 
 
+def listing_its_rows(x):
+    return x.asformat("dcsr") if isinstance(x, tn.Tensor) else x
+
+
 def test_elements_rows_and_runs_compile_nothing(compilations):
     U = unusual((9, 9))
     _ = U[1, 2], U[3], U[:, 4], U[2, 1:5], U[2:5, 1], U[2:7], U[:0, ::2], np.vstack([U, U, U])
+    _ = np.hstack([U] * 10)
     assert compilations() == 0
 
 
@@ -278,7 +283,7 @@ def test_elements_rows_and_runs_compile_nothing(compilations):
         lambda U, n: U[np.arange(n)],
         lambda U, n: U[:, np.arange(n)],
         lambda U, n: U[np.ix_(range(n), range(n, 0, -1))],
-        lambda U, n: np.hstack([U[:n], U[n : 2 * n]]),
+        lambda U, n: np.hstack([U[:n], listing_its_rows(U[n : 2 * n])]),
         lambda U, n: U[:n].reshape(-1, 15),
     ],
 )

@@ -22,6 +22,7 @@ CONSTRUCTS = Keep | Gather | ListedScatter | Winner | Top | Recurrence
 USES = {
     **{"mixed": 12, "masked": 5, "patched": 3, "gathered": 6, "scattered": 6, "shifted_rows": 4},
     **{"selected": 12, "swept": 9, "assembled": 3, "out_of_range": 1},
+    **{"picked": 3, "shared_product": 3},
 }
 
 
@@ -119,6 +120,31 @@ class ConstructDrawer(SweepDrawer):
         scope = self.pick(["ij"] * 5 + ["i", "ijk"])
         term = self.access(scope, scope) if self.chance(0.7) else self.elementwise(scope, 1)
         self.finish(scope, self.kept(term, scope))
+
+    def named_product(self):
+        self.statements.append(
+            self.statement(f"U{len(self.statements)}", "ij", self.inner_product())
+        )
+        return self.statements[-1]
+
+    def picked(self):
+        """Some elements or rows of a product."""
+        product, scope = self.named_product(), self.pick(["l", "l", "lj"])
+        places = [self.place("l", self.sizes[index])[0] for index in "ij"]
+        if scope == "lj":
+            places[1] = Index("j")
+        self.finish(scope, Gather("ij", (product, *places)))
+
+    def shared_product(self):
+        """A product of which each of two readers needs another part."""
+        product = self.named_product()
+        for _ in range(2):
+            part = self.call(
+                "multiply", self.plain("ij", is_dense=False, fill=0), self.call("tanh", product)
+            )
+            if self.chance(0.2):
+                part = self.keep(self.condition("ij", "band"), product)
+            self.reduced(self.pick(["ij", "i", ""]), "ij", part, "sum")
 
     def patched(self):
         """A matrix with a new diagonal or band, or the like."""
@@ -237,8 +263,9 @@ class ConstructDrawer(SweepDrawer):
 
     def draw_statements(self):
         with np.errstate(all="ignore"):
-            getattr(self, self.weighted(USES))()
-        if not any(isinstance(x, CONSTRUCTS) for result in self.assigned for x in result.walk()):
+            getattr(self, use := self.weighted(USES))()
+        nodes = (x for result in self.assigned for x in result.walk())
+        if use != "shared_product" and not any(isinstance(x, CONSTRUCTS) for x in nodes):
             raise RedrawError
 
     def case(self):

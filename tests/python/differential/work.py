@@ -92,6 +92,24 @@ def _may_regroup(node):
     return node.dtype.kind in "fc" or node.dtype == np.int64
 
 
+def _stays_finite(term):
+    """A background that is infinite or NaN cannot be taken back."""
+
+    def divides_by_fill(x):
+        is_division = isinstance(x, Call) and x.name == "divide"
+        return is_division and x.parts[1].fill and not x.parts[1].fill.value[0]
+
+    return not any(
+        divides_by_fill(x) or (x.fill and not np.isfinite(x.fill.value[0])) for x in term.walk()
+    )
+
+
+def _is_neutral(reduction):
+    fill = reduction.parts[0].fill
+    neutral = {"prod": 1, "all": True, "min": np.inf, "max": -np.inf}.get(reduction.name, 0)
+    return bool(fill) and has_literal_fill(reduction.parts[0]) and fill.value[0] == neutral
+
+
 def _operands_of(node, name):
     if isinstance(node, Call) and node.name == name and _may_regroup(node):
         return [x for part in node.parts for x in _operands_of(part, name)]
@@ -140,7 +158,7 @@ class Work:
         if len(indices) < 2 or indices == kept:
             return self.is_cheap(term)
         # Only a sum can take back the background's terms at the points where they do not apply.
-        is_correctable = reduction.name == "sum" and layout.is_separable
+        is_correctable = reduction.name == "sum" and layout.is_separable and _stays_finite(term)
         return (
             (layout.varies <= kept or is_correctable)
             and all(_connects((*region, kept), indices) for region in layout.regions)
@@ -262,6 +280,9 @@ class Work:
 
     def _of_reduction(self, reduction):
         layout, kept = self.layout(reduction.parts[0]), self.growing(reduction.free)
+        # By the manual's rule, a reduction is dense unless its absent terms are neutral.
+        if layout.has_fill and not _is_neutral(reduction):
+            return Layout(varies=kept)
         regions = (tuple(x & kept for x in _groups((), region)) for region in layout.regions)
         is_polynomial = layout.is_polynomial and reduction.name == "sum"
         return Layout(frozenset(regions), layout.has_fill, layout.varies & kept, is_polynomial)
