@@ -93,6 +93,13 @@ Number comparison(Operands &x) {
   for (unsigned side : {0U, 1U}) {
     if (x.type.element != ElementType::U64 || !x.given[side].type.is(Class::Signed))
       continue;
+    // An index is below the greatest signed integer. Compared as such, it can bound a loop.
+    if (auto index = x[side].getDefiningOp<arith::IndexCastUIOp>();
+        index && index.getIn().getType().isIndex()) {
+      Value most = x.b.constant(x.b.getI64IntegerAttr(INT64_MAX), x.b.getI64Type());
+      x.values[1 - side] = x.b.make<arith::MinUIOp>(x[1 - side], most);
+      return x.truth(x.b.make<arith::CmpIOp>(Signed, x[0], x[1]));
+    }
     Val isNegative = x.b(x.b.fold<arith::CmpIOp>(IntegerTest::slt, x[side], x.constant(0)));
     x.values[side] = x.b.select(isNegative, x.constant(0), x[side]);
     x.values[1 - side] = x.b.select(isNegative, x.constant(1), x[1 - side]);

@@ -45,6 +45,11 @@ std::optional<Linear> takeApart(ir::KernelOp kernel, Value integer, int depth) {
   if (isa<arith::ExtSIOp, arith::ExtUIOp>(op) ||
       (isa<arith::IndexCastUIOp>(op) && op->getOperand(0).getType().isIndex()))
     return part(0);
+  // This is how an unsigned integer is compared with an index.
+  if (auto most = dyn_cast_or_null<IntegerAttr>(
+          isa<arith::MinUIOp>(op) ? constantOf(op->getOperand(1)) : nullptr);
+      most && most.getValue().isMaxSignedValue())
+    return part(0);
   if (isa<arith::AddIOp, arith::SubIOp>(op))
     return part(0).plus(part(1), isa<arith::AddIOp>(op) ? 1 : -1);
   if (!isa<arith::MulIOp>(op))

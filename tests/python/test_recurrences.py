@@ -156,3 +156,10 @@ def test_the_command(cli):
     np.testing.assert_allclose(LOWER @ np.load(cli.folder / "x.npy"), 1)
     assert "swept" in cli("compile", FORWARDS, "-f", "A=csr", "--emit=plan")
     assert "swept" not in cli("compile", FORWARDS, "-f", "A=csr", "-f", "x=dense", "--emit=plan")
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint64, np.int64])
+def test_a_list_of_any_type_can_show_the_order(dtype):
+    parent = np.array([0, 0, 1, 1, 3], dtype)
+    depth = tn.evaluate("d[i] = keep(p[i] < i, d[p[i]] + 1)", p=parent)
+    np.testing.assert_array_equal(depth, [0, 1, 2, 2, 3])

@@ -122,9 +122,8 @@ class ConstructDrawer(SweepDrawer):
         self.finish(scope, self.kept(term, scope))
 
     def named_product(self):
-        self.statements.append(
-            self.statement(f"U{len(self.statements)}", "ij", self.inner_product())
-        )
+        product = self.inner_product()
+        self.statements.append(self.statement(f"U{len(self.statements)}", "ij", product))
         return self.statements[-1]
 
     def picked(self):

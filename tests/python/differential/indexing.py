@@ -70,6 +70,8 @@ class IndexingDrawer(SeveralDrawer):
 
     def element(self, indices, length):
         """An integer below `length`: a list's element, a list's of a list's, or a statement's."""
+        if length < 1:
+            raise RedrawError
         kind = self.pick(["list"] * 8 + ["nested", "computed", "winner"])
         if kind == "nested":
             inner = self.dimension(self.pick(self.scale.sizes))
