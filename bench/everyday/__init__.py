@@ -1,1 +1,1 @@
-"""Races every public operation, and whole programs, against the SciPy or NumPy that they replace."""
+"""Races every public operation, and whole programs, against the same in SciPy or NumPy."""

@@ -1,4 +1,4 @@
-"""Whole programs, and expressions that a careless plan makes many times slower than they need be."""
+"""Whole programs, and expressions that a careless plan makes many times slower than need be."""
 
 import contextlib
 import itertools

@@ -62,7 +62,7 @@ def _traced_diagonal(x: Any, offset: int, shape: Shape, dtype: np.dtype[Any]) ->
 def _in_rows(diagonals: Sequence[Array], offsets: Shape, shape: Shape) -> Tensor:
     """CSR from a table with a place for each diagonal in each row, so that nothing is sorted."""
     table = shape[0], len(offsets)
-    index = np.int32 if max(math.prod(table), shape[1]) < 2**31 else np.int64
+    index: Any = np.int32 if max(math.prod(table), shape[1]) < 2**31 else np.int64
     values, columns = np.empty(table, diagonals[0].dtype), np.empty(table, index)
     is_used, starts = np.zeros(table, bool), np.zeros(shape[0] + 1, index)
     for place, number in enumerate(np.argsort(offsets)):

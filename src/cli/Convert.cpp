@@ -20,8 +20,9 @@ void convert(const ConvertOptions &options) {
   std::optional<Encoding> encoding;
   if (isNamed)
     encoding = parseEncoding(options.format, tensor.rank());
-  writeShowingProgress(options.output, isChosen ? optimized(std::move(tensor))
-                                                : inFormat(std::move(tensor), encoding));
+  if (isChosen)
+    tensor = optimized(std::move(tensor));
+  writeShowingProgress(options.output, inFormat(std::move(tensor), encoding));
 }
 
 } // namespace tenuis::cli

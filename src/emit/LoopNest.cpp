@@ -105,7 +105,7 @@ void LoopNest::enter(int depth, Point point) {
   });
 }
 
-void LoopNest::descend(unsigned depth, Point point) {
+void LoopNest::descend(unsigned depth, const Point &point) {
   if (tiled.rows && !tiled.first && depth + 1 == plan.loops.size())
     return reduceTile(depth, point);
   SmallVector<Point, 1> rows = rowsAt(depth, point);

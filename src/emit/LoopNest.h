@@ -41,7 +41,7 @@ private:
 
   void enter(int depth, Point point);
   /// All that lies inside this many loops: further loops, and then the terms that belong here.
-  void descend(unsigned depth, Point point);
+  void descend(unsigned depth, const Point &point);
   void loop(unsigned depth, const Point &point);
 
   // Elements.cpp: the results' elements in registers.

@@ -203,7 +203,12 @@ def test_a_sparse_result_keeps_its_pattern_when_a_fill_is_taken_out(rng):
 
 def test_each_reader_of_a_huge_product_takes_what_it_needs(rng):
     Q = rng.random((N, 4))
-    program = "S[i,j] = Q[i,k] * Q[j,k]; B[i,j] = keep(abs(i - j) <= 1, S[i,j]); s[i] = S[i,j]; return B, s"
+    program = """
+        S[i,j] = Q[i,k] * Q[j,k]
+        B[i,j] = keep(abs(i - j) <= 1, S[i,j])
+        s[i] = S[i,j]
+        return B, s
+    """
     kernel = tn.compile(program)
     assert "S[i,j]: dense" not in kernel.explain(Q=Q)
     B, s = kernel(Q=Q)
