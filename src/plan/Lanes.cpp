@@ -92,14 +92,20 @@ int64_t walkingLanes(const Plan &plan, unsigned depth, int64_t registerLanes, bo
              : 1;
 }
 
-/// Lanes of a counting loop: as many registers as the extent fills, up to `most`.
-int64_t countingLanes(const LoopVariable &variable, int64_t registerLanes, int64_t most) {
+/// Lanes of a counting loop: about as many registers as the extent fills, up to `most`. They are a
+/// power of two, since LLVM takes any other vector apart. A tile masks its spare lanes, rather than
+/// run the loops inside it again.
+int64_t countingLanes(const LoopVariable &variable, int64_t registerLanes, int64_t most,
+                      bool isTile) {
   if (variable.extent != dynamicSize) {
     if (variable.extent < 4)
       return 1;
     if (variable.extent < registerLanes)
       return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(variable.extent)));
-    return std::min(most, llvm::divideCeilSigned(variable.extent, registerLanes)) * registerLanes;
+    auto filled = static_cast<uint64_t>(
+        std::min(most, llvm::divideCeilSigned(variable.extent, registerLanes)));
+    return static_cast<int64_t>(isTile ? std::bit_ceil(filled) : std::bit_floor(filled)) *
+           registerLanes;
   }
   // The estimate is a loose upper bound, and a strip wider than the extent would never run.
   auto registers = static_cast<uint64_t>(std::min(variable.estimate, 0x1p20) / 2) / registerLanes;
@@ -143,10 +149,11 @@ bool chooseLanes(Plan &plan, unsigned depth, const PlanOptions &options) {
   int64_t registerLanes = std::max(2U, options.vectorBits / laneBits);
   bool isTile = depth + 1 < plan.loops.size();
   unsigned registers = std::max(1U, options.vectorRegisters / 2 / std::max(1U, accumulators));
-  int64_t lanes = loop.counts()
-                      ? countingLanes(plan.variableAt(depth), registerLanes,
-                                      std::bit_floor(isTile ? registers : std::min(registers, 4U)))
-                      : walkingLanes(plan, depth, registerLanes, isCostly, options);
+  int64_t lanes =
+      loop.counts()
+          ? countingLanes(plan.variableAt(depth), registerLanes,
+                          std::bit_floor(isTile ? registers : std::min(registers, 4U)), isTile)
+          : walkingLanes(plan, depth, registerLanes, isCostly, options);
   if (lanes == 1 || options.lanes == 1)
     return false;
   lanes = options.lanes ? std::bit_floor(options.lanes) : lanes;

@@ -99,8 +99,8 @@ void shapeCount(const Plan &plan, unsigned depth, loops::Counting &counting) {
     // A known rest of a register tile is one narrower tile, so the inner loops run once for it.
     if (variable.extent != dynamicSize && variable.extent % counting.lanes != 0 &&
         !(depth == 0 && plan.threads))
-      counting.tailLanes =
-          static_cast<int64_t>(llvm::alignTo(variable.extent % counting.lanes, counting.tailLanes));
+      counting.tailLanes = std::max<int64_t>(counting.tailLanes,
+                                             llvm::PowerOf2Ceil(variable.extent % counting.lanes));
     return;
   }
   auto sums = llvm::make_filter_range(

@@ -64,6 +64,7 @@ void verifyLoop(const Plan &plan, unsigned depth) {
             "a loop skips only what fails a needed test, once its variables are known");
   for (const PointTest *test : loop.limits)
     require(test->limited >> loop.variable & 1, "a limit can be solved for its loop's variable");
+  require(llvm::isPowerOf2_64(loop.lanes()), "lanes are a power of two");
   require(loop.gates.empty() || loop.lanes() == 1, "lanes pass no gate");
   require(loop.counts() || !loop.drivers().empty(), "a loop that does not count has a driver");
   require(!loop.as<loops::Uniting>() ||
