@@ -179,6 +179,7 @@ _CLIFFS = [
         "np.maximum(A @ features @ weights, 0)",
     ),
     _in_notation("R[i,k] = square[i,j] * square[j,k]", "square", "square @ square"),
+    _in_notation("R[i,k] = X[j,i] * Y[j,k]", "X Y", "X.T @ Y"),
     _cliff(
         "attention(A, x, y)",
         "on_values(A, x, y)",

@@ -246,7 +246,9 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
       maskByReaders(kernel);
   shareRepeated(block);
   applyEverywhere([&](ir::KernelOp kernel) { return makeWalkable(kernel, options.plan); });
-  applyEverywhere([&](ir::KernelOp kernel) { return layOutAnew(kernel, options.plan); });
+  applyEverywhere([&](ir::KernelOp kernel) {
+    return splitLongProduct(kernel, options.plan) || layOutAnew(kernel, options.plan);
+  });
   llvm::for_each(kernelsOf(block), bringProducerToSelection);
   freeTemporaries(block);
 }

@@ -30,6 +30,8 @@ bool restrictProducer(ir::KernelOp consumer);
 bool splitWideBody(ir::KernelOp kernel);
 /// Reduces without the indices on which no term depends, and accounts for them by their sizes.
 bool countRepeatedTerms(ir::KernelOp kernel);
+/// Takes a dense product with a very long sum in blocks, each of which can be tiled.
+bool splitLongProduct(ir::KernelOp kernel, const PlanOptions &options);
 /// Transposes dense tensors that the loops would read or write across their strides.
 bool layOutAnew(ir::KernelOp kernel, const PlanOptions &options);
 /// Computes a temporary only where its readers' sparse operand has entries.

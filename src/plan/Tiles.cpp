@@ -29,7 +29,7 @@ void chooseTiles(Plan &plan, const PlanOptions &options) {
   size_t count = plan.loops.size();
   if (!allowsTiles(plan) || options.lanes ||
       plan.visitsInside(count) < thresholds.leastCostWorthTuning ||
-      plan.variableAt(count - 3).estimate < static_cast<double>(thresholds.rowsInTile) / 2 ||
+      plan.variableAt(count - 3).estimate < static_cast<double>(thresholds.rowsInTile) / 8 ||
       plan.variableAt(count - 1).estimate > thresholds.longestPackedStrip)
     return;
   auto &strip = *plan.loops[count - 2].as<loops::Counting>();

@@ -214,3 +214,9 @@ def test_each_reader_of_a_huge_product_takes_what_it_needs(rng):
     B, s = kernel(Q=Q)
     np.testing.assert_allclose(B.to_numpy(), np.triu(np.tril(Q @ Q.T, 1), -1))
     np.testing.assert_allclose(s, (Q @ Q.T).sum(1))
+
+
+@pytest.mark.parametrize("rows", [20_480, 20_001])
+def test_a_long_dense_product_is_tiled_in_blocks(rng, rows):
+    X = rng.integers(-9, 9, (rows, 24)).astype(float)
+    np.testing.assert_array_equal(run("G[i,j] = X[k,i] * X[k,j]", "in tiles", X=X), X.T @ X)

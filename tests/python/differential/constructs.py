@@ -22,7 +22,7 @@ CONSTRUCTS = Keep | Gather | ListedScatter | Winner | Top | Recurrence
 USES = {
     **{"mixed": 12, "masked": 5, "patched": 3, "gathered": 6, "scattered": 6, "shifted_rows": 4},
     **{"selected": 12, "swept": 9, "assembled": 3, "out_of_range": 1},
-    **{"picked": 3, "shared_product": 3},
+    **{"picked": 3, "shared_product": 3, "dense_product": 3},
 }
 
 
@@ -145,6 +145,16 @@ class ConstructDrawer(SweepDrawer):
                 part = self.keep(self.condition("ij", "band"), product)
             self.reduced(self.pick(["ij", "i", ""]), "ij", part, "sum")
 
+    def dense_product(self):
+        self.sizes |= {
+            "i": self.pick([7, 13, 30]),
+            "j": self.pick([5, 12, 24, 40]),
+            "k": self.pick([9, 70, 133]),
+        }
+        links = self.pick([("ik", "kj"), ("ki", "kj"), ("ik", "jk")])
+        term = self.call("multiply", *(self.plain(link, is_dense=True) for link in links))
+        self.finish("ij", self.reduction("sum", "k", term))
+
     def patched(self):
         """A matrix with a new diagonal or band, or the like."""
         term = self.access("ij", "ij", is_dense=False)
@@ -264,7 +274,7 @@ class ConstructDrawer(SweepDrawer):
         with np.errstate(all="ignore"):
             getattr(self, use := self.weighted(USES))()
         nodes = (x for result in self.assigned for x in result.walk())
-        if use != "shared_product" and not any(isinstance(x, CONSTRUCTS) for x in nodes):
+        if not use.endswith("_product") and not any(isinstance(x, CONSTRUCTS) for x in nodes):
             raise RedrawError
 
     def case(self):

@@ -56,7 +56,7 @@ SMALL_THRESHOLDS = {
     "mostMergedOperands": [2],
     "leastCostWorthTuning": [0],
     "rowsInTile": [1, 8],
-    "longestPackedStrip": [16, 1 << 20],
+    "longestPackedStrip": [16, 64, 1 << 20],
     "exhaustiveLoops": [1, 2, 5],
     "affordableSlots": [0, 0, 1000],
     "affordableSlotsPerEntry": [0, 0, 1],
