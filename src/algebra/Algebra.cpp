@@ -6,7 +6,9 @@
 #include "runtime/Paths.h"
 
 #include "algebra/Selections.h"
+#include "emit/RuntimeFunction.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -26,6 +28,14 @@ SmallVector<ir::KernelOp> kernelsOf(Block &block) {
 
 SmallVector<ir::KernelOp> lastFirst(Block &block) {
   return llvm::to_vector(llvm::reverse(block.getOps<ir::KernelOp>()));
+}
+
+/// Whether the op either does nothing or ends the call with an error.
+bool isCheck(Operation &op) {
+  auto check = dyn_cast<scf::IfOp>(op);
+  auto call = dyn_cast_or_null<func::CallOp>(
+      check && check.getElseRegion().empty() ? check.thenYield()->getPrevNode() : nullptr);
+  return call && call.getCallee().starts_with(RUNTIME(tenuis_try_refuse).name);
 }
 
 void eraseFrees(Value tensor) {
@@ -178,7 +188,8 @@ std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer) {
 }
 
 bool canDelay(ir::KernelOp producer, Operation *later) {
-  return std::all_of(std::next(producer->getIterator()), later->getIterator(), leavesInputsIntact);
+  return std::all_of(std::next(producer->getIterator()), later->getIterator(),
+                     [](Operation &op) { return leavesInputsIntact(op) || isCheck(op); });
 }
 
 bool canRunAt(ir::KernelOp producer, ir::KernelOp consumer) {

@@ -266,7 +266,7 @@ bool restrictProducer(ir::KernelOp consumer) {
 bool maskByReaders(ir::KernelOp producer) {
   auto readers = readersOf(producer);
   if (!readers || readers->empty() || !producer.getResultMap().isProjectedPermutation() ||
-      !showsItsPresence(producer) || !llvm::all_of(*readers, isPlain))
+      !(showsItsPresence(producer) || hasReduction(producer)) || !llvm::all_of(*readers, isPlain))
     return false;
   std::optional<Mask> mask = commonMask(producer, readers->getArrayRef());
   if (!mask && hasReduction(producer) && maskEachRead(producer, readers->getArrayRef()))
@@ -292,15 +292,35 @@ bool maskByReaders(ir::KernelOp producer) {
   parts.type = parts.type.dropEncoding();
   parts.note = mask ? "only where " + mask->input.name + " has entries" : "only where it is kept";
   Draft draft(b, parts);
+  // Whether a reader wants the element, in a draft that has the producer's indices at these places.
+  auto isWanted = [&](Draft &in, Source &places) {
+    Val wanted = b.boolean(true);
+    if (mask) {
+      KernelInput input = mask->input;
+      input.map = in.mapOf(places, input.map);
+      wanted = b(b.make<ir::StoredOp>(b.getI1Type(), in.read(input)));
+    }
+    if (!conditions)
+      return wanted;
+    Source reader = conditions->reader;
+    for (AffineExpr &index : reader.indices)
+      index = index.replaceDims(places.indices);
+    return wanted & in.holds(reader, conditions->passes);
+  };
   Source source = Source::of(producer);
-  Val isMasked =
-      mask ? b(b.make<ir::StoredOp>(b.getI1Type(), draft.read(mask->input))) : b.boolean(true);
-  if (conditions)
-    isMasked = isMasked & draft.holds(conditions->reader, conditions->passes);
+  Val isMasked = isWanted(draft, source);
   Value term = draft.copy(source, producer.getTermValue());
   ir::KernelOp masked = draft.finish(term, isMasked & draft.holds(source, visited));
   reduceLike(masked, producer);
   chooseTemporaryFormat(masked, /*isExact=*/true);
+  // A dense result has its elements even where no term reaches them.
+  if (!showsItsPresence(producer)) {
+    notePath(Path::MaskingOfDense);
+    Epilogue filled(b, producer);
+    Value element = filled.read(masked, keptIndices(producer));
+    masked = filled.draft.finish(element, isWanted(filled.draft, filled.source));
+    chooseTemporaryFormat(masked, /*isExact=*/true);
+  }
   replaceKernel(producer, masked);
   return true;
 }

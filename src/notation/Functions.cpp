@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "plan/Folding.h"
 
 namespace tenuis::notation {
 
@@ -87,6 +88,16 @@ Value compare(Operands &x, Value left, Value right, RealTest real, IntegerTest o
   return x.b.make<arith::CmpIOp>(x.type.is(Class::Signed) ? ofSigned : ofUnsigned, left, right);
 }
 
+/// Whether it is an index, give or take a small literal.
+bool isNearIndex(Value integer) {
+  Operation *op = integer.getDefiningOp();
+  if (isa_and_nonnull<arith::AddIOp, arith::SubIOp>(op)) {
+    auto literal = dyn_cast_or_null<IntegerAttr>(constantOf(op->getOperand(1)));
+    return literal && literal.getValue().isSignedIntN(16) && isNearIndex(op->getOperand(0));
+  }
+  return isa_and_nonnull<arith::IndexCastUIOp>(op) && op->getOperand(0).getType().isIndex();
+}
+
 template <RealTest Real, IntegerTest Signed, IntegerTest Unsigned = Signed>
 Number comparison(Operands &x) {
   // A negative integer is less than any uint64, as 0 is less than 1.
@@ -94,8 +105,7 @@ Number comparison(Operands &x) {
     if (x.type.element != ElementType::U64 || !x.given[side].type.is(Class::Signed))
       continue;
     // An index is below the greatest signed integer. Compared as such, it can bound a loop.
-    if (auto index = x[side].getDefiningOp<arith::IndexCastUIOp>();
-        index && index.getIn().getType().isIndex()) {
+    if (isNearIndex(x[side])) {
       Value most = x.b.constant(x.b.getI64IntegerAttr(INT64_MAX), x.b.getI64Type());
       x.values[1 - side] = x.b.make<arith::MinUIOp>(x[1 - side], most);
       return x.truth(x.b.make<arith::CmpIOp>(Signed, x[0], x[1]));

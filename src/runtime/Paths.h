@@ -13,7 +13,7 @@ namespace tenuis {
   X(ExactSize) X(Sharing) X(Fusion) X(Masking) X(CountingAbsentTerms) X(ContractionOrder)          \
   X(TrackedPresence) X(Distribution) X(WiderFallback) X(WrittenFallback) X(WidenedHalfSum)         \
   X(Restriction) X(MaskingEachRead) X(CountingRepeatedTerms) X(SplitBackground) X(SplitWideBody)   \
-  X(DenseTransposition) X(Flattening) X(Tiling) X(ThroughDense) X(SplitLongProduct)                                      \
+  X(DenseTransposition) X(Flattening) X(Tiling) X(ThroughDense) X(SplitLongProduct) X(MaskingOfDense)                                      \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
   /* Conditions, gathering, selecting and recurrences. */                                          \

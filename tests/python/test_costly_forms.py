@@ -220,3 +220,19 @@ def test_each_reader_of_a_huge_product_takes_what_it_needs(rng):
 def test_a_long_dense_product_is_tiled_in_blocks(rng, rows):
     X = rng.integers(-9, 9, (rows, 24)).astype(float)
     np.testing.assert_array_equal(run("G[i,j] = X[k,i] * X[k,j]", "in tiles", X=X), X.T @ X)
+
+
+def test_a_dense_product_of_a_sparse_matrix_is_masked(rng):
+    A, X = tn.random((N, 8), 0.1, 1), rng.random((N, 8))
+    kernel = tn.compile("B[i,j] = keep(abs(i - j) <= 1, sum(k: A[i,k] * X[j,k]))")
+    assert "only where it is kept" in kernel.explain(A=A, X=X)
+    B = kernel(A=A, X=X)
+    assert B.nnz == 3 * N - 2
+    np.testing.assert_allclose(B.to_numpy(), np.triu(np.tril(A.to_numpy() @ X.T, 1), -1))
+
+
+def test_computed_subscripts_pick_from_a_product(rng):
+    Q, T = rng.random((N, 4)), rng.random((20, N))
+    program = "c[e] = argmin(j: T[e,j]); S[i,j] = Q[i,k] * Q[j,k]; y[e] = S[c[e], c[e]]"
+    y = run(program, "elements that are picked", Q=Q, T=T)
+    np.testing.assert_allclose(y, (Q * Q).sum(1)[T.argmin(1)])

@@ -161,5 +161,5 @@ def test_the_command(cli):
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint64, np.int64])
 def test_a_list_of_any_type_can_show_the_order(dtype):
     parent = np.array([0, 0, 1, 1, 3], dtype)
-    depth = tn.evaluate("d[i] = keep(p[i] < i, d[p[i]] + 1)", p=parent)
+    depth = tn.evaluate("d[i] = keep(p[i] <= i - 1, d[p[i]] + 1)", p=parent)
     np.testing.assert_array_equal(depth, [0, 1, 2, 2, 3])

@@ -128,9 +128,9 @@ class ConstructDrawer(SweepDrawer):
 
     def picked(self):
         """Some elements or rows of a product."""
-        product, scope = self.named_product(), self.pick(["l", "l", "lj"])
-        places = [self.place("l", self.sizes[index])[0] for index in "ij"]
-        if scope == "lj":
+        product, scope = self.named_product(), self.pick(["k", "k", "kj"])
+        places = [self.place("k", self.sizes[index])[0] for index in "ij"]
+        if scope == "kj":
             places[1] = Index("j")
         self.finish(scope, Gather("ij", (product, *places)))
 
