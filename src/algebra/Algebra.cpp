@@ -188,8 +188,16 @@ std::optional<llvm::SetVector<ir::KernelOp>> readersOf(ir::KernelOp producer) {
 }
 
 bool canDelay(ir::KernelOp producer, Operation *later) {
-  return std::all_of(std::next(producer->getIterator()), later->getIterator(),
-                     [](Operation &op) { return leavesInputsIntact(op) || isCheck(op); });
+  // A check frees the number that it has tested.
+  auto freesOtherNumber = [&](Operation &op) {
+    auto freed =
+        isa<DeallocTensorOp>(op) ? op.getOperand(0).getDefiningOp<ir::KernelOp>() : nullptr;
+    return freed && freed.getType().getRank() == 0 &&
+           !llvm::is_contained(producer.getInputs(), freed.getResult());
+  };
+  return std::all_of(std::next(producer->getIterator()), later->getIterator(), [&](Operation &op) {
+    return leavesInputsIntact(op) || isCheck(op) || freesOtherNumber(op);
+  });
 }
 
 bool canRunAt(ir::KernelOp producer, ir::KernelOp consumer) {

@@ -40,6 +40,7 @@ def EncodingAttr : AttrDef<SparseTensorDialect, "Encoding",
     | `loose_compressed` | the same, with a start and an end position for each run |
     | `singleton` | one coordinate for each parent |
     | `structured[n, m]` | `n` coordinates out of `m` |
+    | `diagonal` | [distances from the main diagonal](formats.md#level-maps); an addition of Tenuis |
 
     Compressed and singleton levels may be `nonunique` and `nonordered`. A singleton's coordinates
     are interleaved with its parent's, unless it is `soa`.
