@@ -239,7 +239,7 @@ _PRODUCTS = [
             result.to_numpy() if isinstance(result, tn.Tensor) else _as_array(result)
         ),
     ),
-    Job("fast @ b", "K @ b", label="tn.optimize(K) @ b"),
+    Job("fast @ b", "K @ b", label="tn.optimize(K) @ b", types=["f64"]),
     *map(Job, ["A @ C", "C @ C.T", "C.T @ C", "C @ csc"]),
     Job("A.matvec(x)", "A @ x"),
     Job("A.rmatvec(x)", "A.T @ x"),
