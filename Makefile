@@ -3,7 +3,9 @@
 #   make          build the tools, the runtime and .venv
 #   make demo     square a bundled sparse matrix
 #   make test     run every test
-#   make asan     run them with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
+#   make test-scipy
+#                 run SciPy's own tests on tenuis.scipy, with the oldest SciPy and the newest
+#   make asan     run the tests with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
 #   make tsan     run them with ThreadSanitizer
 #   make asan-runtime
 #                 run the unit and file tests with only the runtime sanitized, which is far quicker
@@ -43,6 +45,23 @@ demo: build
 test: all
 	ctest --preset default
 
+# The oldest that pyproject.toml allows. The newest is in .venv itself.
+OLDEST_SCIPY := .venv/scipy-1.15.0
+SCIPYS_TESTS := .venv/bin/pytest --numprocesses auto -p in_scipys_place -p no:cacheprovider \
+                --disable-warnings --pyargs scipy.sparse.tests.test_base
+
+.PHONY: test-scipy
+test-scipy: export TENUIS_CACHE_DIR = $(CURDIR)/build/scipy-kernels
+test-scipy: all $(OLDEST_SCIPY)
+	PYTHONPATH=tests/scipy_suite $(SCIPYS_TESTS)
+	PYTHONPATH=tests/scipy_suite $(SCIPYS_TESTS) --however-small
+	PYTHONPATH=tests/scipy_suite:$(OLDEST_SCIPY) $(SCIPYS_TESTS) --however-small
+	PYTHONPATH=$(OLDEST_SCIPY) .venv/bin/pytest --numprocesses auto tests/python/test_*scipy*.py
+
+$(OLDEST_SCIPY): | $(VENV)
+	.venv/bin/pip install --quiet --disable-pip-version-check --no-deps --target $@ \
+	  $(subst -,==,$(notdir $@))
+
 soak: all
 	PYTHONPATH=tests:tests/python OPENBLAS_NUM_THREADS=1 .venv/bin/python -m differential.soak $(ARGS)
 
@@ -76,7 +95,7 @@ format: $(VENV)
 
 bench: build bench-libraries .venv/peers-installed
 	.venv/bin/python -m bench $(ARGS)
-	$(if $(ARGS),,.venv/bin/python -m bench.everyday)
+	$(if $(ARGS),,.venv/bin/python -m bench.everyday && .venv/bin/python -m bench.in_scipy)
 
 wheel: $(VENV)
 	rm -rf build-wheel/plain

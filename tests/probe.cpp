@@ -89,6 +89,25 @@ Storage *probe_sparse(const char *format, const char *type, int rank, const int6
   });
 }
 
+/// A matrix with compressed rows, from its arrays as they are.
+Storage *probe_rows(const char *format, const char *type, const int64_t *shape, int64_t rows,
+                    const uint32_t *starts, const uint32_t *columns, const void *values,
+                    const void *fill) {
+  return orNull([&] {
+    ElementType element = parseElementType(type);
+    Encoding encoding = parseEncoding(format, 2);
+    encoding.positionWidth = encoding.coordinateWidth = 32;
+    std::vector<Buffer> fields;
+    fields.push_back(Buffer::view(sizeof(uint32_t), starts, rows + 1).copy());
+    fields.push_back(Buffer::view(sizeof(uint32_t), columns, starts[rows]).copy());
+    fields.push_back(Buffer::view(byteSize(element), values, starts[rows]).copy());
+    Storage matrix(encoding, element, Shape(shape, shape + 2), std::move(fields));
+    matrix.setFill({element, fill});
+    matrix.verify();
+    return matrix;
+  });
+}
+
 /// A tensor with other values, over the very index arrays of one that must outlive it.
 Storage *probe_with_values(const Storage *pattern, const Storage *values) {
   return orNull([&] {

@@ -115,7 +115,10 @@ TENSORS: Recipes = {
     "G": lambda o: like(o.A, o.A.data + 1),
     "H": lambda o: like(o.A, o.A.data * (o.A.data > 1)),  # Half of its entries are zeros.
     "K": Operands.system,
+    "P": lambda o: abs(o.K),  # Its products do not cancel, so they compare in f32 too.
     "L": lambda o: sp.tril(o.A, -1, "csr") + sp.diags_array(o.A.sum(axis=1) + 1, format="csr"),
+    "Q": lambda o: o.L.copy(),  # It is assigned to.
+    "tile": lambda o: o.uniform(4, 1),
     "M": lambda o: o.A > 0,
     "N": lambda o: o.B > 0,
     "Z": lambda o: like(o.A, o.A.data + 1j * o.A2.data),
@@ -156,7 +159,7 @@ RECIPES: Recipes = {
     "u": lambda o: o.values(o.side),
     "out": lambda o: o.values(o.n),
     "target": lambda o: tn.asarray(o.A, copy=True),
-    "fast": lambda o: tn.optimize(o.K),
+    "fast": lambda o: tn.optimize(o.P),
     "order": lambda o: o.random.permutation(o.n),
     "rows": lambda o: o.random.permutation(o.n)[: o.n // 8],
     "columns": lambda o: o.random.permutation(o.n)[: o.n // 8],

@@ -1,6 +1,8 @@
 """A job for every public operation. `operands` defines the names in the lines."""
 
 import re
+import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,12 @@ COMPUTE_NOTHING = {
     *("Tensor.nnz", "Tensor.shape", "Tensor.size", "Tensor.values", "Tensor.__len__"),
     *("Tensor.__bool__", "Tensor.__complex__", "Tensor.__float__", "Tensor.__int__"),
     *("Tensor.__array__", "Tensor.__array_function__", "Tensor.__array_ufunc__"),
-    *("Tensor.__array_priority__", "Tensor.__dask_tokenize__", "Tensor.__weakref__"),
+    *(
+        "Tensor.__array_priority__",
+        "Tensor.__getattr__",
+        "Tensor.__dask_tokenize__",
+        "Tensor.__weakref__",
+    ),
     *("np.can_cast", "np.ndim", "np.result_type", "np.shape", "np.size"),
 }
 """The public names that need no job."""
@@ -118,6 +125,7 @@ _CONVERTING = [
     Job("np.astype(A, other_dtype)", "A.astype(other_dtype)"),
     Job("H.prune()", "without_zeros(H)", names={"without_zeros": _without_zeros}),
     Job("W.to_numpy()", "W.toarray()"),
+    Job("W.toarray()"),
     Job("A.to_scipy()", "like(A, A.data)"),
     Job("A.coords", "np.stack(A.tocoo(copy=False).coords)"),
 ]
@@ -126,6 +134,8 @@ _RESTRUCTURING = [
     *map(Job, ["A.T", "A.transpose()", "T.transpose((2, 0, 1))"]),
     *map(Job, ["A.reshape(n // 4, n * 4)", "T.reshape(T.shape[0], -1)"]),
     Job("tn.transpose(A)", "A.T"),
+    Job("A.mT", "A.T"),
+    Job("np.matrix_transpose(A)", "A.T"),
     Job("np.transpose(A)", "A.T"),
     Job("np.swapaxes(A, 0, 1)", "A.T"),
     Job("np.moveaxis(T, 2, 0)", "T.transpose((2, 0, 1))"),
@@ -150,6 +160,49 @@ _INDEXING = [
     *map(Job, ["A[n // 4 : n // 2, n // 4 : n // 2]", "csc[:, columns]", "T[3]"]),
     Job("A[np.ix_(order, order)]", "A[order][:, order]"),
     Job("np.take(A, rows, axis=0)", "A[rows]"),
+    Job("A[A > 1]", read=np.ravel),
+    Job("A[:, A[3] > 0]", "A[:, A[3].toarray() > 0]"),
+]
+
+
+def _assigned(A: Any, key: Any, value: Any) -> Any:
+    with warnings.catch_warnings(action="ignore", category=sp.SparseEfficiencyWarning):
+        A[key] = value
+    return A
+
+
+def _rows_cleared(A: Matrix, rows: Array) -> Matrix:
+    """SciPy's own assignment would list every element of those rows."""
+    is_chosen = np.zeros(A.shape[0], bool)
+    is_chosen[rows] = True
+    A.data[np.repeat(is_chosen, np.diff(A.indptr))] = 0
+    return A
+
+
+_assigning = partial(Job, names={"assigned": _assigned, "rows_cleared": _rows_cleared})
+
+_ASSIGNING = [
+    _assigning("assigned(Q, (3, 3), 5)", label="Q[3, 3] = 5, which is stored"),
+    _assigning("assigned(A.copy(), (3, 5), 5)", label="A[3, 5] = 5 on a copy"),
+    _assigning("assigned(A.copy(), (rows, columns), 2)", label="A[rows, columns] = 2 on a copy"),
+    _assigning("assigned(A.copy(), A > 1, 1)", label="A[A > 1] = 1 on a copy"),
+    _assigning("assigned(A.copy(), np.s_[3:5], B[3:5])", label="A[3:5] = B[3:5] on a copy"),
+    _assigning(
+        "assigned(A.copy(), rows, 0)", "rows_cleared(A.copy(), rows)", label="A[rows] = 0 on a copy"
+    ),
+]
+
+_ARRANGING = [
+    Job("np.flip(A, 1)", "A[:, ::-1]"),
+    Job("np.roll(A, 5, 0)", "sp.vstack([A[-5:], A[:-5]])"),
+    Job("np.repeat(A, 2, 0)", "A[np.repeat(np.arange(n), 2)]"),
+    Job("np.tile(A, (2, 2))", "sp.block_array([[A, A], [A, A]])"),
+    Job("np.block([[A, B], [C, A]])", "sp.block_array([[A, B], [C, A]])"),
+    Job("np.kron(C, tile)", "sp.kron(C, tile, 'csr')"),
+    Job("np.broadcast_to(row, (4, row.shape[1]))", "row[[0] * 4]"),
+    Job("np.pad(A, 2)", "sp.block_diag([gap, A, gap], 'csr')", names={"gap": sp.csr_array((2, 2))}),
+    Job("np.diag(A[3])", "sp.diags_array(A[3].toarray(), format='csr')"),
+    Job("np.cumsum(W, 1)", "W.toarray().cumsum(1)"),
 ]
 
 _CHOOSING = [
@@ -161,6 +214,12 @@ _CHOOSING = [
     Job("np.triu(A, 1)", "sp.triu(A, 1)"),
     Job("np.einsum('ii->i', A)", "A.diagonal()"),
     Job("np.einsum('ii', A)", "A.trace()"),
+    *map(Job, ["A.diagonal()", "A.diagonal(1)", "A.trace()", "A.nonzero()"]),
+    Job("np.diagonal(A)", "A.diagonal()"),
+    Job("np.trace(A)", "A.trace()"),
+    Job("np.nonzero(H)", "H.nonzero()"),
+    Job("np.argwhere(A)", "np.transpose(A.nonzero())"),
+    Job("np.unique(A)", "np.unique(np.append(A.data, dtype.type(0)))"),
 ]
 
 _ARITHMETIC = [
@@ -182,6 +241,7 @@ _ARITHMETIC = [
     *map(_on_values, ["A // 0.3", "2.5 // A", "A % 0.3", "2.5 % A", "2.5 ** A", "A / A2"]),
     *map(_on_values, ["A <= 1", "A == 1", "True & M", "False | M", "True ^ M"]),
     *map(_on_values, ["np.clip(A, 0, 1)", "np.round(A, 2)", "np.around(A)", "np.isclose(A, A2)"]),
+    *map(_on_values, ["A.clip(0, 1)", "A.round(2)", "np.nan_to_num(A)"]),
 ]
 
 _METHODS_OF_SCIPY = """arcsin arcsinh arctan arctanh ceil deg2rad expm1 floor log1p rad2deg rint
@@ -217,6 +277,16 @@ _REDUCING = [
     Job("np.any(A, axis=1)", "A.count_nonzero(axis=1) > 0"),
     Job("np.all(A, axis=0)", "A.count_nonzero(axis=0) == n"),
     Job("np.count_nonzero(A)", "A.count_nonzero()"),
+    Job("A.count_nonzero(axis=0)"),
+    Job("A.var()", "A.power(2).mean() - A.mean() ** 2"),
+    Job("A.std(0)", "np.sqrt(A.power(2).mean(0) - A.mean(0) ** 2)"),
+    Job("np.var(A, 1)", "A.power(2).mean(1) - A.mean(1) ** 2"),
+    Job("np.std(A)", "np.sqrt(A.power(2).mean() - A.mean() ** 2)"),
+    *(Job(f"np.linalg.norm({x})", f"linalg.norm({x})") for x in ("A", "A, 1", "A, axis=1")),
+    Job("np.nansum(A, 1)", "like(A, np.nan_to_num(A.data)).sum(1)"),
+    Job("np.nanmean(A)", "np.nansum(A.data) / (n * n - np.isnan(A.data).sum())"),
+    Job("np.nanmax(A, 1)", "A.nanmax(1)", read=_as_array),
+    Job("np.nanmin(A, 0)", "A.nanmin(0)", read=_as_array),
     Job("np.count_nonzero(A, axis=1)", "A.count_nonzero(axis=1)"),
     Job("A.prod()", "A.data.prod() if A.nnz == n * n else (A.data * 0).prod()"),
     Job("np.prod(L + 1, axis=1)", "np.multiply.reduceat(L.data + 1, L.indptr[:-1])"),
@@ -239,7 +309,7 @@ _PRODUCTS = [
             result.to_numpy() if isinstance(result, tn.Tensor) else _as_array(result)
         ),
     ),
-    Job("fast @ b", "K @ b", label="tn.optimize(K) @ b", types=["f64"]),
+    Job("fast @ b", "P @ b", label="tn.optimize(P) @ b"),
     *map(Job, ["A @ C", "C @ C.T", "C.T @ C", "C @ csc"]),
     Job("A.matvec(x)", "A @ x"),
     Job("A.rmatvec(x)", "A.T @ x"),
@@ -247,6 +317,7 @@ _PRODUCTS = [
     Job("A.rmatmat(X)", "A.T @ X"),
     Job("np.matmul(A, x)", "A @ x"),
     Job("np.dot(A, x)", "A.dot(x)"),
+    Job("A.dot(x)"),
     Job("np.outer(A[3], A[5])", "A[[3]].T @ A[[5]]"),
     Job("tn.tensordot(A, B)", "(A * B).sum()"),
     Job("np.tensordot(A, X, 1)", "A @ X"),
@@ -270,6 +341,8 @@ GROUPS = {
     "converting": _CONVERTING,
     "restructuring": _RESTRUCTURING,
     "indexing": _INDEXING,
+    "assigning": _ASSIGNING,
+    "arranging": _ARRANGING,
     "choosing": _CHOOSING,
     "arithmetic": _ARITHMETIC,
     "ufuncs": _UFUNCS,

@@ -5,15 +5,15 @@
 #include "io/SpyPlot.h"
 #include "runtime/Columns.h"
 #include "runtime/Entries.h"
+#include "runtime/Optimize.h"
 #include "runtime/Restructure.h"
+#include "runtime/Runs.h"
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include "runtime/Optimize.h"
-#include "runtime/Runs.h"
 #include <algorithm>
 
 namespace tenuis::python {
@@ -36,7 +36,7 @@ Tensor fromDense(nb::handle array) {
 }
 
 /// Other libraries want signed indices, which the usual widths allow.
-nb::list arraysOf(const Tensor &tensor) {
+nb::list arraysOf(const Tensor &tensor, bool areIndicesWritable) {
   const auto &[storage, canWrite, isWeak] = Access::state(tensor);
   nb::list arrays;
   if (storage.isDense()) {
@@ -54,7 +54,7 @@ nb::list arraysOf(const Tensor &tensor) {
         (role.kind == FieldKind::Positions || storage.encoding()[role.level].listsCoordinates());
     ElementClass kind = isSigned ? ElementClass::Signed : ElementClass::Unsigned;
     arrays.append(arrayOver(field.share(), *elementTypeOf(kind, field.elementBytes()),
-                            {field.size()}, {}, /*isWritable=*/false));
+                            {field.size()}, {}, areIndicesWritable));
   }
   arrays.append(
       arrayOver(storage.values().share(), storage.type(), {storage.entryCount()}, {}, canWrite));
@@ -74,6 +74,24 @@ nb::tuple entriesOf(const Tensor &tensor) {
   int64_t count = values.size();
   return nb::make_tuple(arrayOver(std::move(table), ElementType::I64, {storage.rank(), count}),
                         arrayOver(std::move(values), storage.type(), {count}));
+}
+
+nb::object locate(const Tensor &tensor, const nb::list &coords) {
+  const Storage &storage = storageOf(tensor);
+  std::vector<Buffer> columns;
+  for (const Array &array : elementsOfEach(coords))
+    columns.push_back(Access::buffer(array));
+  if (storage.isDense() || columns.size() != storage.rank())
+    refuse("points need a coordinate for each dimension of a sparse tensor");
+  for (size_t axis = 0; axis < columns.size(); ++axis)
+    if (columns[axis].elementBytes() != sizeof(int64_t) ||
+        columns[axis].size() != columns[0].size() ||
+        !areBelow(columns[axis], storage.shape()[axis]))
+      refuse("the points' coordinates along axis ", axis, " do not suit the tensor");
+  int64_t count = columns[0].size();
+  return arrayOver(unlocked([&] { return locateEntries(storage, columns); },
+                            count > 1 ? OnInterrupt::Stop : OnInterrupt::Finish),
+                   ElementType::I64, {count});
 }
 
 bool isIn(const Tensor &tensor, const std::string &format) {
@@ -130,6 +148,18 @@ Tensor borrowed(const Tensor &tensor) {
   return Access::wrap(std::move(view), Access::state(tensor).isWritable);
 }
 
+std::optional<Tensor> borrowArrays(const nb::list &indices, nb::handle values, const Shape &shape,
+                                   const std::string &format) {
+  Tensor tensor = Access::wrap(
+      detail::unverifiedView(elementsOfEach(indices), elementsOf(values), shape, format), false);
+  try {
+    unlocked([&] { storageOf(tensor).verify(); }, OnInterrupt::Finish);
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+  return borrowed(tensor);
+}
+
 bool isBorrowed(const Tensor &tensor) {
   const Storage &storage = storageOf(tensor);
   return !storage.isDense() && std::ranges::any_of(storage.fields(), [](const Buffer &field) {
@@ -182,7 +212,9 @@ void bindTensors(nb::module_ &module) {
       .def_prop_ro("is_borrowed", isBorrowed)
       .def("borrowed", borrowed)
       .def("is_in", isIn)
-      .def("arrays", arraysOf)
+      .def("arrays", [](Self self) { return arraysOf(self, /*areIndicesWritable=*/false); })
+      .def("give_away", [](Self self) { return arraysOf(self, /*areIndicesWritable=*/true); })
+      .def("locate", locate)
       .def("entries", entriesOf)
       .def("fibre", fibre)
       .def("part", part)
@@ -203,6 +235,7 @@ void bindTensors(nb::module_ &module) {
 
   module.def("dense", fromDense);
   module.def("join", joined);
+  module.def("borrow_arrays", borrowArrays);
   module.def("from_arrays", [](const nb::list &indices, nb::handle values, const Shape &shape,
                                Text format) {
     std::vector<Array> arrays = elementsOfEach(indices);

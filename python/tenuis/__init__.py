@@ -3,7 +3,9 @@
 Write algebra as if every tensor were dense; Tenuis runs code that visits only the stored entries.
 """
 
-from tenuis import _core, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
+from typing import TYPE_CHECKING as _IS_CHECKED
+
+from tenuis import _core, _hints, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
 from tenuis._creation import asarray, from_coords, optimize, random, read, write
 from tenuis._diagonals import diags, eye
 from tenuis._functions import (
@@ -50,3 +52,8 @@ __all__ = [
 
 # Pickles and messages then name the public place, which does not move.
 Kernel.__module__ = Tensor.__module__ = __name__
+
+if not _IS_CHECKED:
+
+    def __getattr__(name: str) -> None:
+        _hints.refuse("module 'tenuis'", name, _hints.OF_PACKAGE)

@@ -2,14 +2,28 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tenuis import _choosing, _computing, _foreign, _graph, _indexing, _restructuring, _steps
+from tenuis import (
+    _assigning,
+    _choosing,
+    _computing,
+    _foreign,
+    _graph,
+    _hints,
+    _indexing,
+    _listing,
+    _restructuring,
+    _statistics,
+    _steps,
+)
 from tenuis._computing import Axes
 from tenuis._foreign import NUMBERS, Shape
+
+_PLAIN_KEYS = frozenset({int, slice, np.ndarray})
 
 
 def unwrap(name: str, operand: Any) -> Any:
@@ -39,10 +53,13 @@ def wrap(result: Any) -> Any:
     return wrapped
 
 
-def _node_or_same(thing: Any) -> Any:
-    """The graph node behind a traced array; anything else as it is."""
-    is_traced = isinstance(thing, ArrayMethods) and isinstance(thing._data, _graph.Node)
-    return thing._data if is_traced else thing
+def _keys_of(key: Any) -> list[Any]:
+    return [
+        x
+        if type(x) in _PLAIN_KEYS or not (isinstance(x, ArrayMethods) or _foreign.is_scipy(x))
+        else unwrap("index", x)
+        for x in (key if isinstance(key, tuple) else (key,))
+    ]
 
 
 def _is_operand(thing: object) -> bool:
@@ -167,13 +184,23 @@ class ArrayMethods:
         return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, key: Any) -> Any:
-        """Takes integers, slices, `None`, `...` and arrays of integers or booleans, as NumPy does.
+        """Takes integers, slices, `None`, `...`, arrays of integers and masks, as NumPy does.
 
         Part of a sparse tensor is a sparse copy. Only single elements are dense: `A[i, j]` is a
-        scalar, and `A[rows, columns]` a NumPy vector.
+        scalar, and `A[rows, columns]` and `A[A > 2]` are NumPy vectors.
         """
-        keys = key if isinstance(key, tuple) else (key,)
-        return wrap(_indexing.index(self._data, [_node_or_same(x) for x in keys]))
+        return wrap(_indexing.index(self._data, _keys_of(key)))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        """Stored entries are written in place. If an absent one gets another value than the fill,
+        the tensor gets new arrays, and whoever shared the old ones keeps them.
+        """
+        self._data = _assigning.assign(self._data, _keys_of(key), unwrap("value", value))
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            _hints.refuse("a Tensor", name, _hints.OF_TENSORS)
 
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *inputs: Any, out: Any = (None,), **options: Any
@@ -232,6 +259,29 @@ class ArrayMethods:
             dtype = np.result_type(self.dtype, out.dtype, np.float32)
         return into(out, _computing.mean(self._data, axis, dtype, keepdims), "unsafe")
 
+    def var(
+        self,
+        axis: Axes = None,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+    ) -> Any:
+        """The variance over the axes. It stays accurate however far the mean is from zero."""
+        return into(out, _statistics.variance(self._data, axis, dtype, ddof, keepdims), "unsafe")
+
+    def std(
+        self,
+        axis: Axes = None,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+    ) -> Any:
+        """The square root of `var`."""
+        variance = _statistics.variance(self._data, axis, dtype, ddof, keepdims)
+        return into(out, _computing.ufunc_call(np.sqrt, variance), "unsafe")
+
     def min(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """The least element over the axes; NaN if any is."""
         return _reduce(np.minimum, self._data, axis, None, out, keepdims)
@@ -258,6 +308,52 @@ class ArrayMethods:
     def all(self, axis: Axes = None, out: Any = None, keepdims: bool = False) -> Any:
         """Whether every element over the axes is true."""
         return _reduce(np.logical_and, self._data, axis, None, out, keepdims)
+
+    def count_nonzero(self, axis: Axes = None, *, keepdims: bool = False) -> Any:
+        """How many elements over the axes are not zero. `nnz` counts the stored entries instead."""
+        return wrap(_statistics.count_nonzero(self._data, axis, keepdims))
+
+    def nonzero(self) -> tuple[Any, ...]:
+        """For each axis, the coordinates of the elements that are not zero, in row-major order."""
+        return tuple(map(wrap, _listing.nonzero(self._data)))
+
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Any:
+        """A copy of the diagonal so far above the main one. That of a matrix is a NumPy vector."""
+        return wrap(_choosing.diagonal(self._data, offset, axis1, axis2))
+
+    def trace(
+        self,
+        offset: int = 0,
+        axis1: int = 0,
+        axis2: int = 1,
+        dtype: DTypeLike | None = None,
+        out: Any = None,
+    ) -> Any:
+        """The sum of that diagonal."""
+        return self.diagonal(offset, axis1, axis2).sum(-1, dtype, out)
+
+    def clip(self, min: Any = None, max: Any = None) -> Any:
+        """With the elements, absent ones too, moved into that range."""
+        return self._numpy_functions[np.clip](self, min, max)
+
+    def round(self, decimals: int = 0) -> Any:
+        """With the elements rounded to so many decimals, halves to the even one."""
+        return self._numpy_functions[np.round](self, decimals)
+
+    def dot(self, other: Any) -> Any:
+        """NumPy's `dot`, which for matrices and vectors is `self @ other`."""
+        return self._numpy_functions[np.dot](self, other)
+
+    def toarray(self) -> Any:
+        """Every element, absent ones too, in a new NumPy array."""
+        return wrap(_restructuring.dense_copy(self._data))
+
+    @property
+    def mT(self) -> Any:
+        """A view with the last two dimensions swapped."""
+        if (rank := self.ndim) < 2:
+            raise ValueError(f"mT needs two dimensions, but the tensor has {rank}")
+        return wrap(_restructuring.rearrange(self._data, (*range(rank - 2), rank - 1, rank - 2)))
 
     @property
     def T(self) -> Any:

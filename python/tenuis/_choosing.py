@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from tenuis import _graph, _steps
+from tenuis import _graph, _moving, _steps
 from tenuis._computing import apply, kind_of, reduce, strong
 from tenuis._restructuring import expand_dims, reshape
 from tenuis._steps import Kind, Step, cached, indices_of
@@ -48,6 +48,35 @@ def triangle(x: Any, k: int, is_lower: bool) -> Any:
         raise ValueError("a tensor of rank 0 has no triangle")
     diagonal = min(max(operator.index(k), -x.shape[-2:][0]), x.shape[-1])
     return apply(_triangle(kind_of(x), is_lower, _graph.may_be_sparse(x)), [x, diagonal])
+
+
+@cached
+def _diagonal(x: Kind, first: int, second: int, length: int) -> Step:
+    """The operands are x, and where the diagonal starts along each of the two axes."""
+    others = [axis for axis in range(len(x.shape)) if axis not in (first, second)]
+    *left, along = map(_steps.sized_index, range(len(others) + 1))
+    at = dict(zip(others, left, strict=True))
+    is_whole = [x.shape[axis] == length for axis in (first, second)]
+    for number, axis in enumerate((first, second)):
+        at[axis] = along if is_whole[number] else f"{along} + {{{number + 1}}}"
+    subscripts = tuple(at[axis] for axis in sorted(at)), ("0",), ("0",)
+    shape = (*(x.shape[axis] for axis in others), length)
+    return Step(
+        shape, x.dtype, (*left, along), "{0}", subscripts, () if any(is_whole) else (along,)
+    )
+
+
+def diagonal(x: Any, offset: int, axis1: int, axis2: int) -> Any:
+    shape = x.shape
+    first, second = normalize_axis_index(axis1, len(shape)), normalize_axis_index(axis2, len(shape))
+    if first == second:
+        raise ValueError(f"a diagonal needs two different axes, not {axis1} and {axis2}")
+    row, column = max(-operator.index(offset), 0), max(offset, 0)
+    length = max(min(shape[first] - row, shape[second] - column), 0)
+    step = _diagonal(kind_of(x), first, second, length)
+    if length == 0:
+        return np.empty(step.shape, x.dtype)
+    return apply(step, [x, _moving.offset(row), _moving.offset(column)])
 
 
 def _require_order(name: str, x: Any) -> None:

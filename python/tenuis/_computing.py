@@ -23,6 +23,7 @@ Axes = int | Sequence[int] | None
 _TELLING_NUMBERS = (0, 1, -1, 2, math.inf, -math.inf)
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _USUAL_RULE = TypeRule()
+_pointwise_step = _steps.cached(_steps.pointwise)
 
 
 def kind_of(operand: Any, is_constant: bool = False) -> Kind:
@@ -123,6 +124,11 @@ def function_call(name: str, dtype: np.dtype[Any], *operands: Any) -> Any:
     return apply(_steps.function_call(name, dtype, _kinds(operands)), operands)
 
 
+def pointwise(right: str, dtype: np.dtype[Any], *operands: Any) -> Any:
+    """In the right side, `{n}` stands for the element of operand n."""
+    return apply(_pointwise_step(right, dtype, tuple(map(kind_of, operands))), operands)
+
+
 def where(condition: Any, x: Any, y: Any) -> Any:
     dtypes = (kind_of(operand).dtype for operand in (x, y))
     dtype = np.result_type(*(known() if isinstance(known, type) else known for known in dtypes))
@@ -139,22 +145,16 @@ def reduction_type(ufunc: np.ufunc, x: Any, out: np.dtype[Any]) -> np.dtype[Any]
     return ufunc.resolve_dtypes(dtypes, reduction=True, casting="unsafe")[0]
 
 
-def _axes_of(x: Any, axis: Axes) -> tuple[int, ...]:
+def axes_of(x: Any, axis: Axes) -> tuple[int, ...]:
     rank = len(x.shape)
     if type(axis) is int:
         return (normalize_axis_index(axis, rank),)
     return tuple(range(rank) if axis is None else sorted(normalize_axis_tuple(axis, rank)))
 
 
-def count_nonzero(x: Any, axis: Axes, keepdims: bool) -> Any:
-    axes = _axes_of(x, axis)
-    result = apply(_steps.count_nonzero(kind_of(x), axes), [x])
-    return expand_dims(result, axes) if keepdims else result
-
-
 def reduce(ufunc: np.ufunc, x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     x = strong(x)
-    axes = _axes_of(x, axis)
+    axes = axes_of(x, axis)
     wanted = None if dtype is None else np.dtype(dtype)
     result = apply(_steps.reduction(ufunc, kind_of(x), axes, wanted), [x])
     return expand_dims(result, axes) if keepdims else result
@@ -164,7 +164,7 @@ def mean(x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     x = strong(x)
     wanted = np.dtype(dtype or (x.dtype if x.dtype.kind in "fc" else np.float64))
     total = reduce(np.add, x, axis, np.float32 if wanted == np.float16 else wanted, keepdims)
-    count = float(math.prod(x.shape[own] for own in _axes_of(x, axis)))
+    count = float(math.prod(x.shape[own] for own in axes_of(x, axis)))
     # An absent zero would stay zero when divided by zero.
     result = ufunc_call(np.divide, total, count) if count else ufunc_call(np.add, total, math.nan)
     return result if result.dtype == wanted else function_call(wanted.name, wanted, result)

@@ -33,6 +33,12 @@ class Handle:
     def arrays(self) -> list[_Array]:
         """Views of the index arrays and then the values; of a dense tensor, one view of it all."""
 
+    def give_away(self) -> list[_Array]:
+        """The same, all writable, of a result that shares nothing and is never used again."""
+
+    def locate(self, coords: list[_Array], /) -> _Array:
+        """For points given by an int64 array for each axis, their places in the values, or -1."""
+
     def entries(self) -> tuple[_Array, _Array]:
         """Copies of the coordinates, a row for each dimension, and of the values."""
 
@@ -75,6 +81,11 @@ def dense(array: _Array, /) -> Handle: ...
 def from_arrays(
     indices: list[_Array], values: _Array, shape: Sequence[int], format: str, /
 ) -> Handle: ...
+def borrow_arrays(
+    indices: list[_Array], values: _Array, shape: Sequence[int], format: str, /
+) -> Handle | None:
+    """A borrowed view, or None if the arrays break a rule of the format. It never copies."""
+
 def from_coords(
     coords: list[_Array], values: _Array, shape: Sequence[int], format: str, fill: _Array, /
 ) -> Handle: ...

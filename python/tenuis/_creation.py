@@ -29,6 +29,15 @@ def _handle_of(array: Any) -> Handle:
         return array._data
     if _foreign.is_scipy(array):
         return _foreign.from_scipy("array", array)
+    if (
+        type(array) is tuple
+        and len(array) == 2
+        and type(array[1]) is tuple
+        and np.ndim(array[1]) > 1 == np.ndim(array[0])
+    ):
+        raise TypeError(
+            "for values and their coordinates, use tenuis.from_coords(coords, values, shape)"
+        )
     return _core.dense(_foreign.dense_array("array", array))
 
 
@@ -172,7 +181,8 @@ def random(
     sizes, wanted, rng = as_shape(shape), np.dtype(dtype), np.random.default_rng(seed)
     if not 0 <= density <= 1 or any(size < 0 for size in sizes):
         raise ValueError(
-            f"the density {density} must be from 0 to 1, and no size in {sizes} below 0"
+            f"the density {density} must be from 0 to 1, and no size in {sizes} below 0; the shape "
+            "is one argument, as in random((100, 100), 0.01)"
         )
     if wanted.kind not in "fc":
         raise TypeError(f"random values lie in [0, 1), which {wanted} cannot hold; use astype")

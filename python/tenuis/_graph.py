@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 from tenuis import _steps
 from tenuis._core import Handle
@@ -154,3 +154,23 @@ def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dt
             shape, dtype, operands, bool(shape) and has_sparse_source(*operands), function
         )
     return function(*operands)
+
+
+class _UnknownShape:
+    def _refuse(self, *args: Any) -> NoReturn:
+        raise TypeError(
+            "under jit, the size of what a mask selects, or nonzero or unique finds, is not known, "
+            "so it can only be returned; to go on with it, use tenuis.keep or tenuis.where"
+        )
+
+    __getitem__ = __hash__ = __iter__ = __len__ = _refuse
+
+
+def call_unsized(function: Callable[..., Any], operands: Sequence[Any], dtype: Any) -> Any:
+    """The same for a result whose shape depends on the values."""
+    shape: Any = _UnknownShape()
+    return (
+        Called(shape, dtype, operands, False, function)
+        if is_traced(operands)
+        else function(*operands)
+    )

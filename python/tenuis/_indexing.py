@@ -1,19 +1,20 @@
-"""Indexing by integers, slices, `None`, `...` and arrays, by NumPy's rules."""
+"""Indexing by integers, slices, `None`, `...`, arrays and masks, by NumPy's rules."""
 
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tenuis import _graph, _steps
+from tenuis import _graph, _listing, _steps
+from tenuis._core import Handle
 from tenuis._foreign import Shape
 from tenuis._graph import Node
-from tenuis._restructuring import rearrange, reshape
+from tenuis._restructuring import is_sparse, rearrange, reshape, to_numpy
 from tenuis._selecting import Key, Listed, Selection, in_range, select
 
 _INTEGERS = (int, np.integer)
-_LISTS = (np.ndarray, list, tuple, range)
+_LISTS = (np.ndarray, list, tuple, range, Handle)
 _ADVANCED = (int, np.ndarray, Node)
 
 
@@ -24,17 +25,16 @@ def _plain(key: Any) -> Any:
         return operator.index(key)
     if isinstance(key, Node):
         if np.dtype(key.dtype).kind not in "iu":
-            raise IndexError(
-                f"a traced index must hold integers, not {np.dtype(key.dtype)}; the size of what a "
-                "mask selects is not known under jit, so use tenuis.keep or tenuis.where"
-            )
+            raise IndexError(f"an index must hold integers or booleans, not {np.dtype(key.dtype)}")
         return key
-    array = np.asarray(key) if isinstance(key, _LISTS) else None
+    if is_sparse(key) and key.dtype == bool:
+        return key
+    array = to_numpy(key) if isinstance(key, _LISTS) else None
     if array is not None and array.ndim == 0 and array.dtype.kind in "iu":
         return int(array)
     if array is None or array.ndim == 0 or (array.size > 0 and array.dtype.kind not in "biu"):
         raise IndexError(
-            "an index must be an integer, a slice, None, ..., or a list or NumPy array of integers "
+            "an index must be an integer, a slice, None, ..., or a list or array of integers "
             f"or booleans, but this is a {type(key).__name__}"
         )
     return array
@@ -45,12 +45,41 @@ def _range_of(key: slice, size: int) -> range:
     return taken if len(taken) > 1 else range(taken[0], taken[0] + 1) if taken else range(0)
 
 
-def _unmasked(key: Any, axis: int, size: int) -> Any:
-    if key.dtype != bool:
-        return key
-    if key.shape != (size,):
-        raise IndexError(f"a mask of shape {key.shape} does not suit axis {axis} of size {size}")
-    return np.flatnonzero(key)
+def _is_mask(key: Any) -> bool:
+    return isinstance(key, np.ndarray | Handle | Node) and key.dtype == bool
+
+
+def is_mask_of_most(keys: Sequence[Any], shape: Shape) -> bool:
+    """Whether the key is a sparse mask of that shape, which holds where it is absent."""
+    mask = keys[0] if len(keys) == 1 else None
+    return is_sparse(mask) and mask.dtype == bool and mask.shape == shape and bool(mask.fill)  # type: ignore[union-attr]
+
+
+def _spelled_out(keys: Sequence[Any], sizes: Shape) -> list[Any]:
+    """Apart from `None` and an empty `...`, a key for each axis, and no masks."""
+    used = sum(
+        len(key.shape) if _is_mask(key) else key is not None and key is not ... for key in keys
+    )
+    ellipses = sum(key is ... for key in keys)
+    if used > len(sizes) or ellipses > 1:
+        raise IndexError(f"too many indices for a tensor of rank {len(sizes)}")
+    spelled: list[Any] = []
+    axis = 0
+    for key in keys if ellipses else [*keys, ...]:
+        own = [key]
+        if key is ...:
+            own = [slice(None)] * (len(sizes) - used)
+            spelled += [...] * (not own)  # It still keeps arrays apart.
+        elif _is_mask(key):
+            if key.shape != (covered := sizes[axis : axis + len(key.shape)]):
+                raise IndexError(
+                    f"a mask of shape {key.shape} does not suit axis {axis}, where the sizes are "
+                    f"{covered}"
+                )
+            own = list(_listing.nonzero(key))
+        spelled += own
+        axis += len(own) * (key is not None)
+    return spelled
 
 
 def _common_shape(arrays: Sequence[Any]) -> Shape:
@@ -82,19 +111,25 @@ def _listed(arrays: Sequence[Any], shape: Shape) -> list[tuple[Listed, Any]]:
     return results
 
 
-def index(x: Any, given: Sequence[Any]) -> Any:
-    sizes = x.shape
-    if len(given) == len(sizes) > 0 and {int}.issuperset(map(type, given)):  # As in a loop.
-        return select(x, Selection(tuple(map(in_range, given, range(len(sizes)), sizes)), ()), ())
-    keys = list(map(_plain, given))
+class Part(NamedTuple):
+    """What a key means."""
+
+    selection: Selection
+    arrays: list[Any]
+    """One for each listed key of the selection."""
+    axes: tuple[int | None, ...]
+    """For each dimension of the result, the selection's; None for a new one of size 1."""
+
+    @property
+    def shape(self) -> Shape:
+        sizes = self.selection.shape
+        return tuple(1 if axis is None else sizes[axis] for axis in self.axes)
+
+
+def part_of(sizes: Shape, given: Sequence[Any]) -> Part:
+    keys = _spelled_out(list(map(_plain, given)), sizes)
     advanced = [at for at, key in enumerate(keys) if isinstance(key, _ADVANCED)]
     are_apart = bool(advanced) and advanced[-1] - advanced[0] >= len(advanced)
-    ellipses = [place for place, key in enumerate(keys) if key is ...]
-    used = sum(key is not None and key is not ... for key in keys)
-    if used > len(sizes) or len(ellipses) > 1:
-        raise IndexError(f"too many indices for a tensor of rank {len(sizes)}")
-    gap = ellipses[0] if ellipses else len(keys)
-    keys[gap : gap + 1] = [slice(None)] * (len(sizes) - used)
 
     selected: list[Key] = []
     arrays: dict[int, Any] = {}
@@ -109,34 +144,58 @@ def index(x: Any, given: Sequence[Any]) -> Any:
             selected.append(_range_of(key, sizes[axis]))
         elif isinstance(key, int):
             selected.append(in_range(key, axis, sizes[axis]))
-        else:
+        elif key is not ...:
             place = len(is_new) if place is None and key.shape else place
-            arrays[axis] = _unmasked(key, axis, sizes[axis])
+            arrays[axis] = key
             selected.append(Listed(()))
+    if not (arrays or any(is_new)):
+        return Part(Selection(tuple(selected), ()), [], tuple(range(len(is_new))))
 
-    is_whole = selected == list(map(range, sizes))
-    if not (is_whole or arrays or any(is_new)):
-        return select(x, Selection(tuple(selected), ()), ())
-    listed_shape = array_shape = _common_shape(list(arrays.values()))
-    lists = [axis for axis, array in arrays.items() if array.shape]
-    if len(lists) == 1 and len(array_shape) > 1 and _graph.may_be_sparse(x):
-        # Taken as one list, it leaves the tensor its format.
-        arrays[lists[0]] = reshape(arrays[lists[0]], -1)
-        listed_shape = arrays[lists[0]].shape
+    listed_shape = _common_shape(list(arrays.values()))
     listed = _listed(list(arrays.values()), listed_shape)
     for axis, (key, array) in zip(arrays, listed, strict=True):
         selected[axis], arrays[axis] = key, array
     selection = Selection(tuple(selected), listed_shape)
-    if not is_whole:
-        x = select(x, selection, list(arrays.values()))
-
     first, count = selection.listed_place, len(listed_shape)
-    others = iter([*range(first), *range(first + count, len(x.shape))])
+    others = iter([*range(first), *range(first + count, len(selection.shape))])
     axes = [None if own else next(others) for own in is_new]
     # NumPy counts integers as arrays here, and puts the dimensions of arrays that lie apart first.
     place = 0 if are_apart or place is None else place
     axes[place:place] = range(first, first + count)
-    x = rearrange(x, tuple(axes))
-    if listed_shape == array_shape:
-        return x
-    return reshape(x, (*x.shape[:place], *array_shape, *x.shape[place + 1 :]))
+    return Part(selection, list(arrays.values()), tuple(axes))
+
+
+def _by_one_list(x: Any, part: Part) -> Any:
+    """An array of several dimensions is taken as one list, which leaves the tensor its format."""
+    selection, arrays, axes = part
+    is_listing = [bool(key.dimensions) for key in selection.keys if isinstance(key, Listed)]
+    flat = [reshape(y, -1) if lists else y for y, lists in zip(arrays, is_listing, strict=True)]
+    keys = (Listed((0,)) if key == selection.lists[0] else key for key in selection.keys)
+    x = select(x, Selection(tuple(keys), flat[is_listing.index(True)].shape), flat)
+    first, spare = selection.listed_place, len(selection.listed_shape) - 1
+    order = [
+        own if own is None or own <= first else own - spare
+        for own in axes
+        if own is None or not first < own <= first + spare
+    ]
+    return reshape(rearrange(x, tuple(order)), part.shape)
+
+
+def index(x: Any, given: Sequence[Any]) -> Any:
+    sizes = x.shape
+    if len(given) == len(sizes) > 0 and {int}.issuperset(map(type, given)):  # As in a loop.
+        return select(x, Selection(tuple(map(in_range, given, range(len(sizes)), sizes)), ()), ())
+    if _graph.is_traced([x, *given]) and any(
+        _is_mask(key) and not isinstance(key, np.ndarray) for key in given
+    ):
+        return _graph.call_unsized(lambda x, *keys: index(x, keys), [x, *given], x.dtype)
+    if is_mask_of_most(given, sizes) and is_sparse(x):
+        places, holds = _listing.flat_entries(given[0])
+        return _listing.all_but(x, places[~holds])
+
+    selection, arrays, axes = part = part_of(sizes, given)
+    if len(selection.listed_shape) > 1 and len(selection.lists) == 1 and _graph.may_be_sparse(x):
+        return _by_one_list(x, part)
+    if selection.keys != tuple(map(range, sizes)):
+        x = select(x, selection, arrays)
+    return rearrange(x, axes)

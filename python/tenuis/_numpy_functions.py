@@ -8,7 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from tenuis import _choosing, _computing, _creation, _functions, _graph, _restructuring
+from tenuis import (
+    _arranging,
+    _choosing,
+    _computing,
+    _creation,
+    _functions,
+    _graph,
+    _listing,
+    _restructuring,
+    _statistics,
+)
 from tenuis._array import ArrayMethods, into, unwrap, wrap
 from tenuis._tensor import Tensor
 
@@ -132,6 +142,55 @@ def _isclose(
     return close | (np.isnan(a) & np.isnan(b)) if equal_nan else close
 
 
+def _nan_total(total: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda a, axis=None, dtype=None, out=None, keepdims=False: into(
+        out, total(a._data, axis, dtype, keepdims), "unsafe"
+    )
+
+
+def _nan_extreme(ufunc: np.ufunc) -> Callable[..., Any]:
+    return lambda a, axis=None, out=None, keepdims=False: into(
+        out, _statistics.nan_extreme(ufunc, a._data, axis, keepdims), "unsafe"
+    )
+
+
+def _nan_to_num(
+    x: Any, copy: bool = True, nan: float = 0.0, posinf: Any = None, neginf: Any = None
+) -> Any:
+    dtype = x.dtype
+    if not copy:
+        if not isinstance(x, Tensor):
+            raise TypeError("nan_to_num takes no copy=False under jit")
+        np.nan_to_num(x._data.arrays()[-1], False, nan, posinf, neginf)
+        x._data = x._data.with_fill(np.asarray(np.nan_to_num(x.fill, True, nan, posinf, neginf)))
+        return x
+    if dtype.kind not in "fc":
+        return x.copy()
+    most = float(np.finfo(dtype).max)
+    numbers = nan, most if posinf is None else posinf, -most if neginf is None else neginf
+    mended = "where(isnan(#), {1}, where(# == inf, {2}, where(# == -inf, {3}, #)))"
+    right = mended.replace("#", "{0}")
+    if dtype.kind == "c":
+        right = f"{mended.replace('#', 'real({0})')} + 1j * {mended.replace('#', 'imag({0})')}"
+    return wrap(_computing.pointwise(right, dtype, x._data, *map(float, numbers)))
+
+
+def _unique(
+    ar: Any,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any:
+    if axis is not None and (normalize_axis_index(axis, ar.ndim) or ar.ndim > 1):
+        raise ValueError("np.unique finds a tensor's distinct elements, and takes no axis")
+    found = _listing.unique(ar._data, return_index, return_inverse, return_counts, equal_nan)
+    return tuple(map(wrap, found)) if len(found) > 1 else wrap(found[0])
+
+
 def _vstack(tup: Any) -> Any:
     return _functions.concatenate([x if np.ndim(x) > 1 else np.reshape(x, (1, -1)) for x in tup])
 
@@ -139,7 +198,25 @@ def _vstack(tup: Any) -> Any:
 ArrayMethods._numpy_functions |= {
     **{
         getattr(np, name): _method(name)
-        for name in ("all", "any", "astype", "max", "mean", "min", "prod", "squeeze", "sum")
+        for name in (
+            *("all", "any", "astype", "count_nonzero", "diagonal", "max", "mean", "min"),
+            *("nonzero", "prod", "squeeze", "std", "sum", "trace", "var"),
+        )
+    },
+    **{
+        getattr(np, name): getattr(_arranging, name)
+        for name in (
+            "block",
+            "broadcast_to",
+            "cumsum",
+            "diag",
+            "flip",
+            "kron",
+            "pad",
+            "repeat",
+            "roll",
+            "tile",
+        )
     },
     np.allclose: lambda *args, **kwargs: bool(_isclose(*args, **kwargs).all()),
     np.amax: _method("max"),
@@ -147,14 +224,12 @@ ArrayMethods._numpy_functions |= {
     np.array_equal: lambda a1, a2: np.shape(a1) == np.shape(a2) and bool(np.equal(a1, a2).all()),
     np.argmax: _method("argmax"),
     np.argmin: _method("argmin"),
+    np.argwhere: lambda a: wrap(_listing.argwhere(a._data)),
     np.around: _round,
     np.can_cast: lambda from_, to, casting="safe": np.can_cast(from_.dtype, to, casting),
     np.clip: _clip,
     np.concatenate: _functions.concatenate,
     np.copy: _method("copy"),
-    np.count_nonzero: lambda a, axis=None, keepdims=False: wrap(
-        _computing.count_nonzero(a._data, axis, keepdims)
-    ),
     np.dot: _dot,
     np.einsum: _einsum,
     np.empty_like: _filled_like(0),
@@ -164,7 +239,16 @@ ArrayMethods._numpy_functions |= {
     np.imag: lambda val: val.imag,
     np.isclose: _isclose,
     np.ix_: _ix,
+    np.linalg.norm: lambda x, ord=None, axis=None, keepdims=False: wrap(
+        _statistics.norm(x._data, ord, axis, keepdims)
+    ),
+    np.matrix_transpose: lambda x: x.mT,
     np.moveaxis: _moveaxis,
+    np.nan_to_num: _nan_to_num,
+    np.nanmax: _nan_extreme(np.maximum),
+    np.nanmean: _nan_total(_statistics.nanmean),
+    np.nanmin: _nan_extreme(np.minimum),
+    np.nansum: _nan_total(_statistics.nansum),
     np.ndim: lambda a: a.ndim,
     np.ones_like: _filled_like(1),
     np.outer: lambda a, b: _functions.tensordot(np.ravel(a), np.ravel(b), 0),
@@ -184,6 +268,7 @@ ArrayMethods._numpy_functions |= {
     np.transpose: _functions.transpose,
     np.tril: lambda m, k=0: wrap(_choosing.triangle(m._data, k, is_lower=True)),
     np.triu: lambda m, k=0: wrap(_choosing.triangle(m._data, k, is_lower=False)),
+    np.unique: _unique,
     np.vstack: _vstack,
     np.where: _functions.where,
     np.zeros_like: _filled_like(0),

@@ -26,6 +26,12 @@ def to_numpy(x: Any) -> Array:
     return (x if x.is_dense else x.asformat("dense")).arrays()[0]
 
 
+def dense_copy(x: Any) -> Any:
+    if isinstance(x, _graph.Node):
+        return _graph.Called(x.shape, x.dtype, [x], False, dense_copy)
+    return to_numpy(x) if is_sparse(x) else to_numpy(x).copy()
+
+
 def as_shape(sizes: Any) -> Shape:
     shape = tuple(map(operator.index, sizes if np.iterable(sizes) else [sizes]))
     if any(abs(size) >= 2**63 for size in shape):

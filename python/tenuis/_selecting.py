@@ -83,6 +83,12 @@ def _listed_axes(selection: Selection) -> list[int]:
     return [axis for axis, key in enumerate(selection.keys) if isinstance(key, Listed)]
 
 
+def checked(shape: Shape, selection: Selection, indices: Sequence[Any]) -> list[Array]:
+    """The array of each listed key, with coordinates from 0 up."""
+    pairs = zip(_listed_axes(selection), indices, strict=True)
+    return [_all_in_range(axis, shape[axis], given) for axis, given in pairs]
+
+
 @_steps.cached
 def _gathering(x: Kind, selection: Selection) -> Step:
     """The operands are x, the arrays, and the other keys' first coordinates. These are not read
@@ -203,8 +209,9 @@ def _selected(selection: Selection, x: Any, *indices: Any) -> Any:
     if not indices:
         return _taken(x, selection, ())
     keys, arrays = list(selection.keys), []
-    for axis, given in zip(_listed_axes(selection), indices, strict=True):
-        array = _all_in_range(axis, x.shape[axis], given)
+    for axis, array in zip(
+        _listed_axes(selection), checked(x.shape, selection, indices), strict=True
+    ):
         if keys[axis] == Listed(()):
             keys[axis] = array.item()
         else:
@@ -215,10 +222,10 @@ def _selected(selection: Selection, x: Any, *indices: Any) -> Any:
 def _as_subscripts(axis: int, size: int, indices: Any) -> Any:
     """Coordinates from 0 up. An array that a program computes is checked where it is read."""
     if not isinstance(_graph.base_of(indices), _graph.Computed) or _graph.may_be_sparse(indices):
-        checked = functools.partial(_all_in_range, axis, size)
+        check = functools.partial(_all_in_range, axis, size)
         if not isinstance(indices, Node):
-            return checked(indices)
-        return _graph.Called(indices.shape, _INT64, [indices], False, checked)
+            return check(indices)
+        return _graph.Called(indices.shape, _INT64, [indices], False, check)
     wrapped = f"where({{0}} < 0, int64({{0}}) + {size}, int64({{0}}))"
     step = _steps.pointwise(wrapped, _INT64, [Kind(indices.shape, indices.dtype)])
     return _computing.apply(step, [indices])

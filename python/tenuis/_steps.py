@@ -6,7 +6,7 @@ import re
 import string
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -240,12 +240,6 @@ def reduction(
     kept = [axis for axis in range(len(indices)) if axis not in axes]
     shape = tuple(kind.shape[axis] for axis in kept)
     return Step(shape, result, tuple(indices[axis] for axis in kept), right, (indices,))
-
-
-@cached
-def count_nonzero(kind: Kind, axes: tuple[int, ...]) -> Step:
-    total = reduction(np.add, Kind(kind.shape, np.dtype(np.int64)), axes, None)
-    return replace(total, right=total.right.replace("{0}", "int64({0} != 0)"))
 
 
 @cached

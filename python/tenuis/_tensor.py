@@ -2,11 +2,12 @@
 
 import base64
 import html
+import sys
 from typing import Any
 
 import numpy as np
 
-from tenuis import _core, _foreign, _moving, _restructuring, _steps
+from tenuis import _core, _foreign, _inside_scipy, _moving, _restructuring, _steps
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
@@ -30,8 +31,7 @@ class Tensor(ArrayMethods):
     """An array that stores some of its entries; every other one equals its `fill`.
 
     Make one with `asarray`, `from_coords`, `read`, `random` or `eye`. Operations follow NumPy, and
-    give a `Tensor` where the result is sparse and a NumPy array or scalar where it is dense. A
-    tensor's values can change, but its pattern cannot.
+    give a `Tensor` where the result is sparse and a NumPy array or scalar where it is dense.
     """
 
     __slots__ = ("__weakref__",)
@@ -39,6 +39,16 @@ class Tensor(ArrayMethods):
 
     def __init__(self) -> None:
         raise TypeError("make a Tensor with tenuis.asarray or tenuis.from_coords")
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The element type."""
+        if (
+            sys._getframe(1).f_code.co_qualname in _inside_scipy.ASKS_FOR_DTYPE
+            and not self._data.is_dense
+        ):
+            _inside_scipy.check_use_as_operator()
+        return self._data.dtype
 
     @property
     def nnz(self) -> int:
@@ -146,6 +156,8 @@ class Tensor(ArrayMethods):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         if not self._data.is_dense:
+            if _inside_scipy.is_left_operand():
+                return np.array(None)  # SciPy then leaves the operator to our reflected one.
             raise TypeError(
                 "a sparse Tensor does not become dense unasked; use to_numpy(), or to_scipy() to "
                 "hand it to SciPy"
@@ -189,6 +201,10 @@ class Tensor(ArrayMethods):
             f"Tensor(shape={self.shape}, dtype={self.dtype}, format={self.format!r}, "
             f"nnz={self.nnz}, fill={self.fill})"
         )
+
+    def __str__(self) -> str:
+        # SciPy's constructors drop our error for their own, which quotes the tensor.
+        return f"{self!r}; {_inside_scipy.REMEDY}" if _inside_scipy.is_caller() else repr(self)
 
     def _repr_html_(self) -> str:
         picture = base64.b64encode(self._data.png(258)).decode()

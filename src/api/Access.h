@@ -32,6 +32,9 @@ ElementType elementTypeOf(DType dtype);
 DType dtypeOf(ElementType type);
 /// Throws unless the rank is 0.
 Scalar onlyValue(const Storage &tensor);
+/// What `Tensor::from_arrays` makes of its arguments, before it checks their order and range.
+Storage unverifiedView(const std::vector<Array> &indices, const Array &values, Shape shape,
+                       const Format &format);
 /// Without a format, a dense tensor stays dense and a sparse one gets the default.
 Storage inFormat(Storage tensor, const Format &format);
 

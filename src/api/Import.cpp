@@ -14,16 +14,24 @@ using detail::Access;
 
 namespace {
 
-/// Indices are read as unsigned, so a negative one could pass for a large valid one.
-Buffer indexBuffer(const Array &array) {
+Buffer integerBuffer(const Array &array) {
   ElementType type = Access::type(array);
-  Buffer buffer = Access::buffer(array);
   if (classOf(type) != ElementClass::Signed && classOf(type) != ElementClass::Unsigned)
     fail(Error::Kind::Type, "positions and coordinates must be integers, not ", nameOf(type));
-  if (classOf(type) == ElementClass::Signed)
-    if (uint64_t largest = largestIndex(buffer); largest > indexLimit(buffer.elementBytes()) / 2)
+  return Access::buffer(array);
+}
+
+/// Indices are read as unsigned, so a negative one could pass for a large valid one. Those that
+/// would be below `reach` are refused.
+void refuseNegatives(const std::vector<Array> &arrays, uint64_t reach = UINT64_MAX) {
+  for (const Array &array : arrays) {
+    ElementType type = Access::type(array);
+    uint64_t most = indexLimit(byteSize(type)) / 2;
+    if (classOf(type) != ElementClass::Signed || reach <= most)
+      continue;
+    if (uint64_t largest = largestIndex(Access::buffer(array)); largest > most)
       refuse("a position or coordinate is negative: ", Scalar(type, &largest).str());
-  return buffer;
+  }
 }
 
 void takeWidths(Encoding &encoding, const StorageLayout &layout, std::span<const Buffer> indices) {
@@ -93,20 +101,34 @@ Tensor Tensor::zeros(Shape shape, DType dtype) {
       Storage::empty(std::move(encoding), std::move(shape), Scalar(detail::elementTypeOf(dtype))));
 }
 
-Tensor Tensor::from_arrays(const std::vector<Array> &indices, const Array &values, Shape shape,
-                           const Format &format) {
+Storage detail::unverifiedView(const std::vector<Array> &indices, const Array &values, Shape shape,
+                               const Format &format) {
   Encoding encoding = parseEncoding(format.str(), shape.size());
   StorageLayout layout(encoding);
   if (indices.size() != layout.values())
     refuse("the format ", encoding.str(), " has ", layout.values(), " index arrays, not ",
            indices.size());
   std::vector<Buffer> fields;
-  std::ranges::transform(indices, std::back_inserter(fields), indexBuffer);
+  std::ranges::transform(indices, std::back_inserter(fields), integerBuffer);
   takeWidths(encoding, layout, fields);
   fields.push_back(Access::buffer(values));
-  Storage tensor(std::move(encoding), Access::type(values), std::move(shape), std::move(fields));
+  int64_t reach = fields.back().size();
+  for (int64_t size : shape)
+    reach = std::max(reach, size);
+  refuseNegatives(indices, reach);
+  return {std::move(encoding), Access::type(values), std::move(shape), std::move(fields)};
+}
+
+Tensor Tensor::from_arrays(const std::vector<Array> &indices, const Array &values, Shape shape,
+                           const Format &format) {
+  Storage tensor = detail::unverifiedView(indices, values, std::move(shape), format);
   const std::byte *given = tensor.values().data();
-  tensor = verified(std::move(tensor));
+  try {
+    tensor = verified(std::move(tensor));
+  } catch (const Error &) {
+    refuseNegatives(indices); // That is the clearer message.
+    throw;
+  }
   bool isCopy = tensor.values().data() != given;
   return Access::wrap(std::move(tensor), isCopy || Access::isWritable(values));
 }
@@ -114,7 +136,8 @@ Tensor Tensor::from_arrays(const std::vector<Array> &indices, const Array &value
 Tensor Tensor::from_coords(const std::vector<Array> &coords, const Array &values, Shape shape,
                            const Format &format, const Tensor &fill) {
   std::vector<Buffer> columns;
-  std::ranges::transform(coords, std::back_inserter(columns), indexBuffer);
+  std::ranges::transform(coords, std::back_inserter(columns), integerBuffer);
+  refuseNegatives(coords);
   Storage list = Storage::entryList(Access::type(values), std::move(shape), std::move(columns),
                                     Access::buffer(values).copy());
   list.verify("coordinate");

@@ -152,6 +152,8 @@ std::string operandsText(const Plan &plan) {
         names.push_back(input.name);
     if (names.size() > 1)
       text += concat("  one cursor: ", join(names, ", "), "\n");
+    if (operand.use.hasUnsortedRows)
+      text += concat("  not sorted first: ", textOf(model, use), "\n");
     if (operand.isConverted)
       text += concat("  convert: ", textOf(model, use), " from ", use.encoding.str(), " to ",
                      operand.use.encoding.str(), "\n");

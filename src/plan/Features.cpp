@@ -91,6 +91,7 @@ void noteSharing(const Plan &plan) {
 void noteFeatures(const Plan &plan) {
   for (const OperandPlan &operand : plan.operands) {
     notePath(Path::ConvertedOperand, operand.isConverted);
+    notePath(Path::UnsortedRows, operand.use.hasUnsortedRows);
     notePath(Path::GuardedAccess, operand.use.isGuarded);
     notePath(Path::Gather,
              llvm::any_of(operand.use.subscripts, std::mem_fn(&Subscript::gatheredBy)));

@@ -11,8 +11,8 @@ namespace {
 bool suitsVectors(const Plan &plan, const LoopPlan &loop, Driver driver, int64_t limit) {
   const TensorUse &use = plan.operands[driver.operand].use;
   const LevelType &type = use.encoding[driver.level];
-  return type.hasPositions() && type.unique && use.encoding.hasCoordinateArray(driver.level) &&
-         use.encoding.coordinateBytes() >= 4 &&
+  return type.hasPositions() && type.unique && !use.hasUnsortedRows &&
+         use.encoding.hasCoordinateArray(driver.level) && use.encoding.coordinateBytes() >= 4 &&
          use.levelSubscripts[driver.level].is(loop.variable) && use.sizesAreBounds &&
          use.levelSize(driver.level) <= static_cast<double>(limit);
 }

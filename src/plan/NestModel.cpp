@@ -254,6 +254,9 @@ private:
     use.entries = use.encoding.isAllDense() ? elements : std::min(use.entries, elements);
     use.isWalkable = use.encoding.isCanonical() && use.encoding.batchRank() == 0 &&
                      !(attribute && attribute.isSlice());
+    use.hasUnsortedRows = !use.encoding.isCanonical() && use.encoding.hasRowStarts() &&
+                          use.encoding.map.isPermutation() && use.encoding.batchRank() == 0 &&
+                          !attribute.isSlice();
     if (!attribute)
       use.adjacentDimension =
           adjacentDimension(isInput ? kernel.getInputs()[tensor] : kernel.getDestination(), rank);

@@ -98,7 +98,7 @@ private:
       bool mayConvert = use.isWalkable && model->mayConvert && !isDestination;
       if (mayConvert && disagrees(use, order))
         optional.push_back(index);
-      else if (mayConvert && lacksFirstIndex(use, order))
+      else if ((mayConvert && lacksFirstIndex(use, order)) || mayStayUnsorted(*model, index))
         searched.push_back(index);
       choice.converts.push_back(!use.isWalkable || llvm::is_contained(optional, index));
     }

@@ -87,6 +87,8 @@ std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model
     bool converts = isChosen && !(use.isWalkable && use.encoding == encodingFor(use, choice.order));
     OperandPlan &operand = plan.operands.emplace_back(
         converts ? use.converted(encodingFor(use, choice.order)) : use, converts);
+    if (operand.use.hasUnsortedRows)
+      operand.use = use.asIfSorted();
     if (use.isEncoded)
       operand.levels = stepsThrough(operand.use, choice.order);
     operand.depth = plan.depthOf(use.variables());
@@ -101,6 +103,9 @@ std::optional<Plan> scheduleScalar(const std::shared_ptr<const NestModel> &model
                             .filters = mustFilter(plan, kernel)});
   for (ResultPlan &result : plan.results)
     if (!chooseAssembly(plan, result))
+      return std::nullopt;
+  for (auto [number, operand] : llvm::enumerate(plan.operands))
+    if (operand.use.hasUnsortedRows && !needsNoOrder(plan, number))
       return std::nullopt;
   return plan;
 }

@@ -39,6 +39,10 @@ void chooseSums(Plan &plan, const PlanOptions &options);
 
 /// Why the nest's kernels cannot share these loops, or nothing.
 llvm::StringRef obstacleToSharing(const Plan &plan);
+/// Whether the operand has unsorted rows, and some plan might walk them as they are.
+bool mayStayUnsorted(const NestModel &model, unsigned operand);
+/// Whether this plan's loops may, since they add up what they find in any order.
+bool needsNoOrder(const Plan &plan, unsigned operand);
 /// Whether the three innermost loops have the form that `loops::Tiling` needs.
 bool allowsTiles(const Plan &plan);
 /// Whether chunks that end inside the rows of the operand would give the right results.

@@ -32,9 +32,17 @@ TensorUse TensorUse::converted(Encoding target) const {
   TensorUse result = *this;
   result.encoding = std::move(target);
   result.isWalkable = true;
+  result.hasUnsortedRows = false;
   result.levelSubscripts.clear();
   for (Level level : result.encoding.levels())
     result.levelSubscripts.push_back(subscripts[result.encoding.map[level].dimension]);
+  return result;
+}
+
+TensorUse TensorUse::asIfSorted() const {
+  TensorUse result = *this;
+  LevelType &row = result.encoding.levelTypes.back();
+  result.isWalkable = row.ordered = row.unique = true;
   return result;
 }
 

@@ -61,6 +61,8 @@ struct TensorUse {
   double entries;
   /// Loops can walk its levels as they are stored.
   bool isWalkable;
+  /// It is a matrix that would be walkable, if its rows were sorted and free of duplicates.
+  bool hasUnsortedRows = false;
   /// A subscript may be out of range.
   bool isGuarded = false;
   /// The dimension whose neighbours are adjacent in memory, if it is not encoded and has one.
@@ -68,6 +70,8 @@ struct TensorUse {
 
   /// The use after a conversion to another unblocked encoding.
   [[nodiscard]] TensorUse converted(Encoding target) const;
+  /// The use of unsorted rows by loops that do not depend on their order.
+  [[nodiscard]] TensorUse asIfSorted() const;
   /// The variables in its subscripts.
   [[nodiscard]] uint64_t variables() const;
   [[nodiscard]] bool uses(unsigned variable) const { return variables() >> variable & 1; }

@@ -71,7 +71,8 @@ int64_t costOfLoneChunk(const ResultPlan &result) {
 bool canSplitRows(const Plan &plan, unsigned operand) {
   if (plan.loops.size() < 2 || plan.loops[1].drivers().size() != 1 ||
       !plan.loops[1].isDrivenBy(operand) || !plan.model->visited.needs(operand) ||
-      !hasCompressedRows(plan.operands[operand].use.encoding))
+      !hasCompressedRows(plan.operands[operand].use.encoding) ||
+      plan.operands[operand].use.hasUnsortedRows)
     return false;
   return llvm::all_of(plan.results, [&](const ResultPlan &result) {
     if (result.depth < 2 || !(result.as<assembly::InPlace>() || result.as<assembly::PassedOn>()))

@@ -19,6 +19,9 @@ void verifyOperands(const Plan &plan) {
   for (auto [index, operand] : llvm::enumerate(plan.operands)) {
     const TensorUse &use = operand.use;
     require(use.isWalkable, "an operand that loops cannot walk is converted");
+    require(!use.hasUnsortedRows ||
+                (mayStayUnsorted(*plan.model, index) && needsNoOrder(plan, index)),
+            "unsorted rows are only walked, and their terms add up");
     require(operand.levels.size() == (use.isEncoded ? use.encoding.levelRank() : 0),
             "each level has a step");
     require(operand.depth == plan.depthOf(use.variables()),

@@ -2,6 +2,7 @@
 
 #include "runtime/Chunks.h"
 
+#include <atomic>
 #include <vector>
 
 namespace tenuis {
@@ -43,6 +44,23 @@ uint64_t largestIndex(const Buffer &column) {
     });
   });
   return std::ranges::max(largest);
+}
+
+bool areBelow(const Buffer &column, uint64_t limit) {
+  uint64_t signBit = indexLimit(column.elementBytes()) / 2 + 1;
+  if (limit == 0 || limit > signBit)
+    return column.size() == 0 || largestIndex(column) < limit;
+  std::atomic<uint64_t> bits = 0;
+  Chunks(column.size()).runInSteps([&](int64_t first, int64_t end) {
+    // Unlike a maximum, this has vector instructions on every CPU.
+    withIndexType(column.elementBytes(), [&]<typename Index>(Index seen) {
+      auto last = static_cast<Index>(limit - 1);
+      for (Index index : column.as<Index>().subspan(first, end - first))
+        seen |= index | static_cast<Index>(last - index);
+      bits |= seen;
+    });
+  });
+  return bits < signBit;
 }
 
 Buffer owned(Buffer column) {

@@ -52,6 +52,8 @@ void scatter(const std::byte *source, int64_t count, const uint64_t *places, con
 
 /// Zero for an empty column.
 uint64_t largestIndex(const Buffer &column);
+/// Whether every index is below the limit. It runs at the speed of memory.
+bool areBelow(const Buffer &column, uint64_t limit);
 
 /// A view of part of a column.
 inline Buffer slice(const Buffer &column, int64_t first, int64_t count) {

@@ -47,6 +47,10 @@ void forEachEntryAt(const Storage &tensor, std::span<const int64_t> point,
                     std::optional<unsigned> free,
                     const std::function<void(int64_t, const std::byte *)> &visit);
 
+/// For each point, given by a column of 64-bit coordinates for each dimension, the place among the
+/// sparse tensor's values of one that is stored there, or -1. The points must lie inside the shape.
+Buffer locateEntries(const Storage &tensor, std::span<const Buffer> columns);
+
 /// How many of the first batch's share of the values are in use. There must be a batch.
 int64_t valuesInFirstBatch(const Storage &tensor);
 

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace tenuis {
 namespace {
@@ -199,6 +200,35 @@ void forEachEntryAt(const Storage &tensor, std::span<const int64_t> point,
               visit(free ? encoding.map.dimensionCoordinate(Dimension(*free), wanted) : 0,
                     values.data(position));
             });
+}
+
+Buffer locateEntries(const Storage &tensor, std::span<const Buffer> columns) {
+  const Encoding &encoding = tensor.encoding();
+  unsigned batchRank = encoding.batchRank();
+  Buffer places(sizeof(int64_t), columns.front().size());
+  Chunks(places.size(), 8 * places.size()).runInSteps([&](int64_t first, int64_t end) {
+    Shape wanted(encoding.levelRank());
+    std::vector<LevelView> levels;
+    int64_t viewed = -1, start = 0, found = 0;
+    const std::function<void(int64_t)> note = [&](int64_t position) { found = start + position; };
+    for (int64_t point = first; point < end; ++point) {
+      for (Level level : encoding.levels())
+        wanted[level] = encoding.map.levelCoordinate(
+            level, columns[encoding.map[level].dimension].as<int64_t>()[point]);
+      int64_t batch = 0;
+      for (unsigned level = 0; level < batchRank; ++level)
+        batch = batch * tensor.levelShape()[level] + wanted[level];
+      if (std::exchange(viewed, batch) != batch) {
+        levels = viewLevels(tensor, batch);
+        start = batch * tensor.batchShare(tensor.values(), batch).size();
+      }
+      found = -1;
+      descendTo(std::span(levels).subspan(batchRank), std::span(wanted).subspan(batchRank), 0,
+                note);
+      places.as<int64_t>()[point] = found;
+    }
+  });
+  return places;
 }
 
 int64_t valuesInFirstBatch(const Storage &tensor) {

@@ -13,9 +13,11 @@ namespace tenuis {
   X(ExactSize) X(Sharing) X(Fusion) X(Masking) X(CountingAbsentTerms) X(ContractionOrder)          \
   X(TrackedPresence) X(Distribution) X(WiderFallback) X(WrittenFallback) X(WidenedHalfSum)         \
   X(Restriction) X(MaskingEachRead) X(CountingRepeatedTerms) X(SplitBackground) X(SplitWideBody)   \
-  X(DenseTransposition) X(Flattening) X(Tiling) X(ThroughDense) X(SplitLongProduct) X(MaskingOfDense)                                      \
+  X(DenseTransposition) X(Flattening) X(Tiling) X(ThroughDense) X(SplitLongProduct)                \
+  X(MaskingOfDense)                                                                                \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
+  X(UnsortedRows)                                                                                  \
   /* Conditions, gathering, selecting and recurrences. */                                          \
   X(LimitedLoop) X(GatedLoop) X(FilteredTerms) X(MaskingByCondition) X(TabulatedCondition)         \
   X(Gather) X(GuardedAccess) X(InvertedSubscript) X(GatheredApart) X(ScatterInPlace)               \

@@ -9,16 +9,27 @@
 namespace tenuis {
 namespace {
 
+/// It never stops early, so that it runs in vectors.
+template <typename Position>
+bool areAscending(std::span<const Position> positions) {
+  Position descents = 0;
+  for (size_t at = 1; at < positions.size(); ++at)
+    descents |= positions[at] < positions[at - 1];
+  return descents == 0;
+}
+
 /// Whether each node's tuple of coordinates is in range, and after its elder sibling's.
 template <typename Position, typename Coordinate>
 bool areSiblingsInOrder(std::span<const Position> positions,
                         std::span<const Coordinate *const> columns, const int64_t *sizes) {
-  if (!std::ranges::is_sorted(positions))
+  if (!areAscending(positions))
     return false;
   std::atomic<bool> isValid = true;
   Chunks(positions.back()).run([&](int64_t, int64_t begin, int64_t end) {
     auto eldest = std::ranges::lower_bound(positions, begin, {}, [](int64_t at) { return at; });
     forEachStrip(begin, end, [&](int64_t first, int64_t count) {
+      if (!isValid)
+        return;
       uint8_t isAfter[stripLength] = {}, allAreAfter = 1;
       for (size_t level = columns.size(); level-- > 0;) {
         const Coordinate *column = columns[level] + first;
@@ -61,7 +72,7 @@ public:
     }
     check_.requireSize(tensor_.batchShare(tensor_.values(), check_.batch), elementCount(factors),
                        "values");
-    if (!isPlainlyValid() && !isListInRange())
+    if (!isPlainlyValid() && !isListInRange() && !areRowsInRange())
       checkChildren(Level(encoding_.batchRank()), 0);
   }
 
@@ -95,7 +106,17 @@ private:
   [[nodiscard]] bool isListInRange() const {
     return encoding_.levelTypes == Encoding::entryList(encoding_.levelRank()).levelTypes &&
            std::ranges::all_of(levels_, [](const LevelView &view) {
-             return largestIndex(view.coordinates) < static_cast<uint64_t>(view.size);
+             return areBelow(view.coordinates, view.size);
+           });
+  }
+
+  /// Nor do rows that are neither sorted nor free of duplicates.
+  [[nodiscard]] bool areRowsInRange() const {
+    const LevelView &row = levels_.back();
+    return encoding_.hasRowStarts() && encoding_.batchRank() == 0 && !row.type.ordered &&
+           !row.type.unique && areBelow(row.coordinates, row.size) &&
+           withIndexType(encoding_.positionBytes(), [&]<typename Position>(Position) {
+             return areAscending(row.positions.as<const Position>());
            });
   }
 

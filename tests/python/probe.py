@@ -8,7 +8,7 @@ import numpy as np
 from conftest import BUILD
 
 library = ctypes.CDLL(str(BUILD / "lib" / "libtenuis_probe.so"))
-for name in ("dense", "sparse", "with_values", "run", "later_result"):
+for name in ("dense", "sparse", "rows", "with_values", "run", "later_result"):
     getattr(library, f"probe_{name}").restype = ctypes.c_void_p
 for name in ("probe_text", "probe_type", "probe_thresholds", "probe_paths"):
     getattr(library, name).restype = ctypes.c_char_p
@@ -101,12 +101,45 @@ def _checked(handle):
     return ctypes.c_void_p(handle)
 
 
+UNSORTED = {
+    "csr": "(d0, d1) -> (d0 : dense, d1 : compressed(nonunique, nonordered))",
+    "csc": "(d0, d1) -> (d1 : dense, d0 : compressed(nonunique, nonordered))",
+}
+
+
+def _scrambled(matrix):
+    """Every third entry is stored as two halves, and each row is shuffled."""
+    outer = int(matrix.format == UNSORTED["csc"])
+    points, values = np.concatenate([matrix.points, matrix.points[::3]]), matrix.values.copy()
+    halves = values[::3].copy()
+    if values.dtype.kind in "fc":
+        halves.view(values.real.dtype)[:] /= 2
+        values[::3] = halves
+    elif values.dtype.kind != "b":
+        halves //= 2
+        values[::3] -= halves
+    order = np.lexsort((np.random.default_rng(0).random(len(points)), points[:, outer]))
+    starts = np.searchsorted(points[order, outer], np.arange(matrix.shape[outer] + 1))
+    return library.probe_rows(
+        matrix.format.encode(),
+        values.dtype.name.encode(),
+        _words(matrix.shape),
+        ctypes.c_int64(matrix.shape[outer]),
+        _address(starts.astype(np.uint32)),
+        _address(points[order, 1 - outer].astype(np.uint32)),
+        _address(np.concatenate([values, halves])[order]),
+        _address(np.array(matrix.fill, values.dtype)),
+    )
+
+
 def _wrap(operand):
     rank, shape = len(operand.shape), _words(operand.shape)
     if isinstance(operand, np.ndarray):
         strides = _words([stride // operand.itemsize for stride in operand.strides])
         type_ = operand.dtype.name.encode()
         return _checked(library.probe_dense(type_, rank, shape, strides, _address(operand)))
+    if operand.format in UNSORTED.values():
+        return _checked(_scrambled(operand))
     values = np.ascontiguousarray(operand.values)
     return _checked(
         library.probe_sparse(

@@ -24,13 +24,14 @@ OPERATORS = {
 # The special methods that these calls come to.
 CALLS = {
     **{"abs": "Tensor.__abs__", "list": "Tensor.__iter__", "copy.copy": "Tensor.__copy__"},
-    **{"product": "Kernel.__call__", "residual": "tn.jit"},
+    **{"product": "Kernel.__call__", "residual": "tn.jit", "assigned": "Tensor.__setitem__"},
 }
 
 
 def names_used(node):
     if isinstance(node, ast.Attribute):
         owner = ast.unparse(node.value)
+        owner = owner.removesuffix(".linalg")
         yield f"{owner if owner in ('tn', 'np') else 'Tensor'}.{node.attr}"
     elif isinstance(node, ast.Call):
         yield CALLS.get(ast.unparse(node.func))

@@ -232,8 +232,8 @@ def test_bad_traced_indices():
             tn.jit(lambda A, rows: A[rows] @ X)(A, np.array([0, index]))
         with pytest.raises(ValueError, match="out of range"):
             tn.jit(lambda A, rows: A[rows * 1] @ X)(A, np.array([0, index]))
-    with pytest.raises(IndexError, match="what a mask selects"):
-        tn.jit(lambda A, x: A[:, x > 0])(A, X[:, 0])
+    with pytest.raises(TypeError, match="what a mask selects"):
+        tn.jit(lambda A, x: A[:, x > 0] * 2)(A, X[:, 0])
 
 
 def test_an_unrolled_loop_of_slices():

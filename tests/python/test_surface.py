@@ -14,6 +14,7 @@ from conftest import BUILD, ROOT, tool_environment
 
 import tenuis as tn
 import tenuis.dask as td
+import tenuis.scipy as ts
 
 
 def output_of(*command):
@@ -59,6 +60,8 @@ def python():
             for part in dir(member) if inspect.isclass(member) else ():
                 if not re.match("_[^_]", part) and part not in dir(Plain):
                     yield describe(f"{name}.{part}", getattr(member, part))
+    # Their members are SciPy's.
+    yield from (f"tenuis.scipy.{name}" for name in ts.__all__)
 
 
 def cli():

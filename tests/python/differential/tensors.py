@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from expressions import random_format
-from probe import Sparse
+from probe import UNSORTED, Sparse
 
 SKEWS = ("none", "long row", "empty rows", "dense column", "power law", "band")
 
@@ -75,7 +75,11 @@ def draw_sparse(rng, shape, dtype, manner, specials, count, fill, skews, format=
     points = draw_points(rng, shape, count, skews)
     values = draw_values(rng, len(points), dtype, manner)
     sprinkle(rng, values, specials)
-    return Sparse(shape, points, values, dtype.type(fill), format or draw_format(rng, shape))
+    if not format:
+        format = draw_format(rng, shape)
+        if len(points) % 5 == 2 and max(shape) < 2**31:
+            format = UNSORTED.get(format, format)
+    return Sparse(shape, points, values, dtype.type(fill), format)
 
 
 def draw_format(rng, shape):
