@@ -6,6 +6,7 @@
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -47,6 +48,40 @@ void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
 }
 
+/// Zen 4 takes over a hundred cycles to pack lanes straight into memory. No CPU is much slower for
+/// packing them in a register first.
+void packInRegisters(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (function.getIntrinsicID() != llvm::Intrinsic::masked_compressstore)
+      continue;
+    for (llvm::User *user : llvm::make_early_inc_range(function.users())) {
+      auto *store = llvm::cast<llvm::CallInst>(user);
+      llvm::Value *lanes = store->getArgOperand(0), *chosen = store->getArgOperand(2);
+      auto *type = llvm::cast<llvm::FixedVectorType>(lanes->getType());
+      unsigned width = type->getNumElements();
+      // LLVM 22 gets this right only for a whole register of lanes with 32 bits or more.
+      llvm::IRBuilder<> b(store);
+      llvm::Type *wide = type->isIntOrIntVectorTy() && type->getScalarSizeInBits() < 32
+                             ? type->getWithNewBitWidth(32)
+                             : type;
+      if (!llvm::is_contained({128U, 256U, 512U}, width * wide->getScalarSizeInBits()) ||
+          wide->getScalarSizeInBits() < 32)
+        continue;
+      llvm::Value *packed =
+          b.CreateIntrinsic(llvm::Intrinsic::experimental_vector_compress, {wide},
+                            {b.CreateZExt(lanes, wide), chosen, llvm::PoisonValue::get(wide)});
+      llvm::Value *count = b.CreateUnaryIntrinsic(
+          llvm::Intrinsic::ctpop,
+          b.CreateZExt(b.CreateBitCast(chosen, b.getIntNTy(width)), b.getInt32Ty()));
+      llvm::Value *leading =
+          b.CreateTrunc(b.CreateNot(b.CreateShl(b.getInt32(-1), count)), b.getIntNTy(width));
+      b.CreateMaskedStore(b.CreateTrunc(packed, type), store->getArgOperand(1), llvm::Align(1),
+                          b.CreateBitCast(leading, chosen->getType()));
+      store->eraseFromParent();
+    }
+  }
+}
+
 } // namespace
 
 void registerTranslations(mlir::DialectRegistry &registry) {
@@ -75,6 +110,8 @@ std::string generateCode(mlir::ModuleOp source, const Target &target, CodeForm f
     function.addFnAttr("prefer-vector-width", concat(target.planOptions().vectorBits));
   }
   optimize(*module, *machine);
+  if (target.planOptions().vectorBits >= 512)
+    packInRegisters(*module);
   stopIfInterrupted();
 
   llvm::SmallString<0> code;

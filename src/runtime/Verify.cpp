@@ -18,10 +18,39 @@ bool areAscending(std::span<const Position> positions) {
   return descents == 0;
 }
 
+/// Whether each row's coordinates rise and are in range. They fall or repeat only where a row
+/// starts, if that happens as often in all as it does at the starts.
+template <typename Position, typename Coordinate>
+bool areRowsInOrder(std::span<const Position> starts, const Coordinate *column, uint64_t size) {
+  std::atomic<bool> isValid = areAscending(starts);
+  if (!isValid)
+    return false;
+  Chunks(starts.back()).runInSteps([&](int64_t first, int64_t end) {
+    if (!isValid)
+      return;
+    auto last = static_cast<Coordinate>(std::min<uint64_t>(size - 1, Coordinate(-1)));
+    uint32_t falls = 0;
+    bool isOutside = size == 0 || column[end - 1] > last;
+    first = std::max<int64_t>(first, 1);
+    for (int64_t node = first; node < end; ++node)
+      falls += column[node] <= column[node - 1];
+    auto start = std::ranges::lower_bound(starts, first, {}, [](int64_t at) { return at; });
+    for (; static_cast<int64_t>(*start) < end; ++start) {
+      falls -= start[0] != start[1] && column[*start] <= column[*start - 1];
+      isOutside |= column[*start - 1] > last;
+    }
+    if (falls != 0 || isOutside)
+      isValid = false;
+  });
+  return isValid;
+}
+
 /// Whether each node's tuple of coordinates is in range, and after its elder sibling's.
 template <typename Position, typename Coordinate>
 bool areSiblingsInOrder(std::span<const Position> positions,
                         std::span<const Coordinate *const> columns, const int64_t *sizes) {
+  if (columns.size() == 1)
+    return areRowsInOrder(positions, columns.front(), *sizes);
   if (!areAscending(positions))
     return false;
   std::atomic<bool> isValid = true;

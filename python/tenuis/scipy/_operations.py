@@ -154,10 +154,13 @@ def across(matrix: Any, key: Any) -> Any:
 
 
 def converted(matrix: Any, container: Any) -> Any:
-    """CSR as CSC, or the other way round. That compiles nothing."""
-    if not can_read(matrix) or (view := in_order(matrix)) is None:
+    """CSR as CSC, or the other way round."""
+    if not (can_read(matrix) and repays_compiling("convert", 8 * len(matrix.indices), matrix)):
         return None
-    format = "csc" if matrix.format == "csr" else "csr"
-    result = matrix_of(view.asformat(format), container, has_wide_indices(matrix))
+    if (view := in_order(matrix)) is None:
+        return None
+    format, is_wide = "csc" if matrix.format == "csr" else "csr", has_wide_indices(matrix)
+    copy = _kernel("B[i,j] = A[i,j]", format, is_wide).run({"A": view}, dense_array)
+    result = matrix_of(copy, container, is_wide)
     result.has_sorted_indices = True
     return result
