@@ -187,6 +187,7 @@ _ASSIGNING = [
     _assigning("assigned(A.copy(), (rows, columns), 2)", label="A[rows, columns] = 2 on a copy"),
     _assigning("assigned(A.copy(), A > 1, 1)", label="A[A > 1] = 1 on a copy"),
     _assigning("assigned(A.copy(), np.s_[3:5], B[3:5])", label="A[3:5] = B[3:5] on a copy"),
+    _assigning("assigned(W.copy(), np.s_[::8], 0)", label="W[::8] = 0 on a copy"),
     _assigning(
         "assigned(A.copy(), rows, 0)", "rows_cleared(A.copy(), rows)", label="A[rows] = 0 on a copy"
     ),

@@ -13,7 +13,7 @@ from tenuis import _computing, _core, _functions, _graph, _joining, _moving, _st
 from tenuis._array import unwrap, wrap
 from tenuis._diagonals import diags
 from tenuis._foreign import Array, Shape, dense_array
-from tenuis._restructuring import as_shape, is_sparse, reshape, to_numpy
+from tenuis._restructuring import as_shape, is_sparse, to_numpy
 
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
 
@@ -164,14 +164,20 @@ def _pairing(rank: int) -> _core.Kernel:
     first, second = ([f"{letter}{axis}" for axis in range(rank)] for letter in "ik")
     both = [index for pair in zip(first, second, strict=True) for index in pair]
     y, a, b = map(_steps.element, "yab", (both, first, second))
-    return _steps.kernel_for(f"{y} = {a} * {b}", "csf")
+    return _steps.kernel_for(f"{y} = {a} * {b}", "coo")
 
 
 def _kron(shape: Shape, a: Any, b: Any) -> Any:
     if not (is_sparse(a) or is_sparse(b)):
         return np.kron(to_numpy(a), to_numpy(b))
     pairs = _pairing(len(shape)).run({"a": a, "b": b}, dense_array)
-    return reshape(pairs, shape)
+    _, *columns, values = pairs.arrays()
+    index = np.int32 if max(shape) < 2**31 else np.int64
+    coords = [
+        np.multiply(outer, size, dtype=index, casting="unsafe") + inner.astype(index, copy=False)
+        for outer, inner, size in zip(columns[::2], columns[1::2], b.shape, strict=True)
+    ]
+    return _core.from_coords(coords, values, shape, "", np.asarray(pairs.fill))
 
 
 def kron(a: Any, b: Any) -> Any:

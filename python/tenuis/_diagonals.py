@@ -59,6 +59,16 @@ def _traced_diagonal(x: Any, offset: int, shape: Shape, dtype: np.dtype[Any]) ->
     return _computing.apply(step, [x, _moving.offset(0)])
 
 
+def _alone(diagonal: Array, offset: int, shape: Shape) -> Tensor:
+    rows = _rows_of(offset, shape)
+    index = np.int32 if max(shape) + 1 < 2**31 else np.int64
+    starts = np.arange(-rows.start, shape[0] + 1 - rows.start, dtype=index)
+    starts[: rows.start], starts[rows.stop :] = 0, len(rows)
+    columns = np.arange(rows.start + offset, rows.stop + offset, dtype=index)
+    values = np.full(len(rows), diagonal, diagonal.dtype)
+    return tensor_of(_core.from_arrays([starts, columns], values, shape, "csr"))
+
+
 def _in_rows(diagonals: Sequence[Array], offsets: Shape, shape: Shape) -> Tensor:
     """CSR from a table with a place for each diagonal in each row, so that nothing is sorted."""
     table = shape[0], len(offsets)
@@ -83,6 +93,8 @@ def _assembled(
 ) -> Tensor:
     runs = [_rows_of(offset, shape) for offset in offsets]
     if format in (None, "csr") and all(2 * len(run) > shape[0] > 0 for run in runs):
+        if len(offsets) == 1:
+            return _alone(diagonals[0], offsets[0], shape)
         return _in_rows(diagonals, offsets, shape)
     rows = [np.arange(run.start, run.stop) for run in runs]
     columns = [row + offset for row, offset in zip(rows, offsets, strict=True)]

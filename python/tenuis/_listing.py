@@ -15,18 +15,19 @@ _INT64 = np.dtype(np.int64)
 
 
 @_steps.cached
-def _listing_nonzeros(rank: int) -> _core.Kernel:
+def _keeping_nonzeros(rank: int, format: str) -> _core.Kernel:
     x, y = (_steps.element(name, [f"i{axis}" for axis in range(rank)]) for name in "xy")
-    return _steps.kernel_for(f"{y} = keep({x} != 0, {x} != 0)", "coo, crdWidth = 64")
+    return _steps.kernel_for(f"{y} = keep({x} != 0, {x} != 0)", format)
 
 
 def _nonzero(x: Any) -> list[Array]:
     # If the absent entries count, the answer is larger than the dense tensor.
     if not is_sparse(x) or x.fill:
         return list(np.nonzero(to_numpy(x)))
-    listed = _listing_nonzeros(x.ndim).run({"x": x}, dense_array)
-    columns: list[Array] = listed.arrays()[1:-1]
-    return [column.astype(np.int64) for column in columns]
+    format = "csr" if x.format in ("csr", "csc") else "csf"
+    kept = _keeping_nonzeros(x.ndim, format).run({"x": x}, dense_array)
+    columns: list[Array] = kept.asformat("coo, crdWidth = 64").give_away()[1:-1]
+    return [column.view(np.int64) for column in columns]
 
 
 def _each(listed: Any, dtypes: list[np.dtype[Any]]) -> tuple[Any, ...]:

@@ -22,6 +22,8 @@ from tenuis import (
 from tenuis._array import ArrayMethods, into, unwrap, wrap
 from tenuis._tensor import Tensor
 
+_BOUNDS = (int, float)
+
 
 def _method(name: str) -> Callable[..., Any]:
     return lambda a, *args, **kwargs: getattr(a, name)(*args, **kwargs)
@@ -96,6 +98,8 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
         high = None if type(high) is int and high >= np.iinfo(dtype).max else high
     if low is None and high is None:
         return np.copy(a)
+    if type(low) in _BOUNDS and type(high) in _BOUNDS and dtype.kind == "f":  # In one pass.
+        return wrap(_computing.function_call("clip", dtype, unwrap("a", a), low, high))
     a = a if low is None else np.maximum(a, low)
     return a if high is None else np.minimum(a, high)
 
@@ -109,6 +113,9 @@ def _round(a: Any, decimals: int = 0) -> Any:
         raise TypeError(f"a tensor of {a.dtype} cannot be rounded to {decimals} decimals")
     # NumPy's steps, so that the bits agree. A negative power of ten would not be exact.
     scale = math.prod([10.0] * min(abs(decimals), sys.float_info.max_10_exp + 1))
+    if a.dtype.kind == "f":  # In one pass.
+        right = "rint({0} * {1}) / {1}" if decimals > 0 else "rint({0} / {1}) * {1}"
+        return wrap(_computing.pointwise(right, a.dtype, a._data, scale))
     rounded = np.rint(a * scale) / scale if decimals > 0 else np.rint(a / scale) * scale
     return rounded.astype(a.dtype, copy=False)
 

@@ -9,21 +9,50 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from tenuis import _core, _graph, _moving, _steps
+from tenuis import _core, _graph, _moving, _repaying, _steps
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape, dense_array
 from tenuis._steps import element
+
+_LEAST_ENTRIES_COMPILED = 20_000
+_FASTER_COMPILED = {("bsr", "csr"), ("csc", "csr"), ("csr", "csc"), ("csr", "dense")}
 
 
 def is_sparse(x: Any) -> bool:
     return isinstance(x, Handle) and not x.is_dense
 
 
+@_steps.cached
+def _copying(format: str) -> _core.Kernel:
+    widths = "" if format == "dense" else ", posWidth = 32, crdWidth = 32"
+    return _steps.kernel_for("y[i,j] = x[i,j]", format + widths)
+
+
+def _compiled_copy(x: Handle, format: str) -> Any:
+    """A kernel changes the order of a matrix's entries up to three times as fast as the runtime,
+    and gives the same result. None where it does not, or does not repay compiling yet.
+    """
+    own = x.format.partition("(")[0]
+    if (own, format) not in _FASTER_COMPILED or max(*x.shape, x.nnz) >= 2**31 or x.fill:
+        return None
+    if not _repaying.repays_compiling((x.exact_format, x.dtype, format), 5 * x.nnz):
+        return None
+    return _copying(format).run({"x": x}, dense_array)
+
+
+def in_format(x: Handle, format: str) -> Handle:
+    is_large = x.nnz >= _LEAST_ENTRIES_COMPILED and format != "dense"
+    return (is_large and _compiled_copy(x, format)) or x.asformat(format)
+
+
 def to_numpy(x: Any) -> Array:
     """A view of what is dense already."""
     if not isinstance(x, Handle):
         return np.asarray(x)
-    return (x if x.is_dense else x.asformat("dense")).arrays()[0]
+    if x.is_dense:
+        return x.arrays()[0]
+    copy = _compiled_copy(x, "dense") if x.nnz >= _LEAST_ENTRIES_COMPILED else None
+    return x.asformat("dense").arrays()[0] if copy is None else copy
 
 
 def dense_copy(x: Any) -> Any:
@@ -149,7 +178,12 @@ def _reshaped(shape: Shape, x: Any) -> Any:
         kernel = _rearranging(x.ndim, axes, format or "csf")
         return _moving.settled(kernel.run({"x": x}, dense_array), format)
     renumbered = _renumbered if math.prod(x.shape) < 2**63 else _renumbered_exactly
-    return _core.from_coords(*renumbered(x, shape), shape, format, np.asarray(x.fill))
+    columns, values = renumbered(x, shape)
+    if format == x.format == "csr":  # The entries stay in order.
+        ends = np.array([0, len(values)], np.int32 if len(values) < 2**31 else np.int64)
+        listed = _core.from_arrays([ends, *columns], values, shape, "coo")
+        return listed.asformat(format).with_fill(np.asarray(x.fill))
+    return _core.from_coords(columns, values, shape, format, np.asarray(x.fill))
 
 
 def reshape(x: Any, sizes: Any) -> Any:

@@ -97,7 +97,8 @@ def nan_extreme(ufunc: np.ufunc, x: Any, axis: Axes, keepdims: bool) -> Any:
 
 def _vector_norm(x: Any, order: float, axes: tuple[int, ...]) -> Any:
     working, real, _ = _inexact(x.dtype)
-    size = f"abs({_steps.cast_text('{0}', x.dtype, working)})"
+    element = _steps.cast_text("{0}", x.dtype, working)
+    size = f"abs({element})"
     if order == 0:
         return converted(count_nonzero(x, axes, False), real)
     if order in (1, math.inf, -math.inf):
@@ -106,7 +107,10 @@ def _vector_norm(x: Any, order: float, axes: tuple[int, ...]) -> Any:
         is_empty = order > 0 and any(x.shape[axis] == 0 for axis in axes)
         return _reduce(np.add if is_empty else ufunc, size, real, axes, x)
     if order == 2:
-        return ufunc_call(np.sqrt, _reduce(np.add, f"square({size})", real, axes, x))
+        return ufunc_call(
+            np.sqrt,
+            _reduce(np.add, f"square({size if working.kind == 'c' else element})", real, axes, x),
+        )
     total = _reduce(np.add, f"power({size}, {float(order)!r})", real, axes, x)
     return ufunc_call(np.power, total, 1 / order)
 

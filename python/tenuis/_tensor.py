@@ -100,7 +100,11 @@ class Tensor(ArrayMethods):
 
     def asformat(self, format: str) -> "Tensor":
         """The tensor in another format, or itself if it has that one."""
-        return self if self._data.is_in(format) else tensor_of(self._data.asformat(format))
+        return (
+            self
+            if self._data.is_in(format)
+            else tensor_of(_restructuring.in_format(self._data, format))
+        )
 
     def prune(self) -> "Tensor":
         """A copy without the stored entries that equal the fill, as far as the format allows."""

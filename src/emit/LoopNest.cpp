@@ -145,7 +145,11 @@ void LoopNest::loop(unsigned depth, const Point &point) {
       [&](const loops::Tiling &tiling) { tile(depth, tiling, point, range); },
       [&](const loops::Walking &walking) { walk(depth, walking, point, walks.front()); },
       [&](const loops::Sifting &sifting) { sift(depth, sifting, point, walks.front()); },
-      [&](const loops::Merging &) { merge(depth, point, range, walks); },
+      [&](const loops::Merging &merging) {
+        if (merging.overwrites)
+          return overwrite(depth, point, range, walks.front());
+        merge(depth, point, range, walks);
+      },
       [&](const loops::Uniting &uniting) { unite(depth, uniting, point, walks); });
   auto plainLoop = [&] { std::visit(ofKind, plan.loops[depth].kind); };
   auto wholeLoop = [&] {

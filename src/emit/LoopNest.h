@@ -83,6 +83,7 @@ private:
 
   // Merge.cpp: the entries of several.
   void merge(unsigned depth, const Point &point, Span range, const Walks &walks);
+  void overwrite(unsigned depth, const Point &point, Span range, const Walk &walked);
   void allocateKeys(unsigned depth);
   void unite(unsigned depth, const loops::Uniting &uniting, const Point &point, const Walks &walks);
 

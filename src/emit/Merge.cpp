@@ -72,6 +72,23 @@ void LoopNest::merge(unsigned depth, const Point &point, Span range, const Walks
       step);
 }
 
+void LoopNest::overwrite(unsigned depth, const Point &point, Span range, const Walk &walked) {
+  auto visitAt = [&](Val coordinate, Val position, bool isStored) {
+    Point inner = point;
+    inner.variables[plan.loops[depth].variable] = coordinate;
+    inner.cursors[walked.driver.operand].isAlive = b.boolean(isStored);
+    inner.cursors[walked.driver.operand].span = Span::at(position);
+    enter(static_cast<int>(depth), inner);
+  };
+  const LevelReader &reader = operands.reader(walked.driver.operand);
+  b.forRange(range.begin, range.end,
+             [&](Val coordinate) { visitAt(coordinate, walked.span.begin, false); });
+  b.forRange(walked.span.begin, walked.span.end, [&](Val position) {
+    visitAt(reader.coordinateAt(walked.driver.level, walked.span, position) - walked.offset,
+            position, true);
+  });
+}
+
 void LoopNest::allocateKeys(unsigned depth) {
   const LoopPlan &loop = plan.loops[depth];
   Val entries = b.index(0);

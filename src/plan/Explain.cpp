@@ -57,6 +57,8 @@ std::string kindText(const Plan &plan, const LoopPlan &loop) {
   auto name = [&](Driver driver) { return textOf(*plan.model, plan.operands[driver.operand].use); };
   if (loop.counts())
     return {};
+  if (const auto *merging = loop.as<loops::Merging>(); merging && merging->overwrites)
+    return concat(", and again where stored in ", name(merging->drivers.front()));
   return concat(loop.drivers().size() > 1 ? " merging " : " stored in ",
                 join(llvm::map_range(loop.drivers(), name), ", "));
 }

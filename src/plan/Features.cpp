@@ -31,7 +31,10 @@ void noteLoop(const Plan &plan, const LoopPlan &loop, bool isInnermost) {
       },
       [](const loops::Tiling &) { notePath(Path::Tiling); },
       [](const loops::Sifting &) { notePath(Path::Sifting); },
-      [](const loops::Merging &merging) { notePath(Path::Merge, merging.drivers.size() > 1); },
+      [](const loops::Merging &merging) {
+        notePath(Path::Merge, merging.drivers.size() > 1);
+        notePath(Path::Overwriting, merging.overwrites);
+      },
       [](const loops::Uniting &uniting) {
         notePath(uniting.lanes > 1 ? Path::UnionInLanes : Path::Union);
       });

@@ -75,6 +75,9 @@ struct Sifting {
 /// To the least coordinate of any of the levels, or to the next one where all are visited.
 struct Merging {
   std::vector<Driver> drivers;
+  /// Every element is first written as if the one level stored nothing, which needs no branch. Then
+  /// those at its entries are written again.
+  bool overwrites = false;
 };
 
 /// Through the union of the levels' coordinates, which vectors of `vectorBits` list beforehand.

@@ -63,6 +63,8 @@ bool hasReusedSieve(const Plan &plan, unsigned depth) {
 
 void shapeMerge(Plan &plan, unsigned depth, const PlanOptions &options) {
   LoopPlan &loop = plan.loops[depth];
+  if (mayOverwrite(plan, depth))
+    loop.as<loops::Merging>()->overwrites = true;
   if (options.vectorBits < 256 || !canUnite(plan, depth, options))
     return;
   // Narrower instruction sets have no load that spreads, and without lanes a pair gains nothing.
@@ -111,6 +113,21 @@ void shapeCount(const Plan &plan, unsigned depth, loops::Counting &counting) {
 }
 
 } // namespace
+
+bool mayOverwrite(const Plan &plan, unsigned depth) {
+  const LoopPlan &loop = plan.loops[depth];
+  if (depth + 1 != plan.loops.size() || loop.drivers().size() != 1 ||
+      !plan.model->visited.isEverywhere() || plan.model->hasSideEffects || plan.model->swept)
+    return false;
+  Driver driver = loop.drivers().front();
+  return plan.operands[driver.operand].use.encoding[driver.level].unique &&
+         llvm::all_of(plan.results, [&](const ResultPlan &result) {
+           ir::KernelOp op = result.kernel->op;
+           return result.depth <= depth ||
+                  (result.isDense() && result.as<assembly::InPlace>() && !result.filters &&
+                   !result.kernel->reduced && !op.combines() && !op.getDestination());
+         });
+}
 
 void chooseLoopShapes(Plan &plan, const PlanOptions &options) {
   if (auto *sorted = plan.results.front().as<assembly::SortedRows>())

@@ -43,6 +43,8 @@ llvm::StringRef obstacleToSharing(const Plan &plan);
 bool mayStayUnsorted(const NestModel &model, unsigned operand);
 /// Whether this plan's loops may, since they add up what they find in any order.
 bool needsNoOrder(const Plan &plan, unsigned operand);
+/// Whether the loop merges one level with every coordinate, and may write an element twice.
+bool mayOverwrite(const Plan &plan, unsigned depth);
 /// Whether the three innermost loops have the form that `loops::Tiling` needs.
 bool allowsTiles(const Plan &plan);
 /// Whether chunks that end inside the rows of the operand would give the right results.

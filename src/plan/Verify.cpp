@@ -76,6 +76,9 @@ void verifyLoop(const Plan &plan, unsigned depth) {
   if (const auto *walking = loop.as<loops::Walking>())
     require(walking->lanes > 1 ? walking->copies == 1 : !walking->masksTail,
             "a walk has lanes or copies, and masks only lanes");
+  if (const auto *merging = loop.as<loops::Merging>())
+    require(!merging->overwrites || mayOverwrite(plan, depth),
+            "only an element that takes no account of its old value is written twice");
   require(!loop.as<loops::Tiling>() || (depth + 3 == plan.loops.size() && allowsTiles(plan)),
           "tiles are of a dense product in the three innermost loops");
   require(!loop.sumBlocks || loop.hasKnownLength(), "a sum in blocks knows its length");

@@ -96,6 +96,21 @@ void descendTo(std::span<const LevelView> levels, std::span<int64_t> wanted, int
   }
 }
 
+/// `locateEntries` for a matrix with sorted rows, by a bisection that has no branch.
+template <typename Coordinate>
+void locateInRows(const LevelView &level, std::span<const int64_t> rows, const int64_t *columns,
+                  int64_t *places) {
+  const Coordinate *stored = level.coordinates.as<Coordinate>().data();
+  for (size_t point = 0; point < rows.size(); ++point) {
+    auto place = static_cast<int64_t>(loadIndex(level.positions, rows[point]));
+    auto count = static_cast<int64_t>(loadIndex(level.positions, rows[point] + 1)) - place;
+    auto wanted = static_cast<uint64_t>(columns[point]);
+    for (; count > 1; count -= count / 2)
+      place += stored[place + count / 2] <= wanted ? count / 2 : 0;
+    places[point] = count == 1 && stored[place] == wanted ? place : -1;
+  }
+}
+
 /// For formats whose buffers may have gaps between the entries.
 Entries listByWalking(const Storage &tensor) {
   Entries entries = Entries::none(tensor.type(), tensor.shape());
@@ -207,6 +222,16 @@ Buffer locateEntries(const Storage &tensor, std::span<const Buffer> columns) {
   unsigned batchRank = encoding.batchRank();
   Buffer places(sizeof(int64_t), columns.front().size());
   Chunks(places.size(), 8 * places.size()).runInSteps([&](int64_t first, int64_t end) {
+    if (encoding.hasRowStarts() && encoding.isCanonical() && encoding.map.isPermutation()) {
+      auto along = [&](unsigned level) {
+        return columns[encoding.map[Level(level)].dimension].as<const int64_t>().subspan(
+            first, end - first);
+      };
+      return withIndexType(encoding.coordinateBytes(), [&]<typename Coordinate>(Coordinate) {
+        locateInRows<Coordinate>(viewLevels(tensor, 0).back(), along(0), along(1).data(),
+                                 places.as<int64_t>().data() + first);
+      });
+    }
     Shape wanted(encoding.levelRank());
     std::vector<LevelView> levels;
     int64_t viewed = -1, start = 0, found = 0;

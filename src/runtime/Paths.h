@@ -17,7 +17,7 @@ namespace tenuis {
   X(MaskingOfDense)                                                                                \
   /* Planning: orders and operands. */                                                             \
   X(SearchByMoves) X(ConvertedOperand) X(BlockedLoops) X(Bisection) X(ScatteredTable) X(Merge)     \
-  X(UnsortedRows)                                                                                  \
+  X(UnsortedRows) X(Overwriting)                                                                   \
   /* Conditions, gathering, selecting and recurrences. */                                          \
   X(LimitedLoop) X(GatedLoop) X(FilteredTerms) X(MaskingByCondition) X(TabulatedCondition)         \
   X(Gather) X(GuardedAccess) X(InvertedSubscript) X(GatheredApart) X(ScatterInPlace)               \

@@ -14,6 +14,7 @@ from strategies import seeded
 
 import tenuis as tn
 import tenuis.scipy as ts
+from tenuis import _repaying
 from tenuis.scipy import _operations, _overrides, _routing, _sharing
 
 one_of = st.sampled_from
@@ -23,7 +24,7 @@ DTYPES = ["float64", "float64", "float32", "int64", "int8", "bool", "complex128"
 @pytest.fixture
 def however_small(monkeypatch):
     monkeypatch.setattr(_routing, "least_entries", 0)
-    monkeypatch.setattr(_routing, "compile_nanoseconds", 0)
+    monkeypatch.setattr(_repaying, "compile_nanoseconds", 0)
 
 
 @st.composite
@@ -123,7 +124,7 @@ def test_a_product_does_not_sort(kind, dtype):
 
 def test_only_repeated_work_is_compiled(monkeypatch):
     compiled, kernel = [], _operations._kernel
-    monkeypatch.setattr(_routing, "_spent", type(_routing._spent)(float))
+    monkeypatch.setattr(_repaying, "_spent", type(_repaying._spent)(float))
     monkeypatch.setattr(_operations, "_kernel", lambda *x: compiled.append(x) or kernel(*x))
     A, x = ts.csr_array(tn.random((1000, 1000), 0.1, 0)), np.ones(1000)
     expected = sp.csr_array(A) @ x

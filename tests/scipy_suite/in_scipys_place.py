@@ -11,6 +11,7 @@ import pytest
 import scipy.sparse
 
 import tenuis.scipy
+from tenuis import _repaying
 from tenuis.scipy import _routing
 
 
@@ -20,7 +21,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     if config.getoption("--however-small"):
-        _routing.least_entries = _routing.compile_nanoseconds = 0
+        _routing.least_entries = _repaying.compile_nanoseconds = 0
     ours = {name: getattr(tenuis.scipy, name) for name in tenuis.scipy.__all__}
     importlib.import_module("scipy.sparse.linalg")
     pytest.register_assert_rewrite("scipy.sparse.tests.test_base")

@@ -1,19 +1,17 @@
-"""Whether Tenuis or SciPy does an operation. It depends on the calls so far, and on no clock."""
+"""Whether Tenuis or SciPy does an operation."""
 
-from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 
+from tenuis import _repaying
+
 least_entries = 20_000
 """With fewer, SciPy is done before a kernel has started."""
-compile_nanoseconds = 50e6
 
 _VALUE_TYPES = frozenset(map(np.dtype, "?bBhHiIlLqQfdFD"))
 _INDEX_TYPES = frozenset(map(np.dtype, "ilq"))
-_MOST_KINDS = 4096
-_spent = defaultdict[Hashable, float](float)
 
 
 def can_read(operand: Any) -> bool:
@@ -40,11 +38,5 @@ def _kind_of(operand: Any) -> Hashable:
 
 
 def repays_compiling(operation: str, nanoseconds: float, *operands: Any) -> bool:
-    """Whether SciPy would have spent a compilation's time on such calls, with this one that takes
-    it about so long. A short script thus compiles nothing, and a long one loses that time once.
-    """
-    if len(_spent) > _MOST_KINDS:
-        _spent.clear()
-    kind = operation, *map(_kind_of, operands)
-    _spent[kind] += nanoseconds
-    return _spent[kind] >= compile_nanoseconds
+    """The time is that which SciPy would take."""
+    return _repaying.repays_compiling((operation, *map(_kind_of, operands)), nanoseconds)
