@@ -14,6 +14,7 @@
 #include "mlir/IR/IRMapping.h"
 #include "plan/Plan.h"
 #include "plan/Schedule.h"
+#include "plan/Slices.h"
 
 namespace tenuis {
 
@@ -124,6 +125,16 @@ void unshareIfHuge(ir::KernelOp producer) {
     Operation *copy = OpBuilder(reader).clone(*producer);
     reader->replaceUsesOfWith(producer, copy->getResult(0));
   }
+}
+
+/// Each entry of an input that lacks an index is met all along that index, so counting the absent
+/// terms leaves many present ones.
+bool hasNarrowSparseInput(ir::KernelOp kernel) {
+  return llvm::any_of(llvm::seq(kernel.getInputCount()), [&](unsigned input) {
+    return isSparse(kernel.getInputs()[input].getType()) &&
+           std::cmp_less(std::popcount(indicesOf(kernel.getMap(input))),
+                         kernel.getExtents().size());
+  });
 }
 
 void freeTemporaries(Block &block) {
@@ -256,6 +267,8 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
   applyEverywhere(countRepeatedTerms);
   applyEverywhere(splitWideBody);
   applyEverywhere([&](ir::KernelOp kernel) {
+    if (hasNarrowSparseInput(kernel))
+      return reorderProducts(kernel, options) || countAbsentTerms(kernel);
     return countAbsentTerms(kernel) || reorderProducts(kernel, options);
   });
   applyEverywhere(countAbsentTerms);

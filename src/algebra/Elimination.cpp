@@ -64,6 +64,8 @@ struct Move {
   double cost;
   std::vector<FactorShape> rest;
   bool hidesPresence;
+  /// Its absent terms would be counted, which a factor that is left would prevent.
+  bool enablesCounting;
 };
 
 Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t kept,
@@ -88,8 +90,11 @@ Move eliminate(uint64_t index, std::span<const FactorShape> factors, uint64_t ke
   double density = chanceOfEntry(densityOf(taken), pointsIn(move.step.summed, sizes));
   move.hidesPresence = !left && std::ranges::any_of(taken, &FactorShape::mayBeAbsent);
   move.rest.push_back({left, density, std::ranges::any_of(taken, &FactorShape::mayBeAbsent)});
+  double visiting = fusedCost(taken, left, sizes),
+         counting = countingCost(taken, move.step.summed, sizes);
+  move.enablesCounting = counting < visiting && move.rest.size() > 1 && (left & ~kept);
   move.cost =
-      std::min(fusedCost(taken, left, sizes), countingCost(taken, move.step.summed, sizes)) +
+      std::min(visiting, counting) +
       elements * density *
           (isSparse && std::popcount(left) > 1 ? cost::sparseTemporary : cost::denseTemporary);
   return move;
@@ -148,9 +153,8 @@ Elimination cheapestElimination(std::span<const FactorShape> factors, uint64_t k
   std::vector<Move> moves;
   forEachIndex(summed, [&](unsigned, uint64_t index) {
     Move move = eliminate(index, factors, kept, sizes);
-
-    // A step over every index is the fused kernel again.
-    if ((move.rest.back().indices | move.step.summed) != all &&
+    // A step over every index is mostly the fused kernel again.
+    if (((move.rest.back().indices | move.step.summed) != all || move.enablesCounting) &&
         !(keepsPattern && move.hidesPresence))
       moves.push_back(std::move(move));
   });

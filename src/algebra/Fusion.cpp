@@ -188,24 +188,35 @@ bool maskEachRead(ir::KernelOp producer, ArrayRef<ir::KernelOp> readers) {
   return true;
 }
 
-/// Tests that an element must pass to be of use to its one reader.
+/// What must hold for an element to be of use to its one reader: tests, or a union of operands.
 struct Conditions {
   Source reader;
   Formula passes = Formula::everywhere();
 };
 
-std::optional<Conditions> narrowConditions(ir::KernelOp producer, ArrayRef<ir::KernelOp> readers) {
+std::optional<Conditions> narrowConditions(ir::KernelOp producer, ArrayRef<ir::KernelOp> readers,
+                                           bool hasMask) {
   ir::KernelOp reader = readers.front();
   unsigned read = llvm::find(reader.getInputs(), producer.getResult()) - reader.getInputs().begin();
   Formula visited = PresenceAnalysis(reader).visited();
-  if (visited.tests().empty() || readers.size() > 1 ||
-      llvm::count(reader.getInputs(), producer.getResult()) > 1 || !allowsMask(reader, read))
+  if (readers.size() > 1 || llvm::count(reader.getInputs(), producer.getResult()) > 1 ||
+      !allowsMask(reader, read))
     return std::nullopt;
   Conditions found{{reader, inProducer(producer, reader.getMap(read))}};
   for (Value test : visited.tests())
     if (visited.needs(test) && !(indicesOf(reader, test) & ~indicesOf(reader.getMap(read))) &&
         !sliceOf(reader, test).contains(reader.getBody().getArgument(read)))
       found.passes = found.passes & Formula::passes(test);
+  auto isStored = [&](unsigned input) {
+    AffineMap map = reader.getMap(input);
+    bool tells = input != read && !map.getNumSymbols() && !reader.isGuarded(input) &&
+                 !(indicesOf(map) & ~indicesOf(reader.getMap(read)));
+    return tells ? Formula::stored(input) : Formula::everywhere();
+  };
+  if (!hasMask && !visited.isNowhere())
+    found.passes =
+        found.passes & visited.evaluate(Formula::nowhere(), Formula::everywhere(), isStored,
+                                        [](Value) { return Formula::everywhere(); });
   bool isNarrow = !found.passes.isEverywhere() &&
                   Estimates(reader).density(found.passes) <= thresholds.densestMask;
   return isNarrow ? std::optional(std::move(found)) : std::nullopt;
@@ -274,12 +285,13 @@ bool maskByReaders(ir::KernelOp producer) {
   Operation *first = *llvm::min_element(
       *readers, [](Operation *one, Operation *other) { return one->isBeforeInBlock(other); });
   Formula visited = PresenceAnalysis(producer).visited();
+  std::optional<Conditions> conditions =
+      narrowConditions(producer, readers->getArrayRef(), mask.has_value());
   for (auto [number, input] : llvm::enumerate(KernelParts::of(producer).inputs))
     if (mask && Mask{input} == *mask && visited.needs(number))
       mask.reset();
   if (mask && mask->density > thresholds.densestMask)
     mask.reset();
-  std::optional<Conditions> conditions = narrowConditions(producer, readers->getArrayRef());
   if (!(mask || conditions) || !canDelay(producer, first))
     return false;
   // An elementwise result that is sparse already costs no more than its operands.
@@ -290,7 +302,7 @@ bool maskByReaders(ir::KernelOp producer) {
   Builder b(first);
   KernelParts parts = KernelParts::of(producer);
   parts.type = parts.type.dropEncoding();
-  parts.note = mask ? "only where " + mask->input.name + " has entries" : "only where it is kept";
+  parts.note = mask ? "only where " + mask->input.name + " has entries" : "only where it is used";
   Draft draft(b, parts);
   // Whether a reader wants the element, in a draft that has the producer's indices at these places.
   auto isWanted = [&](Draft &in, Source &places) {

@@ -84,7 +84,9 @@ private:
     if (blind.empty() || kernel.getExtents().size() + 1 >= maxLoopVariables / 2)
       return false;
     Formula visited = PresenceAnalysis(kernel).visited();
-    if (visited.withoutTests().isEverywhere() || visited.isNowhere())
+    // A narrow test beside the input is tabulated later.
+    if (visited.isNowhere() || (visited.withoutTests().isEverywhere() &&
+                                Estimates(kernel).density(visited) > thresholds.densestMask))
       return false;
     if (!visited.needs(input)) {
       gatherApart(input);

@@ -225,7 +225,7 @@ def test_a_long_dense_product_is_tiled_in_blocks(rng, rows):
 def test_a_dense_product_of_a_sparse_matrix_is_masked(rng):
     A, X = tn.random((N, 8), 0.1, 1), rng.random((N, 8))
     kernel = tn.compile("B[i,j] = keep(abs(i - j) <= 1, sum(k: A[i,k] * X[j,k]))")
-    assert "only where it is kept" in kernel.explain(A=A, X=X)
+    assert "only where it is used" in kernel.explain(A=A, X=X)
     B = kernel(A=A, X=X)
     assert B.nnz == 3 * N - 2
     np.testing.assert_allclose(B.to_numpy(), np.triu(np.tril(A.to_numpy() @ X.T, 1), -1))
@@ -236,3 +236,27 @@ def test_computed_subscripts_pick_from_a_product(rng):
     program = "c[e] = argmin(j: T[e,j]); S[i,j] = Q[i,k] * Q[j,k]; y[e] = S[c[e], c[e]]"
     y = run(program, "elements that are picked", Q=Q, T=T)
     np.testing.assert_allclose(y, (Q * Q).sum(1)[T.argmin(1)])
+
+
+def test_a_union_masks_a_dense_product(rng):
+    A, B, X = sparse(1), sparse(2), rng.standard_normal((N, 8))
+    expression = "C[i,j] = (A[i,j] - B[i,j]) * tanh(sum(k: X[i,k] * X[j,k]))"
+    C = run(expression, "only where it is used", A=A, B=B, X=X)
+    np.testing.assert_allclose(C, (dense(A) - dense(B)) * np.tanh(X @ X.T), atol=1e-12)
+
+
+def test_a_permuted_matrix_is_taken_apart_from_its_shift(rng):
+    A, p = sparse(1), rng.permutation(N)
+    C = run("C[i,j] = A[p[i],p[j]] - keep(i == j, 0.5)", "A_taken", A=A, p=p)
+    np.testing.assert_array_equal(C, dense(A)[np.ix_(p, p)] - np.eye(N) / 2)
+
+
+def test_two_fills_are_taken_out_of_a_sum_of_products():
+    A, B = sparse(1, 1.0), sparse(2, 2.0)
+    total = run("s = A[i,k] * B[j,k]", "s_1[k]", A=A, B=B)
+    np.testing.assert_allclose(total, (dense(A) @ dense(B).T).sum())
+
+
+def test_a_maximum_counts_along_the_index_that_the_addend_lacks(rng):
+    A, x = sparse(1), rng.standard_normal(N)
+    assert run("s = max(i,j: A[i,j] + x[j])", "are counted", A=A, x=x) == (dense(A) + x).max()
