@@ -167,9 +167,17 @@ def _pairing(rank: int) -> _core.Kernel:
     return _steps.kernel_for(f"{y} = {a} * {b}", "coo")
 
 
+def _without_zeros(x: Any, other: Any) -> Any:
+    """Each zero of a dense factor would otherwise store a copy of the other's pattern."""
+    if is_sparse(x) or other.fill or not np.isfinite(other.arrays()[-1]).all():
+        return x
+    return _core.dense(to_numpy(x)).asformat("csf")
+
+
 def _kron(shape: Shape, a: Any, b: Any) -> Any:
     if not (is_sparse(a) or is_sparse(b)):
         return np.kron(to_numpy(a), to_numpy(b))
+    a, b = _without_zeros(a, b), _without_zeros(b, a)
     pairs = _pairing(len(shape)).run({"a": a, "b": b}, dense_array)
     _, *columns, values = pairs.arrays()
     index = np.int32 if max(shape) < 2**31 else np.int64

@@ -222,8 +222,13 @@ class ArrayMethods:
         self, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
     ) -> Any:
         ours = self._numpy_functions.get(function)
-        if ours is None or not all(issubclass(kind, _KNOWN_ARRAYS) for kind in types):
+        if not all(issubclass(kind, _KNOWN_ARRAYS) for kind in types):
             return NotImplemented
+        if ours is None:
+            raise TypeError(
+                f"no implementation found for '{function.__module__}.{function.__name__}' on a "
+                "Tensor; pass its to_numpy(), or its to_scipy() to SciPy's function"
+            )
         return ours(*args, **kwargs)
 
     def sum(

@@ -123,12 +123,21 @@ def _fitted(value: Any, part: _indexing.Part) -> Any:
     return rearrange(reshape(value, sizes), order)
 
 
+def _to_all(x: Handle, value: Array) -> Handle:
+    if _differs(value, x.fill) and x.nnz < math.prod(x.shape):
+        return _moving.empty_like(x.with_fill(value), x.shape, x.format)
+    x.arrays()[-1][:] = value
+    return x
+
+
 def _to_part(x: Handle, part: _indexing.Part, value: Any) -> Handle:
     selection, value = part.selection, _fitted(value, part)
     shape, lists = selection.shape, _selecting.checked(x.shape, selection, part.arrays)
     arrays = _spread(selection, lists)
     if 0 in shape:
         return x
+    if selection.keys == tuple(map(range, x.shape)) and math.prod(value.shape) == 1:
+        return _to_all(x, to_numpy(value).reshape(()))
     if math.prod(shape) <= max([_MOST_ELEMENTS_LISTED, *(array.size for array in arrays)]):
         coords = np.indices(shape).reshape(len(shape), math.prod(shape))
         values = np.broadcast_to(to_numpy(value), shape).flatten()

@@ -3,6 +3,7 @@
 Operands and results here are handles, NumPy's arrays and scalars, plain numbers and graph nodes.
 """
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -109,9 +110,23 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
         return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
-    return apply(
-        step, operands, _has_traced_number(operands) and ufunc not in (np.multiply, np.divide)
-    )
+    has_fill = any(getattr(_graph.base_of(x), "may_have_fill", False) for x in operands)
+    keeps_zero = ufunc in (np.multiply, np.divide) and not has_fill
+    node = apply(step, operands, _has_traced_number(operands) and not keeps_zero)
+    if ufunc is np.multiply and sum(map(_graph.may_be_sparse, operands)) > 1:
+        has_fill = all(getattr(_graph.base_of(x), "may_have_fill", False) for x in operands)
+    node.may_have_fill = node.may_be_sparse and (has_fill or _moves_zero(ufunc, operands))
+    return node
+
+
+def _moves_zero(ufunc: np.ufunc, operands: Sequence[Any]) -> bool:
+    samples = [
+        x if type(x) in NUMBERS else np.dtype(x.dtype).type(not _graph.may_be_sparse(x))
+        for x in operands
+    ]
+    with np.errstate(all="ignore"), contextlib.suppress(OverflowError, TypeError, ValueError):
+        return bool(ufunc(*samples))
+    return True
 
 
 def _for_loop(ufunc: np.ufunc, operands: Sequence[Any], rule: TypeRule) -> list[Any]:

@@ -50,6 +50,8 @@ class Computed(Node):
     """A `where` may have chosen a traced number as its fill. If it is returned, later programs
     read it, and they know that fill.
     """
+    may_have_fill: bool = False
+    """Its fill may be other than zero, even if those of the arguments are not."""
 
 
 @dataclass(eq=False)

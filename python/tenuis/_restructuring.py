@@ -15,7 +15,8 @@ from tenuis._foreign import Array, Shape, dense_array
 from tenuis._steps import element
 
 _LEAST_ENTRIES_COMPILED = 20_000
-_FASTER_COMPILED = {("bsr", "csr"), ("csc", "csr"), ("csr", "csc"), ("csr", "dense")}
+_FASTER_COMPILED = {("bsr", "csr"): 8, ("csc", "csr"): 6, ("csr", "csc"): 6, ("csr", "dense"): 4}
+"""For each conversion, roughly the runtime's nanoseconds for an entry."""
 
 
 def is_sparse(x: Any) -> bool:
@@ -29,13 +30,13 @@ def _copying(format: str) -> _core.Kernel:
 
 
 def _compiled_copy(x: Handle, format: str) -> Any:
-    """A kernel changes the order of a matrix's entries up to three times as fast as the runtime,
+    """A kernel changes the order of a matrix's entries several times as fast as the runtime,
     and gives the same result. None where it does not, or does not repay compiling yet.
     """
-    own = x.format.partition("(")[0]
-    if (own, format) not in _FASTER_COMPILED or max(*x.shape, x.nnz) >= 2**31 or x.fill:
+    time = _FASTER_COMPILED.get((x.format.partition("(")[0], format))
+    if not time or max(*x.shape, x.nnz) >= 2**31 or x.fill:
         return None
-    if not _repaying.repays_compiling((x.exact_format, x.dtype, format), 5 * x.nnz):
+    if not _repaying.repays_compiling((x.exact_format, x.dtype, format), time * x.nnz):
         return None
     return _copying(format).run({"x": x}, dense_array)
 

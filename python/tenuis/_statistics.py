@@ -33,7 +33,7 @@ def _shaped(result: Any, axes: tuple[int, ...], keepdims: bool) -> Any:
 @cached
 def _inexact(dtype: np.dtype[Any]) -> tuple[np.dtype[Any], np.dtype[Any], np.dtype[Any]]:
     """The types of the elements and of their magnitudes while they are summed, and then after."""
-    own = dtype if dtype.kind in "fc" else _FLOAT64
+    own: np.dtype[Any] = dtype if dtype.kind in "fc" else _FLOAT64
     working: np.dtype[Any] = np.promote_types(own, _FLOAT32)
     return working, np.finfo(working).dtype, np.finfo(own).dtype
 
@@ -79,7 +79,8 @@ def nanmean(x: Any, axis: Axes, dtype: Any, keepdims: bool) -> Any:
     axes, wanted = axes_of(x, axis), np.dtype(dtype or x.dtype)
     working, real, _ = _inexact(wanted)
     total = _reduce(np.add, _instead_of_nan("0", x.dtype, working), working, axes, x)
-    count = _reduce(np.add, "int64(~isnan({0}))", _INT64, axes, x)
+    skipped = _reduce(np.add, "int64(isnan({0}))", _INT64, axes, x)
+    count = ufunc_call(np.subtract, float(math.prod(x.shape[own] for own in axes)), skipped)
     quotient = f"{wanted.name}(where({{1}} > 0, {{0}} / {real.name}({{1}}), nan))"
     return _shaped(_computing.pointwise(quotient, wanted, total, count), axes, keepdims)
 

@@ -134,15 +134,31 @@ bool countRepeatedTerms(ir::KernelOp kernel) {
 }
 
 bool countAbsentTerms(ir::KernelOp kernel) {
-  if (!canCountTerms(kernel) || kernel.getCondition() ||
-      !PresenceAnalysis(kernel).visited().isEverywhere())
+  if (!canCountTerms(kernel) || kernel.getCondition())
     return false;
   uint64_t reduced = ~indicesOf(kernel.getResultMap());
+  Formula visited = PresenceAnalysis(kernel).visited();
+  // The elements for which every term is visited: all, or those at the entries of a sparse v in
+  // sum(j: f(A[i,j] + v[i])).
+  Formula wholly = visited.evaluate(
+      Formula::nowhere(), Formula::everywhere(),
+      [&](unsigned input) {
+        return indicesOf(kernel, kernel.getBody().getArgument(input)) & reduced
+                   ? Formula::nowhere()
+                   : Formula::stored(input);
+      },
+      [](Value) { return Formula::nowhere(); });
+  if (wholly.isNowhere() || !visited.tests().empty())
+    return false;
   Background form(kernel, kernel.getTermValue(),
                   [&](uint64_t indices) { return (indices & reduced) != 0; });
+  Estimates estimates(kernel);
   if ((form.indices & reduced) || form.present.isNowhere() ||
-      Estimates(kernel).density(form.present) > thresholds.densestWorthCounting)
+      estimates.density(form.present) >
+          thresholds.densestWorthCounting * estimates.density(wholly) ||
+      !form.present.implies(visited) || !visited.implies(form.present | wholly))
     return false;
+  bool hasPattern = isSparse(kernel.getType()) && !visited.isEverywhere();
 
   notePath(Path::CountingAbsentTerms);
   Builder b(kernel);
@@ -164,6 +180,9 @@ bool countAbsentTerms(ir::KernelOp kernel) {
   ir::KernelOp counts =
       reducePresent("_count", b.index(0), [&](Draft &, Source &) { return b.index(1); });
   addUpTerms(b, counts);
+  if (hasPattern)
+    for (ir::KernelOp temporary : {values, counts})
+      chooseTemporaryFormat(temporary, /*isExact=*/true);
 
   form.computeFills(kernel);
   PointCount points(b, parts.indices, kept);
@@ -171,7 +190,13 @@ bool countAbsentTerms(ir::KernelOp kernel) {
   last.draft.parts.note = "absent terms are counted, not visited";
   Value absent = form.copy(last.draft, last.source);
   absent = combineAbsent(b, kernel, absent, points, last.read(counts, kept));
-  ir::KernelOp whole = last.draft.finish(emitCombine(b, kernel, last.read(values, kept), absent));
+  Value element = last.read(values, kept), isReached;
+  if (hasPattern)
+    isReached =
+        b(b.make<ir::StoredOp>(b.getI1Type(), element)) | last.draft.holds(last.source, wholly);
+  if (!visited.isEverywhere())
+    absent = b.select(last.draft.holds(last.source, wholly), absent, neutral);
+  ir::KernelOp whole = last.draft.finish(emitCombine(b, kernel, element, absent), isReached);
   reduceLike(whole, kernel);
   replaceKernel(kernel, whole);
   return true;

@@ -125,7 +125,8 @@ bool mayOverwrite(const Plan &plan, unsigned depth) {
            ir::KernelOp op = result.kernel->op;
            return result.depth <= depth ||
                   (result.isDense() && result.as<assembly::InPlace>() && !result.filters &&
-                   !result.kernel->reduced && !op.combines() && !op.getDestination());
+                   !result.kernel->reduced && !op.combines() && !op.readsResult() &&
+                   !llvm::is_contained(op.getInputs(), op.getDestination()));
          });
 }
 

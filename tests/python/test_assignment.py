@@ -127,6 +127,8 @@ def test_nothing_becomes_dense():
     A[A == 0] = np.nan
     assert np.isnan(A.fill)
     assert np.nansum(A) == 8
+    A[:] = 3
+    assert (A.nnz, A.fill) == (0, 3)
 
 
 def test_a_refused_assignment_changes_nothing():

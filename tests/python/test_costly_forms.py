@@ -260,3 +260,18 @@ def test_two_fills_are_taken_out_of_a_sum_of_products():
 def test_a_maximum_counts_along_the_index_that_the_addend_lacks(rng):
     A, x = sparse(1), rng.standard_normal(N)
     assert run("s = max(i,j: A[i,j] + x[j])", "are counted", A=A, x=x) == (dense(A) + x).max()
+
+
+def test_a_dense_sum_writes_its_rows_before_the_entries(rng):
+    A, D = sparse(1, 2.0), rng.standard_normal((N, N))
+    expected = D - dense(A)
+    np.testing.assert_array_equal(run("C[i,j] = D[i,j] - A[i,j]", "and again", A=A, D=D), expected)
+    tn.evaluate("C[i,j] = D[i,j] - A[i,j]", A=A, D=D, out=D)
+    np.testing.assert_array_equal(D, expected)
+
+
+@pytest.mark.parametrize("format", [None, "dense"])
+def test_terms_under_a_sparse_addend_are_counted(format):
+    T, M = tn.random((40, 50, N), 0.002, 1), tn.random((40, 50), 0.5, 2)
+    result = run("R[i,j] = sum(k: tanh(T[i,j,k] - M[i,j]))", "are counted", format, T=T, M=M)
+    np.testing.assert_allclose(result, np.tanh(dense(T) - dense(M)[..., None]).sum(2))

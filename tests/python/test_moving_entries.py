@@ -292,3 +292,18 @@ def test_new_offsets_and_sizes_compile_nothing_more(move, compilations):
     for n in range(2, 15):
         assert_same(move(U, n), move(U.to_numpy(), n))
     assert compilations() == 1
+
+
+@pytest.mark.parametrize("target", ["csr", "csc", "dense"])
+@pytest.mark.parametrize("source", ["csr", "csc", "bsr(2,2)"])
+def test_a_compiled_conversion_equals_the_runtimes(source, target, monkeypatch):
+    def converted(compile_nanoseconds):
+        monkeypatch.setattr(tn._repaying, "compile_nanoseconds", compile_nanoseconds)
+        if target == "dense":
+            return [matrix.toarray()]
+        return matrix.asformat(target)._data.arrays()
+
+    matrix = tn.random((400, 600), 0.1, 0, source)
+    matrix.values[::7] = 0
+    for compiled, plain in zip(converted(0), converted(np.inf), strict=True):
+        np.testing.assert_array_equal(compiled, plain, strict=True)

@@ -56,10 +56,12 @@ def times_dense(matrix: Any, other: Any) -> Any:
 def times_sparse(left: Any, right: Any) -> Any:
     if not (can_read(left) and can_read(right)):
         return None
+    time = 8 * len(left.indices) * len(right.indices) / right.shape[0]
+    if time < len(left.indices) + len(right.indices):  # Checking them would take longer.
+        return None
     dtype = np.result_type(left.dtype, right.dtype)
     views = {"A": _as_factor(left, dtype), "B": _as_factor(right, dtype)}
     statement = "C[i,k] = A[i,j] * B[j,k]"
-    time = 8 * len(left.indices) * (1 + len(right.indices) / right.shape[0])
     if not (all(views.values()) and repays_compiling(statement, time, left, right)):
         return None
     is_wide = has_wide_indices(left, right)
