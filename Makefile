@@ -5,6 +5,8 @@
 #   make test     run every test
 #   make test-scipy
 #                 run SciPy's own tests on tenuis.scipy, with the oldest SciPy and the newest
+#   make test-torch
+#                 run the tests of tenuis.torch, on conda-forge's CPU build of PyTorch
 #   make asan     run the tests with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
 #   make tsan     run them with ThreadSanitizer
 #   make asan-runtime
@@ -15,6 +17,8 @@
 #   make format   lay the sources out
 #   make bench    race the kernels against their peers, and every operation against SciPy;
 #                 ARGS is for the kernels alone, and ARGS=--help lists the options
+#   make bench-torch
+#                 race the training of graph networks against PyTorch
 #   make wheel    build a self-contained wheel into dist/
 #   make clean    remove what was built
 #
@@ -61,6 +65,23 @@ test-scipy: all $(OLDEST_SCIPY)
 $(OLDEST_SCIPY): | $(VENV)
 	.venv/bin/pip install --quiet --disable-pip-version-check --no-deps --target $@ \
 	  $(subst -,==,$(notdir $@))
+
+# PyPI's PyTorch for Linux brings gigabytes of CUDA. This one runs in a Python of its own.
+TORCH := .venv/torch/bin/python
+
+.PHONY: test-torch
+test-torch: all $(TORCH)
+	PYTHONPATH=build/python $(TORCH) -m pytest tests/pytorch
+
+.PHONY: bench-torch
+bench-torch: all $(TORCH)
+	PYTHONPATH=build/python $(TORCH) -m bench.training
+
+$(TORCH): | $(VENV)
+	@command -v micromamba >/dev/null || { echo "error: this goal needs micromamba"; exit 1; }
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/torch --channel conda-forge \
+	  python=$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
+	  'pytorch=2.13.*=cpu_generic*' pytest scipy
 
 soak: all
 	PYTHONPATH=tests:tests/python OPENBLAS_NUM_THREADS=1 .venv/bin/python -m differential.soak $(ARGS)

@@ -21,9 +21,9 @@ target_link_options(tenuis_python PRIVATE LINKER:--version-script=${exports}
                     LINKER:--no-as-needed,-l:libgomp.so.1)
 
 if(NOT SKBUILD)
-  file(MAKE_DIRECTORY ${package}/dask ${package}/scipy)
+  file(MAKE_DIRECTORY ${package}/dask ${package}/scipy ${package}/torch)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tenuis tenuis/*.py*
-       tenuis/dask/*.py tenuis/scipy/*.py)
+       tenuis/dask/*.py tenuis/scipy/*.py tenuis/torch/*.py)
   foreach(source IN LISTS sources)
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tenuis/${source} ${package}/${source} SYMBOLIC)
   endforeach()

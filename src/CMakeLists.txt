@@ -12,7 +12,7 @@ set_source_files_properties(dialect/SparseOps.cpp dialect/Tenuis.cpp cli/Main.cp
 
 # The layers that need no MLIR.
 file(GLOB sources CONFIGURE_DEPENDS format/*.cpp runtime/*.cpp io/*.cpp abi/*.cpp syntax/*.cpp
-     invoke/*.cpp)
+     gradient/*.cpp invoke/*.cpp)
 add_library(tenuis_runtime SHARED ${sources})
 tenuis_compile_in_batches(tenuis_runtime)
 add_library(tenuis_runtime_static STATIC $<TARGET_OBJECTS:tenuis_runtime>)

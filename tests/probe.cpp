@@ -25,6 +25,8 @@ struct Settings {
   bool search, distribute, useRuntimeLibrary, checksBounds;
   /// The results are spoilt, and computed again into the same tensors.
   bool reusesResult;
+  /// A line for each, with the names of its operands.
+  const char *derivations;
 };
 
 template <typename Body>
@@ -132,6 +134,11 @@ Storage *probe_run(const char *expression, const Settings *settings, const char 
                               .useRuntimeLibrary = settings->useRuntimeLibrary};
     for (llvm::StringRef format : llvm::split(settings->formats, '\n'))
       options.formats.push_back(format.str());
+    for (llvm::StringRef line : llvm::split(settings->derivations, '\n'))
+      if (!line.empty())
+        for (auto &varied = options.derivations.emplace_back().operands;
+             llvm::StringRef name : llvm::split(line, ' '))
+          varied.push_back(name.str());
     options.checksBounds |= settings->checksBounds;
     if (*settings->cpu)
       options.cpu = settings->cpu;

@@ -297,6 +297,7 @@ _KERNELS = {
     "product": tn.compile("y[i] = A[i,j] * x[j]"),
     "residual": tn.jit(lambda A, x, y: y - A @ x),
     "sample": tn.jit(lambda A, X, Y: A * (X @ Y.T)),
+    "backward": tn.compile("y[i] = A[i,j] * x[j]").vjp("x"),
     "sampled": _sampled,
     "mttkrp": _mttkrp,
 }
@@ -332,6 +333,10 @@ _PRODUCTS = [
     Job("product(A=A, x=x, out=out)", "A @ x", names=_KERNELS),
     Job("residual(A, x, y)", "y - A @ x", label="tn.jit: y - A @ x", names=_KERNELS),
     Job("sample(A, X, Y)", "sampled(A, X, Y)", label="tn.jit: A * (X @ Y.T)", names=_KERNELS),
+    Job("backward(A=A, x=x, d_y=y)", "A.T @ y", label="Kernel.vjp: A @ x", names=_KERNELS),
+    Job("tn.grad(lambda X: np.square(A @ X).sum())(X)", "A.T @ (2 * (A @ X))"),
+    Job("tn.value_and_grad(lambda X: np.square(A @ X).sum())(X)[1]", "A.T @ (2 * (A @ X))"),
+    Job("tn.vjp(lambda X: A @ X, X)[1](Y)[0]", "(A @ X, A.T @ Y)[1]"),
     Job("tn.solve_triangular(L, x)", "linalg.spsolve_triangular(L, x)"),
     Job("tn.solve_triangular(L, X)", "linalg.spsolve_triangular(L, X)"),
     Job("tn.solve_triangular(L.T, x, lower=False)", "linalg.spsolve_triangular(L.T, x, False)"),

@@ -247,6 +247,9 @@ public:
                               const std::vector<std::optional<Tensor>> &out = {}) const;
   /// The same expression with a format for each result.
   [[nodiscard]] Kernel with_formats(const std::vector<Format> &formats) const;
+  /// The kernel whose results are the gradients of these operands. It takes this one's operands,
+  /// and for each result `y` its cotangent `d_y`.
+  [[nodiscard]] Kernel vjp(const std::vector<std::string> &operands) const;
   /// Compiles for such operands, and gives the plan in words.
   [[nodiscard]] std::string explain(const Operands &operands) const;
 

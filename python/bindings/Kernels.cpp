@@ -182,6 +182,23 @@ std::string explain(const Kernel &kernel, const nb::dict &named, nb::handle adap
   return unlocked([&] { return evaluator.explain(arguments.operands); });
 }
 
+nb::list outline(const Kernel &kernel, const nb::dict &named, nb::handle adapt) {
+  const Evaluator &evaluator = evaluatorFor(kernel, named);
+  Arguments arguments(evaluator.program(), named, adapt);
+  nb::list results;
+  for (const Evaluator::Outline &result : evaluator.outline(arguments.operands))
+    results.append(nb::make_tuple(result.shape, dtypeObject(result.type), result.encoding.str()));
+  return results;
+}
+
+nb::list operandNames(const Kernel &kernel) {
+  const notation::Program &program = Access::evaluator(kernel).program();
+  nb::list names;
+  for (const notation::TensorName &tensor : std::span(program.tensors).first(program.operandCount))
+    names.append(tensor.name);
+  return names;
+}
+
 nb::tuple treeOf(const notation::Expr &expr) {
   using Kind = notation::Expr::Kind;
   constexpr std::array kinds{"literal", "access", "index", "call", "reduction", "update", "top"};
@@ -247,7 +264,16 @@ void bindKernels(nb::module_ &module) {
            [](const Kernel &kernel, const std::vector<std::string> &formats) {
              return kernel.with_formats({formats.begin(), formats.end()});
            })
+      .def(
+          "derived",
+          [](const Kernel &kernel, const std::vector<std::string> &operands, bool keepsResults,
+             bool givesGradients) {
+            return Access::derived(kernel, {operands, keepsResults, givesGradients});
+          },
+          nb::arg("operands"), nb::arg("results"), nb::arg("gradients"))
       .def("explain", explain)
+      .def("outline", outline)
+      .def("operand_names", operandNames)
       .def("resolve", resolve);
   module.def("compile", [](const std::string &expression, const std::string &format,
                            const std::map<std::string, int64_t> &sizes, bool distribute) {

@@ -19,6 +19,7 @@ from tenuis._functions import (
     transpose,
     where,
 )
+from tenuis._gradients import grad, value_and_grad, vjp
 from tenuis._jit import jit
 from tenuis._kernel import Kernel, compile, evaluate, set_num_threads
 from tenuis._tensor import Tensor
@@ -35,6 +36,7 @@ __all__ = [
     "evaluate",
     "eye",
     "from_coords",
+    "grad",
     "jit",
     "keep",
     "optimize",
@@ -46,6 +48,8 @@ __all__ = [
     "tensordot",
     "topk",
     "transpose",
+    "value_and_grad",
+    "vjp",
     "where",
     "write",
 ]

@@ -216,14 +216,13 @@ def diag(v: Any, k: int = 0) -> Any:
     return _called(function, [v], (v.shape[0] + abs(k),) * 2, v.dtype)
 
 
+def _running_sum(axis: int | None, shape: Shape, dtype: np.dtype[Any], x: Any) -> Array:
+    array = to_numpy(_computing.cast(x, dtype)).reshape(shape)
+    return np.cumsum(array, axis, dtype, out=array)
+
+
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
     """The result is dense, since each entry reaches every later element."""
     shape = (a.size,) if axis is None or not a.shape else a.shape
     wanted = np.cumsum(np.zeros((1,) * a.ndim, a.dtype), axis, dtype).dtype
-
-    def running(x: Any) -> Array:
-        array = to_numpy(_computing.cast(x, wanted))
-        array = array.reshape(shape)
-        return np.cumsum(array, axis, wanted, out=array)
-
-    return _called(running, [a], shape, wanted)
+    return _called(functools.partial(_running_sum, axis, shape, wanted), [a], shape, wanted)

@@ -53,6 +53,16 @@ def wrap(result: Any) -> Any:
     return wrapped
 
 
+def wrap_as_is(operand: Any) -> Any:
+    """For the length of a call, so that a borrowed view need not be copied."""
+    face = ArrayMethods._faces.get(type(operand))
+    if face is None:
+        return operand
+    wrapped = object.__new__(face)
+    wrapped._data = operand
+    return wrapped
+
+
 def _keys_of(key: Any) -> list[Any]:
     return [
         x

@@ -4,6 +4,7 @@ Operands and results here are handles, NumPy's arrays and scalars, plain numbers
 """
 
 import contextlib
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -109,7 +110,7 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
         return _run(step, operands)
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
-        return _graph.call(lambda *numbers: ufunc(*numbers).item(), operands, (), weak)
+        return _graph.call(functools.partial(of_numbers, ufunc), operands, (), weak)
     has_fill = any(getattr(_graph.base_of(x), "may_have_fill", False) for x in operands)
     keeps_zero = ufunc in (np.multiply, np.divide) and not has_fill
     node = apply(step, operands, _has_traced_number(operands) and not keeps_zero)
@@ -117,6 +118,10 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
         has_fill = all(getattr(_graph.base_of(x), "may_have_fill", False) for x in operands)
     node.may_have_fill = node.may_be_sparse and (has_fill or _moves_zero(ufunc, operands))
     return node
+
+
+def of_numbers(ufunc: np.ufunc, *numbers: Any) -> Any:
+    return ufunc(*numbers).item()
 
 
 def _moves_zero(ufunc: np.ufunc, operands: Sequence[Any]) -> bool:

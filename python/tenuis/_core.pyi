@@ -70,6 +70,15 @@ class Kernel:
 
     def with_formats(self, formats: Sequence[str], /) -> Kernel: ...
     def explain(self, operands: dict[str, Any], adapt: _Adapt, /) -> str: ...
+    def derived(self, operands: Sequence[str], results: bool, gradients: bool) -> Kernel:
+        """The kernel that gives this one's results, the gradients of these operands, or both."""
+
+    def operand_names(self) -> list[str]: ...
+    def outline(
+        self, operands: dict[str, Any], adapt: _Adapt, /
+    ) -> list[tuple[list[int], np.dtype[Any], str]]:
+        """Each result's shape, type and format, found without compiling."""
+
     def resolve(
         self, shapes: Mapping[str, Sequence[int]], /
     ) -> tuple[list[str], list[int], list[tuple[Any, Any]], list[int]]:

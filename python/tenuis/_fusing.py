@@ -12,7 +12,16 @@ from typing import Any, NamedTuple
 
 from tenuis import _graph
 from tenuis._core import Handle
-from tenuis._graph import Called, Computed, Moved, Node, Rearranged, base_of, may_be_sparse
+from tenuis._graph import (
+    Called,
+    Computed,
+    Evaluated,
+    Moved,
+    Node,
+    Rearranged,
+    base_of,
+    may_be_sparse,
+)
 from tenuis._moving import PLAIN_FORMATS
 from tenuis._schedule import Schedule
 from tenuis._steps import Step
@@ -127,7 +136,9 @@ class Graph:
             if isinstance(node, Moved) and not _is_statement(node, storage, is_needed_whole):
                 calls[node] = node.call
             chosen = calls.get(node, node)
-            if isinstance(chosen, Called) or (isinstance(chosen, Rearranged) and is_needed_whole):
+            if isinstance(chosen, Called | Evaluated) or (
+                isinstance(chosen, Rearranged) and is_needed_whole
+            ):
                 needed_whole.update(map(id, chosen.inputs))
         return calls
 

@@ -1,16 +1,18 @@
 """Operations that are recorded while a function is traced."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from tenuis import _steps
-from tenuis._core import Handle
+from tenuis._core import Handle, Kernel
 from tenuis._foreign import Shape, detached
 
 _may_distribute = ContextVar("may_distribute", default=True)
+is_tracing = ContextVar("is_tracing", default=False)
 
 
 @contextlib.contextmanager
@@ -69,6 +71,17 @@ class Called(Node):
     function: Callable[..., Any]
 
 
+@dataclass(eq=False)
+class Evaluated(Node):
+    """A call of a whole program. With several results it is a tuple, which `item` takes apart."""
+
+    kernel: Kernel
+    names: Sequence[str]
+    """Those of the inputs."""
+    results: Sequence[Node]
+    """Only their shapes and types count."""
+
+
 @dataclass(eq=False, kw_only=True)
 class Moved(Computed):
     """A selection or a join, which is either a statement or a call. `_fusing` chooses."""
@@ -86,7 +99,7 @@ class Moved(Computed):
     """Whether an input comes from a statement that does more than move entries."""
 
 
-KINDS_OF_NODE = frozenset({Node, Computed, Rearranged, Called, Moved})
+KINDS_OF_NODE = frozenset({Node, Computed, Rearranged, Called, Evaluated, Moved})
 
 
 def in_order(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
@@ -156,6 +169,25 @@ def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dt
             shape, dtype, operands, bool(shape) and has_sparse_source(*operands), function
         )
     return function(*operands)
+
+
+def item(number: int, values: Sequence[Any]) -> Any:
+    return values[number]
+
+
+def evaluated(kernel: Kernel, operands: Mapping[str, Any], results: Sequence[Node]) -> list[Node]:
+    """Records a call of a program, whose results are like these nodes."""
+    likes = [Node(x.shape, x.dtype, [], may_be_sparse(x)) for x in results]
+    first, names, inputs = likes[0], list(operands), list(operands.values())
+    whole = Evaluated(
+        first.shape, first.dtype, inputs, first.has_sparse_source, kernel, names, likes
+    )
+    if len(likes) == 1:
+        return [whole]
+    return [
+        Called(x.shape, x.dtype, [whole], x.has_sparse_source, functools.partial(item, number))
+        for number, x in enumerate(likes)
+    ]
 
 
 class _UnknownShape:

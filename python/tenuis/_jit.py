@@ -1,13 +1,15 @@
 """`jit`: tracing a function's array operations into programs for the planner."""
 
 import functools
+import itertools
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
 
 from tenuis import _foreign, _fusing, _graph, _restructuring
-from tenuis._array import ArrayMethods, unwrap, wrap
+from tenuis._array import ArrayMethods, unwrap, wrap, wrap_as_is
 from tenuis._graph import Node
 from tenuis._schedule import Schedule
 
@@ -47,16 +49,22 @@ class Traced(ArrayMethods):
 ArrayMethods._faces |= dict.fromkeys(_graph.KINDS_OF_NODE, Traced)
 
 
-def _map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
     if not isinstance(tree, _BRANCHES):
         return function(tree)
     if isinstance(tree, dict):
-        return {key: _map_leaves(function, branch) for key, branch in tree.items()}
-    branches = [_map_leaves(function, branch) for branch in tree]
+        return {key: map_leaves(function, branch) for key, branch in tree.items()}
+    branches = [map_leaves(function, branch) for branch in tree]
     return tree._make(branches) if hasattr(tree, "_make") else type(tree)(branches)
 
 
-def _is_traceable(thing: object) -> bool:
+def leaves_of(tree: Any) -> list[Any]:
+    leaves: list[Any] = []
+    map_leaves(leaves.append, tree)
+    return leaves
+
+
+def is_traceable(thing: object) -> bool:
     if isinstance(thing, int | str | None):
         return False
     return isinstance(thing, ArrayMethods) or _foreign.is_array_like(thing)
@@ -71,7 +79,7 @@ def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
         return dict, *((key, _describe(name, x, operands)) for key, x in argument.items())
     if isinstance(argument, list | tuple):
         return type(argument), *(_describe(name, x, operands) for x in argument)
-    if not _is_traceable(argument):
+    if not is_traceable(argument):
         if not isinstance(argument, Hashable):
             raise TypeError(f"'{name}' is a {type(argument).__name__}: no array, and not hashable")
         return type(argument), argument
@@ -79,6 +87,11 @@ def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
     if type(operand) in _foreign.NUMBERS:
         return type(operand).__name__
     return operand.shape, operand.dtype, _restructuring.is_sparse(operand)
+
+
+@dataclass(frozen=True)
+class Numbered:
+    number: int
 
 
 class _Trace:
@@ -90,13 +103,15 @@ class _Trace:
             for x in operands
         ]
         stand_ins = map(wrap, arguments)
-        args, kwargs = _map_leaves(
-            lambda x: next(stand_ins) if _is_traceable(x) else x, (args, kwargs)
+        args, kwargs = map_leaves(
+            lambda x: next(stand_ins) if is_traceable(x) else x, (args, kwargs)
         )
-        self._result = function(*args, **kwargs)
-        leaves: list[Any] = []
-        _map_leaves(leaves.append, self._result)
-        outputs = [leaf._data for leaf in leaves if isinstance(leaf, Traced)]
+        token = _graph.is_tracing.set(True)
+        try:
+            self._result = function(*args, **kwargs)
+        finally:
+            _graph.is_tracing.reset(token)
+        outputs = [leaf._data for leaf in leaves_of(self._result) if isinstance(leaf, Traced)]
         self._graph = _fusing.Graph(arguments, outputs)
         self._schedules: dict[_fusing.Storage, Schedule] = {}
 
@@ -106,15 +121,54 @@ class _Trace:
             self._schedules[storage] = self._graph.schedule_for(storage)
         return self._schedules[storage]
 
+    def outputs(self, operands: list[Any], is_outline: bool = False) -> list[Any]:
+        schedule = self.schedule_for(operands)
+        return schedule.outline(operands) if is_outline else schedule.run(operands)
+
+    def numbered(self) -> Any:
+        """The function's result, with the number of each output in its place."""
+        numbers = map(Numbered, itertools.count())
+        return map_leaves(lambda x: next(numbers) if isinstance(x, Traced) else x, self._result)
+
     def run(self, operands: list[Any]) -> Any:
         values = map(wrap, self.schedule_for(operands).run(operands))
-        return _map_leaves(lambda x: next(values) if isinstance(x, Traced) else x, self._result)
+        return map_leaves(lambda x: next(values) if isinstance(x, Traced) else x, self._result)
 
 
-class _Traces(dict[Hashable, _Trace]):
+class Traces:
+    """Those of one function."""
+
+    def __init__(self, function: Callable[..., Any], distribute: bool) -> None:
+        self._function, self._distribute = function, distribute
+        self._known: dict[Hashable, _Trace] = {}
+
     def __reduce__(self) -> tuple[Any, ...]:
         """They hold machine code, so a function that is pickled is traced again where it lands."""
-        return _Traces, ()
+        return Traces, (self._function, self._distribute)
+
+    def for_call(self, args: Any, kwargs: Any, operands: list[Any]) -> _Trace | None:
+        """None inside another function that is being traced. The arguments' arrays and floats are
+        added to `operands`.
+        """
+        key = tuple([_describe(f"argument {n}", x, operands) for n, x in enumerate(args)])
+        if kwargs:
+            key += tuple([(name, _describe(name, x, operands)) for name, x in kwargs.items()])
+        if _graph.is_traced(operands):
+            return None
+        trace = self._known.get(key)
+        if trace is None:
+            with _graph.distributing(self._distribute):
+                trace = _Trace(self._function, args, kwargs, operands)
+            if len(self._known) >= _MOST_TRACES:
+                self._known.clear()
+            self._known[key] = trace
+        return trace
+
+    def for_operands(self, operands: list[Any]) -> _Trace:
+        """For a call with these as its arguments. None of them is traced."""
+        trace = self.for_call([wrap_as_is(x) for x in operands], {}, [])
+        assert trace is not None
+        return trace
 
 
 @overload
@@ -134,30 +188,12 @@ def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> A
     """
     if function is None:
         return functools.partial(jit, distribute=distribute)
-    traces = _Traces()
-
-    def trace_for(args: Any, kwargs: Any, operands: list[Any]) -> _Trace | None:
-        """None inside another function that is being traced. The arguments' arrays and floats are
-        added to `operands`.
-        """
-        key = tuple([_describe(f"argument {n}", x, operands) for n, x in enumerate(args)])
-        if kwargs:
-            key += tuple([(name, _describe(name, x, operands)) for name, x in kwargs.items()])
-        if _graph.is_traced(operands):
-            return None
-        trace = traces.get(key)
-        if trace is None:
-            with _graph.distributing(distribute):
-                trace = _Trace(function, args, kwargs, operands)
-            if len(traces) >= _MOST_TRACES:
-                traces.clear()
-            traces[key] = trace
-        return trace
+    traces = Traces(function, distribute)
 
     @functools.wraps(function)
     def compiled(*args: P.args, **kwargs: P.kwargs) -> Any:
         operands: list[Any] = []
-        if trace := trace_for(args, kwargs, operands):
+        if trace := traces.for_call(args, kwargs, operands):
             return trace.run(operands)
         with _graph.distributing(distribute):
             return function(*args, **kwargs)
@@ -165,7 +201,7 @@ def jit(function: Callable[P, R] | None = None, *, distribute: bool = True) -> A
     def explain(*args: P.args, **kwargs: P.kwargs) -> str:
         """The plan for such arguments: loops, conversions, temporaries, threads, estimated cost."""
         operands: list[Any] = []
-        if trace := trace_for(args, kwargs, operands):
+        if trace := traces.for_call(args, kwargs, operands):
             return trace.schedule_for(operands).explain(operands)
         raise TypeError("explain needs values, which the arguments of a traced function lack")
 

@@ -1,12 +1,13 @@
 """Expressions in index notation."""
 
+import functools
 import operator
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tenuis import _core, _foreign
+from tenuis import _core, _foreign, _graph, _schedule
 from tenuis._array import unwrap, wrap
 from tenuis._graph import Node
 from tenuis._tensor import Tensor
@@ -14,12 +15,16 @@ from tenuis._tensor import Tensor
 Formats = str | tuple[str | None, ...] | None
 
 
+class _TracedError(TypeError):
+    """Ends a call that has met a traced operand, so that no other call has to look for one."""
+
+
 def _adapt(name: str, operand: Any) -> Any:
     if type(operand) is Tensor:
         return operand._data
     adapted = unwrap(name, operand)
     if isinstance(adapted, Node):
-        raise TypeError(f"'{name}' is traced, and jit takes array operations and einsum only")
+        raise _TracedError(f"'{name}' is traced, and has no values yet")
     return adapted
 
 
@@ -40,9 +45,25 @@ def _target(out: Any) -> Any:
     return target
 
 
+def _recorded(kernel: _core.Kernel, operands: dict[str, Any]) -> Any:
+    given = {name: unwrap(name, x) for name, x in operands.items()}
+    stand_ins = {
+        name: _schedule.zeros(x.shape, x.dtype, "csf" if _graph.may_be_sparse(x) else "dense")
+        for name, x in given.items()
+        if isinstance(x, Node)
+    }
+    outlines = kernel.outline(given | stand_ins, _adapt)
+    likes = [Node(tuple(shape), dtype, [], format != "dense") for shape, dtype, format in outlines]
+    results = tuple(map(wrap, _graph.evaluated(kernel, given, likes)))
+    return results if len(results) > 1 else results[0]
+
+
 def run(kernel: _core.Kernel, operands: dict[str, Any], out: Any) -> Any:
     if out is None:
-        return _wrapped(kernel.run(operands, _adapt))
+        try:
+            return _wrapped(kernel.run(operands, _adapt))
+        except _TracedError:
+            return _recorded(kernel, operands)
     if not isinstance(out, tuple):
         kernel.run_into(operands, _adapt, _target(out))
         return out
@@ -63,7 +84,7 @@ class Kernel:
     Several threads may call it at once, and it releases the GIL.
     """
 
-    __slots__ = ("_definition", "_kernel")
+    __slots__ = ("_definition", "_derivations", "_kernel")
 
     def __init__(
         self, expression: str, format: Formats, sizes: Mapping[str, int], distribute: bool
@@ -72,6 +93,7 @@ class Kernel:
             raise TypeError("the expression and the format must be strings")
         sizes = {index: operator.index(size) for index, size in sizes.items()}
         self._definition = (expression, format, sizes, distribute)
+        self._derivations: tuple[Sequence[str], ...] = ()
         if format is None or isinstance(format, str):
             self._kernel = _core.compile(expression, format or "", sizes, bool(distribute))
         else:
@@ -80,20 +102,44 @@ class Kernel:
 
     def __call__(self, /, *, out: Any = None, **operands: Any) -> Any:
         """Evaluates the expression; `evaluate` describes the operands, `out` and the result."""
-        if out is None:
+        if out is not None:
+            return run(self._kernel, operands, out)
+        try:
             result = self._kernel.run(operands, _adapt)
-            return result if type(result) is np.ndarray else _wrapped(result)
-        return run(self._kernel, operands, out)
+        except _TracedError:
+            return _recorded(self._kernel, operands)
+        return result if type(result) is np.ndarray else _wrapped(result)
+
+    def vjp(self, *operands: str) -> "Kernel":
+        """The kernel whose results are the gradients of these operands, in this order.
+
+        It takes this one's operands, and for each result `y` its cotangent `d_y`. A sparse
+        operand's gradient has that operand's pattern.
+        """
+        if not all(isinstance(name, str) for name in operands):
+            raise TypeError("vjp takes the names of operands, as in vjp('A', 'x')")
+        derived = object.__new__(Kernel)
+        derived._kernel = self._kernel.derived(operands, results=False, gradients=True)
+        derived._definition = self._definition
+        derived._derivations = (*self._derivations, operands)
+        return derived
 
     def explain(self, /, **operands: Any) -> str:
         """The plan for such operands: loops, conversions, temporaries, threads, estimated cost."""
         return self._kernel.explain(operands, _adapt)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Kernel, self._definition
+        if not self._derivations:
+            return Kernel, self._definition
+        *earlier, last = self._derivations
+        source = functools.reduce(
+            lambda x, names: x.vjp(*names), earlier, Kernel(*self._definition)
+        )
+        return Kernel.vjp, (source, *last)
 
     def __repr__(self) -> str:
-        return f"Kernel({self._definition[0]!r})"
+        steps = (f".vjp({', '.join(map(repr, names))})" for names in self._derivations)
+        return f"Kernel({self._definition[0]!r}){''.join(steps)}"
 
 
 def compile(

@@ -2,12 +2,14 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tenuis import _core, _steps
-from tenuis._foreign import dense_array
-from tenuis._graph import Called, Computed, Node, Rearranged, in_order
+from tenuis._foreign import Shape, dense_array
+from tenuis._graph import Called, Computed, Evaluated, Node, Rearranged, in_order
 from tenuis._restructuring import rearrange
 
 
@@ -65,7 +67,9 @@ def _needed_nodes(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[No
     needed, order = set(outputs), in_order(arguments, outputs)
     for node in reversed(order):
         inputs = [source for source in node.inputs if isinstance(source, Node)]
-        if isinstance(node, Called) or (isinstance(node, Rearranged) and node in needed):
+        if isinstance(node, Called | Evaluated) or (
+            isinstance(node, Rearranged) and node in needed
+        ):
             needed.update([node, *inputs])
         elif isinstance(node, Computed) and node.has_late_fill:
             needed.update([node, *(source for source in inputs if not source.shape)])
@@ -106,10 +110,48 @@ def _rounds(nodes: Sequence[Node]) -> list[_Round]:
             may_distribute[node] = alone.may_distribute
             rounds[number].roots[alone.may_distribute].append(node)
         else:
-            number = max(map(after, node.inputs))
+            number = max(map(after, node.inputs), default=0)
             rounds[number].calls.append(node)
         round_of[id(node)] = number
     return [rounds[number] for number in sorted(rounds)]
+
+
+class Stage(NamedTuple):
+    """A program that computes these nodes."""
+
+    kernel: _core.Kernel
+    operands: dict[str, Any]
+    roots: list[Computed]
+
+
+def _programs(roots: list[Computed], needed: set[Node]) -> list[Stage]:
+    program = _Program(roots, needed)
+    try:
+        return [Stage(program.compile(), program.operands, roots)]
+    except ValueError:  # It has more operands or more text than one program may.
+        if len(roots) == 1:
+            raise
+    half = len(roots) // 2
+    return _programs(roots[:half], needed) + _programs(roots[half:], needed)
+
+
+def stages(arguments: Sequence[Node], outputs: Sequence[Node]) -> Iterator[Stage | Node]:
+    """As few programs as the graph allows, and the nodes between them that join none."""
+    nodes = _needed_nodes(arguments, outputs)
+    for each in _rounds(nodes):
+        yield from each.calls
+        for roots in each.roots.values():
+            yield from _programs(roots, set(nodes))
+
+
+def zeros(shape: Shape, dtype: Any, format: str) -> Any:
+    """An operand that takes next to no memory."""
+    if isinstance(dtype, type):
+        return dtype()
+    if format == "dense" or not shape:
+        return np.broadcast_to(np.zeros((), dtype), shape)
+    nowhere = [np.empty(0, np.int64)] * len(shape)
+    return _core.from_coords(nowhere, np.empty(0, dtype), shape, format, np.zeros((), dtype))
 
 
 class _Task(NamedTuple):
@@ -125,23 +167,33 @@ class _Task(NamedTuple):
             result = function.run({name: values[place] for name, place in inputs}, dense_array)
         else:
             result = function(*[values[place] for _, place in inputs])
-        values[results] = result if type(result) is tuple else (result,)
+        values[results] = result if results.stop > results.start + 1 else (result,)
+
+    def outline(self, values: list[Any]) -> None:
+        """The same with zeros for a program's results."""
+        function, inputs, results = self
+        if not isinstance(function, _core.Kernel):
+            return self.run(values)
+        outlines = function.outline({name: values[place] for name, place in inputs}, dense_array)
+        found = [zeros(tuple(shape), dtype, format) for shape, dtype, format in outlines]
+        values[results] = found if results.stop - results.start == len(found) else [found]
 
 
 class Schedule:
-    """Computes the outputs from the arguments, in as few programs as the graph allows."""
+    """Computes the outputs from the arguments."""
 
     def __init__(self, arguments: Sequence[Node], outputs: Sequence[Node]) -> None:
         self._places = {id(argument): place for place, argument in enumerate(arguments)}
         self._others: list[Any] = []
         """The values that follow the arguments: constants, and None for what is computed."""
         self._tasks: list[_Task] = []
-        nodes = _needed_nodes(arguments, outputs)
-        for each in _rounds(nodes):
-            for node in each.calls:
-                self._add_call(node)
-            for roots in each.roots.values():
-                self._add_programs(roots, set(nodes))
+        for stage in stages(arguments, outputs):
+            if isinstance(stage, Stage):
+                self._add(*stage)
+            elif isinstance(stage, Evaluated):
+                self._add(stage.kernel, dict(zip(stage.names, stage.inputs, strict=True)), [stage])
+            else:
+                self._add_call(stage)
         self._outputs = [self._place_of(output) for output in outputs]
 
     def _place_of(self, source: Any) -> int:
@@ -160,20 +212,17 @@ class Schedule:
         function = node.function if is_call else functools.partial(rearrange, axes=node.axes)
         self._add(function, {str(n): source for n, source in enumerate(node.inputs)}, [node])
 
-    def _add_programs(self, roots: list[Computed], needed: set[Node]) -> None:
-        program = _Program(roots, needed)
-        try:
-            self._add(program.compile(), program.operands, roots)
-        except ValueError:  # It has more operands or more text than one program may.
-            if len(roots) == 1:
-                raise
-            self._add_programs(roots[: len(roots) // 2], needed)
-            self._add_programs(roots[len(roots) // 2 :], needed)
-
     def run(self, arguments: list[Any]) -> list[Any]:
         values = arguments + self._others
         for task in self._tasks:
             task.run(values)
+        return [values[place] for place in self._outputs]
+
+    def outline(self, arguments: list[Any]) -> list[Any]:
+        """Stand-ins with the outputs' shapes, types and formats. No program is compiled for it."""
+        values = arguments + self._others
+        for task in self._tasks:
+            task.outline(values)
         return [values[place] for place in self._outputs]
 
     def explain(self, arguments: list[Any]) -> str:

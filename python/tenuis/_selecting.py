@@ -231,6 +231,14 @@ def _as_subscripts(axis: int, size: int, indices: Any) -> Any:
     return _computing.apply(step, [indices])
 
 
+def traced_statement(
+    x: Any, selection: Selection, indices: Sequence[Any]
+) -> tuple[Step, list[Any]]:
+    pairs = zip(_listed_axes(selection), indices, strict=True)
+    arrays = [_as_subscripts(axis, x.shape[axis], given) for axis, given in pairs]
+    return _statement(x, selection, arrays)
+
+
 def _keeps_each_axis(selection: Selection) -> bool:
     """Whether each axis gives one dimension of its own, so that a statement's result is sparse."""
     listed = [own for key in selection.lists for own in key.dimensions]
@@ -245,17 +253,13 @@ def select(x: Any, selection: Selection, indices: Sequence[Any]) -> Any:
     shape = selection.shape
     indices = [given if isinstance(given, Node) else given.copy() for given in indices]
     is_dense = not shape or selection.lists_elements or not _graph.may_be_sparse(x)
-    arrays = [
-        _as_subscripts(axis, x.shape[axis], given)
-        for axis, given in zip(_listed_axes(selection), indices, strict=True)
-    ]
     has_source = bool(shape) and _graph.has_sparse_source(x) and not selection.lists_elements
     function = functools.partial(_selected, selection)
     call = _graph.Called(shape, x.dtype, [x, *indices], has_source, function)
     # A number that its own program computes would make dense whatever takes it for a fill.
     if 0 in shape or not (shape or indices) or not (is_dense or _keeps_each_axis(selection)):
         return call
-    step, inputs = _statement(call.inputs[0], selection, arrays)
+    step, inputs = traced_statement(call.inputs[0], selection, indices)
     if indices:  # A statement makes a first level that follows a list dense.
         return _fusing.moved(call, step, inputs, 1, is_dense, formats=("csr", "csc"))
     return _fusing.moved(call, step, inputs, 1, is_dense, is_view=is_dense)

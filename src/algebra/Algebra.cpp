@@ -7,6 +7,7 @@
 
 #include "algebra/Selections.h"
 #include "emit/RuntimeFunction.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -53,6 +54,13 @@ void eraseUnread(Block &block) {
       kernel.erase();
     }
   }
+}
+
+/// A kernel with a scalar result is unread only once the load of that number is gone.
+void eraseUnused(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
+    if (isOpTriviallyDead(&op) || (isa<bufferization::ToBufferOp>(op) && op.use_empty()))
+      op.erase();
 }
 
 /// Equal but for names and estimates.
@@ -113,13 +121,32 @@ void shareRepeated(Block &block) {
   }
 }
 
-/// Gives each reader of a dense temporary that is far larger than its operands a copy of its own,
-/// so that each may need less of it in its own way. Copies that stay equal are shared again.
+/// Whether it is dense and far larger than its operands, or a polynomial of such a temporary.
+bool isHuge(ir::KernelOp kernel, int depth = 0) {
+  constexpr int deepest = 4;
+  if (!kernel || isSparse(kernel.getType()) || depth > deepest)
+    return false;
+  if (!hasReduction(kernel) &&
+      !llvm::all_of(
+          kernel.getBody(),
+          llvm::IsaPred<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::NegFOp, ir::YieldOp>))
+    return false;
+  if (!canAffordTable(NestModel(Member::leading(kernel)), Estimates(kernel).resultEntries()))
+    return true;
+  return !hasReduction(kernel) && llvm::any_of(kernel.getInputs(), [&](Value input) {
+    return isHuge(input.getDefiningOp<ir::KernelOp>(), depth + 1);
+  });
+}
+
+/// Gives each reader of a huge temporary a copy of its own, so that each may need less of it in its
+/// own way. Copies that stay equal are shared again.
 void unshareIfHuge(ir::KernelOp producer) {
+  constexpr size_t mostPolynomialCopies = 16;
   auto readers = readersOf(producer);
-  if (!readers || readers->size() < 2 || !hasReduction(producer) || isSparse(producer.getType()) ||
+  if (!readers || readers->size() < 2 ||
+      (!hasReduction(producer) && readers->size() > mostPolynomialCopies) ||
       !llvm::all_of(*readers, [&](ir::KernelOp reader) { return canRunAt(producer, reader); }) ||
-      canAffordTable(NestModel(Member::leading(producer)), Estimates(producer).resultEntries()))
+      !isHuge(producer))
     return;
   for (ir::KernelOp reader : llvm::drop_begin(*readers)) {
     Operation *copy = OpBuilder(reader).clone(*producer);
@@ -163,8 +190,8 @@ bool leavesInputsIntact(Operation &op) {
     });
   // A temporary is freed anew after its last reader, wherever that ends up.
   auto freed = isa<DeallocTensorOp>(op) ? op.getOperand(0).getDefiningOp<ir::KernelOp>() : nullptr;
-  return isa<ir::WritableOp, bufferization::ToBufferOp>(op) || (freed && readersOf(freed)) ||
-         hasSingleEffect<MemoryEffects::Read>(&op) ||
+  return isa<ir::WritableOp, ir::PinOp, bufferization::ToBufferOp>(op) ||
+         (freed && readersOf(freed)) || hasSingleEffect<MemoryEffects::Read>(&op) ||
          (isMemoryEffectFree(&op) && !isa<tensor::InsertOp>(op));
 }
 
@@ -259,11 +286,16 @@ void simplifyKernels(Block &block, const AlgebraOptions &options) {
     }
     return changed;
   };
-  eraseUnread(block);
+  for (size_t before = 0; before != block.getOperations().size(); eraseUnread(block)) {
+    before = block.getOperations().size();
+    eraseUnused(block);
+  }
   shareRepeated(block);
   while (applyEverywhere(fuseProducer) || applyEverywhere(restrictProducer))
     ;
   llvm::for_each(lastFirst(block), unshareIfHuge);
+  while (applyEverywhere(fuseProducer))
+    ;
   applyEverywhere(countRepeatedTerms);
   applyEverywhere(splitWideBody);
   applyEverywhere([&](ir::KernelOp kernel) {

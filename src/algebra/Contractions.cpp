@@ -21,8 +21,15 @@ namespace {
 std::vector<FactorShape> shapesOf(const Product &product) {
   std::vector<FactorShape> shapes;
   shapes.reserve(product.factors.size());
-  for (const Factor &factor : product.factors)
+  for (auto [number, factor] : llvm::enumerate(product.factors)) {
     shapes.push_back(factor.shape);
+    // The two sides of a square are present together, so the second is no further filter.
+    for (const Factor &earlier : ArrayRef(product.factors).take_front(number))
+      if (factor.value && earlier.value == factor.value &&
+          earlier.shape.indices == factor.shape.indices &&
+          earlier.isBackground == factor.isBackground)
+        shapes.back().density = 1;
+  }
   return shapes;
 }
 

@@ -7,6 +7,7 @@
 #include "dialect/SparseTensor.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
+#include "plan/Patterns.h"
 #include "plan/Presence.h"
 #include "plan/Slices.h"
 #include "runtime/Paths.h"
@@ -111,8 +112,11 @@ struct Mask {
 };
 
 bool allowsMask(ir::KernelOp reader, unsigned read) {
+  // Under a mask, a tensor without padding still has the entries that it had there.
+  sparse::EncodingAttr encoding = sparse::encodingOf(reader.getInputs()[read].getType());
+  bool keepsEntries = encoding && !encoding.getFormat().levelTypes.back().isFull();
   return reader.getMap(read).isProjectedPermutation() && !isSubscript(reader, read) &&
-         !isAskedIfStored(reader.getBody().getArgument(read));
+         (keepsEntries || !isAskedIfStored(reader.getBody().getArgument(read)));
 }
 
 /// The reader's indices, as far as the producer has them.
@@ -122,6 +126,15 @@ SmallVector<AffineExpr> inProducer(ir::KernelOp producer, AffineMap subscripts) 
   for (auto [dimension, index] : llvm::enumerate(producer.getResultMap().getResults()))
     indices[subscripts.getDimPosition(dimension)] = index;
   return indices;
+}
+
+/// Readers that go by different tensors of one pattern then have a mask in common.
+KernelInput asMask(const KernelInput &input) {
+  KernelInput source = sourceOfPattern(input);
+  auto opened = source.tensor.getDefiningOp<ir::OpenOp>();
+  auto computed = source.tensor.getDefiningOp<ir::KernelOp>();
+  bool staysIntact = (opened && !opened.getTakes()) || (computed && readersOf(computed));
+  return staysIntact ? source : input;
 }
 
 /// The masks of one read, with maps from the producer's indices.
@@ -137,8 +150,10 @@ std::vector<Mask> masksOf(ir::KernelOp producer, ir::KernelOp reader, unsigned r
         visited.isNowhere() || input.map.getNumSymbols() ||
         (indicesOf(input.map) & ~indicesOf(subscripts)))
       continue;
-    Mask &mask = masks.emplace_back(input, Estimates(reader).density(Formula::stored(number)));
-    mask.input.map = input.map.replaceDimsAndSymbols(indices, {}, producer.getExtents().size(), 0);
+    Mask &mask =
+        masks.emplace_back(asMask(input), Estimates(reader).density(Formula::stored(number)));
+    mask.input.map =
+        mask.input.map.replaceDimsAndSymbols(indices, {}, producer.getExtents().size(), 0);
   }
   return masks;
 }
@@ -288,7 +303,7 @@ bool maskByReaders(ir::KernelOp producer) {
   std::optional<Conditions> conditions =
       narrowConditions(producer, readers->getArrayRef(), mask.has_value());
   for (auto [number, input] : llvm::enumerate(KernelParts::of(producer).inputs))
-    if (mask && Mask{input} == *mask && visited.needs(number))
+    if (mask && Mask{asMask(input)} == *mask && visited.needs(number))
       mask.reset();
   if (mask && mask->density > thresholds.densestMask)
     mask.reset();

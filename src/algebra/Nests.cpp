@@ -9,6 +9,7 @@
 #include "algebra/Selections.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "plan/Presence.h"
 #include "plan/Slices.h"
 
 namespace tenuis {
@@ -124,7 +125,8 @@ std::optional<SmallVector<Operation *>> prerequisites(ArrayRef<Member> members,
   SmallVector<Operation *> moved;
   for (Operation *op = kernel->getPrevNode(); op != members.back().kernel; op = op->getPrevNode()) {
     if (llvm::any_of(op->getResults(), isNeeded)) {
-      if (!canMove(op))
+      // Until a sparse result is planned, the nest cannot know whose cursor it could share.
+      if (!canMove(op) || llvm::any_of(op->getResultTypes(), isSparse))
         return std::nullopt;
       moved.push_back(op);
     } else if (llvm::any_of(overwrittenBy(op), isNeeded)) {

@@ -7,6 +7,9 @@
 namespace tenuis {
 
 class Evaluator;
+namespace notation {
+struct Derivation;
+}
 
 struct Tensor::State {
   Storage storage;
@@ -20,6 +23,7 @@ struct Access {
   static Tensor wrap(Storage storage, bool isWritable = true, bool isWeak = false);
 
   static const Evaluator &evaluator(const Kernel &kernel);
+  static Kernel derived(const Kernel &kernel, const notation::Derivation &derivation);
 
   static Array array(std::span<const std::byte> bytes, DType dtype, bool isWritable,
                      std::shared_ptr<const void> owner);

@@ -114,6 +114,19 @@ Kernel Kernel::with_formats(const std::vector<Format> &formats) const {
   return Kernel(State::of(evaluator.program().text, std::move(options)));
 }
 
+Kernel Access::derived(const Kernel &kernel, const notation::Derivation &derivation) {
+  const Evaluator &evaluator = kernel.state().evaluator;
+  EvaluationOptions options = evaluator.options();
+  if (derivation.givesGradients)
+    options.formats.clear();
+  options.derivations.push_back(derivation);
+  return Kernel(Kernel::State::of(evaluator.program().text, std::move(options)));
+}
+
+Kernel Kernel::vjp(const std::vector<std::string> &operands) const {
+  return Access::derived(*this, {operands});
+}
+
 std::string Kernel::explain(const Operands &operands) const {
   return state().evaluatorFor(operands).explain(state().inOrder(operands));
 }

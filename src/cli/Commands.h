@@ -27,6 +27,7 @@ struct EvalOptions {
 
 struct CompileCommand {
   std::string input, emit, name = "kernel", cpu, output;
+  std::vector<std::string> vjp;
   OperandOptions operands;
 };
 

@@ -2,6 +2,7 @@
 #include "engine/Export.h"
 #include "engine/Link.h"
 #include "format/Fail.h"
+#include "gradient/Gradient.h"
 #include "io/OutputFile.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -48,7 +49,8 @@ Program readProgram(const CompileCommand &options) {
         !formats.contains(target.name))
       recurring.insert(target.name);
   }
-  return parse(program.text, isFunction, recurring);
+  program = parse(program.text, isFunction, recurring);
+  return options.vjp.empty() ? program : differentiate(std::move(program), {options.vjp});
 }
 
 /// Sizes are taken to fit 32 bits, as sparse operands' indices do, unless the options suggest
@@ -133,6 +135,8 @@ void compileAheadOfTime(Compilation &compilation, const CompileCommand &options,
 void compile(const CompileCommand &options) {
   Target target(options.cpu);
   bool isMlir = options.input.ends_with(".mlir") || options.input == "-";
+  if (isMlir && !options.vjp.empty())
+    throw UsageError("--vjp takes an expression in index notation, and no MLIR program");
   Compilation compilation(target, {.plan = target.planOptions(),
                                    .reassociate = !isMlir,
                                    .distribute = !options.operands.noDistribute});

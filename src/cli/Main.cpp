@@ -83,6 +83,10 @@ void addCompile(CLI::App &app, CompileCommand &options) {
   command.add_option("--emit", options.emit, "What to produce")
       ->required()
       ->check(CLI::IsMember({"kernels", "plan", "mlir", "llvm", "asm", "object", "shared"}));
+  command.add_option("--vjp", options.vjp, "Compile the gradients of these operands instead")
+      ->type_name("A,B")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_option("--name", options.name, "The function's name")->type_name("SYMBOL");
   command.add_option("--cpu", options.cpu,
                      "The target, such as x86-64-v3; this machine by default");

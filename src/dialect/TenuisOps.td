@@ -128,6 +128,15 @@ def SweepOp : TenuisOp<"sweep", [NoTerminator, SingleBlock,
   let assemblyFormat = "$extent `into` $destination attr-dict-with-keyword $steps `:` type($result)";
 }
 
+def PinOp : TenuisOp<"pin"> {
+  let summary = "Keeps the algebra from computing a temporary more than once";
+  let description = [{
+    Two computations of one formula may round differently. Sparsification removes the op.
+  }];
+  let arguments = (ins AnyRankedTensor:$tensor);
+  let assemblyFormat = "$tensor attr-dict `:` type($tensor)";
+}
+
 def IndexOp : TenuisOp<"index"> {
   let summary = "The value of one of the enclosing kernel's indices";
   let arguments = (ins I64Attr:$loop);

@@ -5,6 +5,7 @@
 #include "engine/Jit.h"
 #include "engine/KernelCache.h"
 #include "format/Fail.h"
+#include "gradient/Gradient.h"
 
 namespace tenuis {
 
@@ -37,6 +38,27 @@ namespace {
 
 constexpr size_t mostVariantsKept = 64;
 
+Program programOf(std::string expression, const EvaluationOptions &options) {
+  Program program = parse(std::move(expression), isFunction, options.recurring);
+  for (const Derivation &derivation : options.derivations)
+    program = differentiate(std::move(program), derivation);
+  return program;
+}
+
+/// Code cannot build every format, and a gradient is to have its operand's.
+std::vector<std::optional<Encoding>>
+withFormatsOfGradients(const Program &program, std::span<const Storage *const> operands,
+                       std::vector<std::optional<Encoding>> encodings) {
+  for (auto [result, encoding] : llvm::zip_equal(program.results, encodings)) {
+    const Expr &value = program.statements[result - program.operandCount].value;
+    if (encoding || !value.isCallOf("like"))
+      continue;
+    if (const Storage &operand = *operands[value.arguments.front().tensor]; !operand.isDense())
+      encoding = operand.encoding();
+  }
+  return encodings;
+}
+
 double mostPointsOf(const Program &program, const Sizes &sizes) {
   double most = 1;
   for (const Statement &statement : program.statements) {
@@ -51,8 +73,8 @@ double mostPointsOf(const Program &program, const Sizes &sizes) {
 } // namespace
 
 Evaluator::Evaluator(std::string expression, EvaluationOptions options, const Evaluator *sibling)
-    : program_(parse(std::move(expression), isFunction, options.recurring)),
-      options_(std::move(options)), sharedPatterns_(program_),
+    : program_(programOf(std::move(expression), options)), options_(std::move(options)),
+      sharedPatterns_(program_),
       variants_(sibling ? sibling->variants_ : std::make_shared<Variants>()) {
   resultEncodings_.resize(program_.results.size());
   if (!options_.formats.empty())
@@ -131,11 +153,15 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepare(std::span<const Op
   return recent_.front() = std::move(prepared);
 }
 
-std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request &request) const {
+Sizes Evaluator::sizesFor(std::span<const OperandFacts> operands) const {
   llvm::SmallVector<const Shape *> shapes;
-  for (const OperandFacts &operand : request.operands)
+  for (const OperandFacts &operand : operands)
     shapes.push_back(&operand.shape);
-  Sizes sizes = inferSizes(program_, shapes, options_.sizes);
+  return inferSizes(program_, shapes, options_.sizes);
+}
+
+std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request &request) const {
+  Sizes sizes = sizesFor(request.operands);
   Signature signature = specialize(program_, request.operands, sizes);
   signature.resultEncodings = resultEncodings_;
   signature.hasWidePositions = request.hasWidePositions;
@@ -159,6 +185,24 @@ std::shared_ptr<const Evaluator::Prepared> Evaluator::prepareAnew(const Request 
 
 std::string Evaluator::explain(std::span<const Operand> operands) const {
   return prepare(operands, false)->compiled->explanation;
+}
+
+std::vector<Evaluator::Outline> Evaluator::outline(std::span<const Operand> operands) const {
+  std::vector<OperandFacts> facts(operands.size());
+  for (auto [own, operand] : llvm::zip_equal(facts, operands))
+    own.read(operand);
+  Sizes sizes = sizesFor(facts);
+  Signature signature = specialize(program_, facts, sizes);
+  signature.resultEncodings = resultEncodings_;
+  Interface interface;
+  withinMemory([&] {
+    interface = Compilation(Target(options_.cpu), {}).translate(program_, signature, "kernel");
+  });
+  std::vector<Outline> outlines;
+  for (auto [number, tensor] : llvm::enumerate(program_.results))
+    outlines.push_back({sizes.shapes[tensor], interface.results[number].element,
+                        resultEncodings_[number].value_or(interface.encodings[number])});
+  return outlines;
 }
 
 bool Evaluator::isBrief(std::span<const Operand> operands) const {
@@ -210,7 +254,9 @@ void Evaluator::run(std::span<const Operand> operands, std::span<ResultSlot> res
       throw;
     attempt(/*hasWidePositions=*/true);
   }
-  deliver(results, resultEncodings_);
+  if (program_.derivations.empty())
+    return deliver(results, resultEncodings_);
+  deliver(results, withFormatsOfGradients(program_, tensors, resultEncodings_));
 }
 
 Storage Evaluator::run(std::span<const Operand> operands) const {

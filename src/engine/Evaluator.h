@@ -18,6 +18,8 @@ struct EvaluationOptions {
   notation::GivenSizes sizes;
   /// The statements that read their own results.
   notation::Names recurring;
+  /// The formats are those of the last one's results.
+  std::vector<notation::Derivation> derivations;
   /// A product may be distributed over a sum, which changes rounding.
   bool distribute = true;
   /// Without it, the always-legal plan is taken.
@@ -54,6 +56,13 @@ public:
 
   /// Compiles for such operands ahead of a call, and gives the plan in words.
   [[nodiscard]] std::string explain(std::span<const Operand> operands) const;
+  struct Outline {
+    Shape shape;
+    ElementType type;
+    Encoding encoding;
+  };
+  /// What the results will be like. It generates no code.
+  [[nodiscard]] std::vector<Outline> outline(std::span<const Operand> operands) const;
   /// Whether a call with such shapes was made lately, and cannot take long. It never waits.
   [[nodiscard]] bool isBrief(std::span<const Operand> operands) const;
   /// There must be a `ResultSlot` for each of the program's.
@@ -78,6 +87,7 @@ private:
   [[nodiscard]] std::shared_ptr<const Prepared> prepare(std::span<const Operand> operands,
                                                         bool hasWidePositions,
                                                         bool refillsOutput = false) const;
+  [[nodiscard]] notation::Sizes sizesFor(std::span<const OperandFacts> operands) const;
   [[nodiscard]] std::shared_ptr<const Prepared> prepareAnew(const Request &request) const;
   [[nodiscard]] std::shared_ptr<const Compiled> compile(notation::Signature signature) const;
 

@@ -43,8 +43,11 @@ std::string functionsIn(const Program &program) {
   const std::string &expression = program.text;
   std::string functions = " keep ";
   for (const Statement &statement : program.statements)
-    if (statement.recurs)
+    if (statement.recurs && !statement.isDerived)
       functions += concat("=", statement.target.name, " ");
+  for (const Derivation &derivation : program.derivations)
+    for (const std::string &operand : derivation.operands)
+      functions += concat("'", operand, " ");
   auto isWord = [](char letter) { return llvm::isAlnum(letter) || letter == '_'; };
   for (llvm::StringRef rest = expression; !(rest = rest.drop_until(isWord)).empty();
        rest = rest.drop_while(isWord))

@@ -191,7 +191,7 @@ Signature specialize(const Program &program, std::span<const OperandFacts> opera
   if (!isSmall)
     compileInSmallSizes(program, sizes, signature);
   boundSlices(program, signature);
-  if (program.results.size() > 1)
+  if (program.results.size() > 1 || !program.derivations.empty())
     noteEqualSizes(sizes, signature);
   return signature;
 }

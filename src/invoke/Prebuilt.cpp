@@ -2,11 +2,13 @@
 
 #include "abi/Status.h"
 #include "format/Fail.h"
+#include "gradient/Gradient.h"
 #include "runtime/Assign.h"
 #include "runtime/Convert.h"
 
 #include <list>
 #include <mutex>
+#include <sstream>
 
 namespace tenuis {
 
@@ -30,6 +32,13 @@ struct Decoded {
         for (Subscript &subscript : expr.subscripts)
           subscript.isGuarded &= lists("keep");
       });
+    Derivation derivation;
+    std::istringstream words(kernel.functions);
+    for (std::string word; words >> word;)
+      if (word.starts_with("'"))
+        derivation.operands.push_back(word.substr(1));
+    if (!derivation.operands.empty())
+      program = differentiate(std::move(program), derivation);
     contract = Contract::fromWords(kernel.contract, program.results.size());
     // Release 0.1.0 gave P[i,i] += d[i] fewer indices, and code that dropped the rest of P.
     if (contract.sizes.size() != program.indices.size())

@@ -33,8 +33,8 @@ struct PrebuiltKernel {
 
   int64_t version;
   const char *expression;
-  /// The words of the expression that name functions, and `=name` for each statement that recurs,
-  /// each between two spaces.
+  /// The words of the expression that name functions, `=name` for each statement that recurs, and
+  /// `'name` for each operand whose gradient is a result, each between two spaces.
   const char *functions;
   const int64_t *contract;
   EntryPoint entry;

@@ -122,6 +122,8 @@ LogicalResult simplifyEachBlock(ModuleOp module, const CompileOptions &options) 
       widenHalfSums(*block);
       if (options.plan.search && !isa<ir::SweepOp>(block->getParentOp()))
         simplifyKernels(*block, {options.reassociate, options.distribute, options.plan});
+      for (ir::PinOp pin : llvm::make_early_inc_range(block->getOps<ir::PinOp>()))
+        pin.erase();
     } catch (const Error &error) {
       return block->getParentOp()->emitError(error.what());
     }

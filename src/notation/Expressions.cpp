@@ -2,6 +2,7 @@
 
 #include "notation/Translator.h"
 
+#include "dialect/ElementTypes.h"
 #include "format/Fail.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
@@ -36,6 +37,8 @@ void Translator::addInputs(Scope &scope, const Expr &expr) {
     addInputs(scope, whole);
     return addInput(scope, expr, scatter(expr), subscriptsOf(scope, whole));
   }
+  if (isOfGradients(expr))
+    return addGradientInputs(scope, expr);
   if (expr.kind != Kind::Access && expr.kind != Kind::Reduction && expr.kind != Kind::Top) {
     for (const Expr &argument : expr.arguments)
       addInputs(scope, argument);
@@ -101,23 +104,30 @@ Number Translator::evaluate(Scope &scope, const Expr &expr) {
     bool isOperand = expr.kind == Kind::Access && expr.tensor < program.operandCount;
     return {tensor.value, tensor.type, {}, isOperand ? std::optional(expr.tensor) : std::nullopt};
   }
+  if (isOfGradients(expr))
+    return evaluateForGradient(scope, expr);
   SmallVector<Number> arguments;
   for (const Expr &argument : expr.arguments)
     arguments.push_back(evaluate(scope, argument));
   if (expr.name == "stored")
     return stored(expr, arguments);
-  if (expr.name == "keep")
-    return kept(scope, arguments[0], arguments[1]);
+  if (expr.name == "keep" || expr.name == "only")
+    return kept(scope, expr, arguments[0], arguments[1]);
   return call(expr, expr.name, arguments);
 }
 
-Number Translator::kept(Scope &scope, const Number &condition, const Number &number) {
+Number Translator::kept(Scope &scope, const Expr &expr, const Number &condition,
+                        const Number &number) {
   // A number is as present as a dense operand's element.
   Presence presence = PresenceAnalysis(scope.kernel).of(number.value);
   bool isSparse = presence.fill != Presence::Fill::None && !presence.where.isNowhere();
   Value fill = isSparse ? fillOf(scope.kernel, number.value) : nullptr;
   isSparse = isSparse && !dependsOnData(fill);
-  if (!isSparse)
+  if (isSparse && expr.name == "only")
+    isSparse = isZeroAttribute(presence.constant);
+  if (isSparse)
+    requireFixedFill(fill, expr);
+  else
     fill = b.zero(number.value.getType());
   Val holds = b(arithmetic.convert(condition, {ElementType::Bool}).value);
   Number result{b.make<ir::KeepOp>(fill.getType(), holds, number.value, fill, /*follows=*/isSparse),
@@ -140,7 +150,7 @@ Number Translator::call(const Expr &expr, std::string_view function, ArrayRef<Nu
 
 Number Translator::stored(const Expr &expr, ArrayRef<Number> arguments) {
   if (arguments.size() != 1 || expr.arguments[0].kind != Kind::Access ||
-      expr.arguments[0].tensor >= program.operandCount)
+      (expr.arguments[0].tensor >= program.operandCount && !isInDerived))
     program.refuseAt(expr.place,
                      "'stored' applies to an element of an input, as in stored(A[i,j])");
   Value element = arguments[0].value;

@@ -15,11 +15,13 @@ ValueType Translator::likelyType(const Expr &expr) const {
   ValueType type{ElementType::Bool, /*isWeak=*/true};
   if (expr.kind == Kind::Access)
     return expr.tensor < tensors.size() ? tensors[expr.tensor].type : type;
+  if (expr.isCallOf("typed") || expr.isCallOf("scaled"))
+    return likelyType(expr.arguments.front());
   if (expr.isCallOf("stored") || expr.findsPlace() || expr.compares())
     return type;
   if (expr.kind == Kind::Call && castNamed(expr.name))
     return {*castNamed(expr.name)};
-  bool hasCondition = expr.isCallOf("keep") || expr.isCallOf("where");
+  bool hasCondition = expr.isCallOf("keep") || expr.isCallOf("where") || expr.isCallOf("only");
   for (const Expr &part : llvm::drop_begin(expr.arguments, hasCondition && !expr.arguments.empty()))
     type = promote(type, likelyType(part));
   return type;
@@ -111,8 +113,10 @@ Value Translator::sweep(const Statement &statement) {
   };
   for (auto [dimension, index] : llvm::enumerate(plainIndices(statement.target))) {
     for (int direction : {1, -1}) {
-      if (!isOrderedBy(dimension, index, direction))
+      if (statement.reverses ? orders[*statement.reverses] != std::pair(dimension, -direction)
+                             : !isOrderedBy(dimension, index, direction))
         continue;
+      orders[statement.target.tensor] = {dimension, direction};
       auto op = b.make<ir::SweepOp>(recurring.getType(), recurring, extents[index],
                                     /*descending=*/direction < 0);
       Block &steps = op.getSteps().emplaceBlock();

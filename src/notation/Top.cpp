@@ -58,6 +58,8 @@ Tensor Translator::select(const Expr &expr, Indices indices) {
   deriveFill(rows);
   if (expr.kind == Kind::Top && dependsOnData(rows.getStart()))
     storeEverywhere(rows);
+  if (expr.kind == Kind::Top)
+    requireFixedFill(rows.getStart(), expr);
   Encoding natural = chooseResultEncoding(rows, /*isExact=*/true);
   bool hasDenseTop = indices.size() > 1 && natural[Level(0)].isFull();
   setResultEncoding(rows, Encoding::compressed(DimLevelMap::identity(indices.size()), hasDenseTop),

@@ -18,7 +18,8 @@ using namespace mlir;
 Translator::Translator(const Program &program, const Signature &signature, AssumedTypes &assumed,
                        func::ReturnOp end)
     : program(program), signature(signature), assumed(assumed), b(end), arithmetic(b),
-      checks(program), results(program.results.size()) {
+      checks(program), results(program.results.size()),
+      requestedEncodings(signature.resultEncodings) {
   Value argument = end->getBlock()->getArgument(0);
   words = view(argument, b.getIndexType(), b.index(std::numeric_limits<int32_t>::max()));
 }
@@ -26,6 +27,7 @@ Translator::Translator(const Program &program, const Signature &signature, Assum
 std::optional<Interface> Translator::run() {
   for (auto [name, type] : llvm::zip(program.tensors, signature.operands))
     tensors.push_back(openOperand(name.name, type));
+  noteVariedOperands();
   for (const IndexSize &size : signature.indices) {
     Value own = known(size.exact, nextWord());
     extents.push_back(size.sameAs ? extents[*size.sameAs] : own);
@@ -56,8 +58,11 @@ std::optional<Interface> Translator::run() {
 
 std::optional<Tensor> Translator::translate(const Statement &statement) {
   std::optional<size_t> result = program.resultNumber(statement.target.tensor);
+  isInDerived = statement.isDerived;
   if (statement.recurs)
     return recur(statement);
+  if (statement.isDerived)
+    return computeDerived(statement, result);
   if (std::optional<Tensor> updated = scatterInPlace(statement.value, result))
     return updated;
   return compute(statement.target.name, statement.value, plainIndices(statement.target), result);
@@ -146,8 +151,8 @@ bool Translator::isReadLater(size_t result) const {
 /// Gives the kernel the form that the caller is to get. Returning a tensor must not change what
 /// later statements make of it, so if they need another form, a copy of the kernel is returned.
 ir::KernelOp Translator::kernelToReturn(ir::KernelOp kernel, size_t result) {
-  const std::optional<Encoding> &requested = signature.resultEncodings[result];
-  bool storesAll = dependsOnData(kernel.getStart());
+  const std::optional<Encoding> &requested = requestedEncodings[result];
+  bool storesAll = dependsOnData(kernel.getStart()) || dependsOn(kernel.getStart(), variedNumbers);
   auto hasOtherFormat = [&] {
     return encodingFor(kernel, requested) != chooseResultEncoding(kernel);
   };
@@ -165,14 +170,13 @@ void Translator::storeEverywhere(ir::KernelOp kernel) {
   kernel.getStartMutable().assign(b.zero(term.getType()));
 }
 
-/// A temporary may have such a fill, but a result then stores every entry.
-bool Translator::dependsOnData(Value fill) const {
+bool Translator::dependsOn(Value fill, const llvm::DenseSet<Value> &numbers) {
   llvm::SetVector<Value> sources;
   sources.insert(fill);
   for (size_t next = 0; next < sources.size(); ++next)
     if (Operation *op = sources[next].getDefiningOp())
       sources.insert_range(op->getOperands());
-  return llvm::any_of(sources, [&](Value source) { return computedNumbers.contains(source); });
+  return llvm::any_of(sources, [&](Value source) { return numbers.contains(source); });
 }
 
 /// A request that states no widths leaves them free, so that an operand's pattern can be shared.

@@ -74,7 +74,9 @@ private:
   [[nodiscard]] bool isReadLater(size_t result) const;
   ir::KernelOp kernelToReturn(ir::KernelOp kernel, size_t result);
   void storeEverywhere(ir::KernelOp kernel);
-  [[nodiscard]] bool dependsOnData(Value fill) const;
+  static bool dependsOn(Value fill, const llvm::DenseSet<Value> &numbers);
+  /// A temporary may have such a fill, but a result then stores every entry.
+  [[nodiscard]] bool dependsOnData(Value fill) const { return dependsOn(fill, computedNumbers); }
   static Encoding encodingFor(ir::KernelOp kernel, const std::optional<Encoding> &requested);
   void handOver(Value sparse, Value fill);
   void giveDestination(ir::KernelOp dense, mlir::Operation *lastOfPrologue);
@@ -89,7 +91,7 @@ private:
   Number evaluate(Scope &scope, const Expr &expr);
   Number call(const Expr &expr, std::string_view function, llvm::ArrayRef<Number> arguments);
   Number stored(const Expr &expr, llvm::ArrayRef<Number> arguments);
-  Number kept(Scope &scope, const Number &condition, const Number &number);
+  Number kept(Scope &scope, const Expr &expr, const Number &condition, const Number &number);
   Number reduce(Scope &scope, const Expr &expr, const Number &term);
   void addLoops(Scope &scope);
   void startKernel(Scope &scope, const std::string &name, Indices dimensions, mlir::AffineMap map);
@@ -138,6 +140,18 @@ private:
   bool joinsSweep(const Scope &scope, const Number &term, Place place);
   Value sweep(const Statement &statement);
 
+  // Cotangents.cpp: the functions that only a gradient's statements call.
+  static bool isOfGradients(const Expr &call);
+  void noteVariedOperands();
+  void addGradientInputs(Scope &scope, const Expr &call);
+  Number evaluateForGradient(Scope &scope, const Expr &call);
+  ValueType typeOfValue(const Expr &expr);
+  void requireReal(ValueType type, Place place) const;
+  void requireFixedFill(Value fill, const Expr &call) const;
+  [[nodiscard]] bool isWorthMasking(const Expr &within) const;
+  Tensor computeDerived(const Statement &statement, std::optional<size_t> result);
+  void returnWithoutCopy(const Expr &like, size_t result);
+
   const Program &program;
   const Signature &signature;
   AssumedTypes &assumed;
@@ -151,6 +165,13 @@ private:
   std::vector<Tensor> tensors;
   llvm::SmallVector<Value> extents, unreturned;
   llvm::DenseSet<Value> computedNumbers;
+  /// The scalar operands that are differentiated.
+  llvm::DenseSet<Value> variedNumbers;
+  /// For each result, the format that it is to have.
+  std::vector<std::optional<Encoding>> requestedEncodings;
+  bool isInDerived = false;
+  /// For each recurrence so far, the dimension and the direction of its sweep.
+  llvm::DenseMap<unsigned, std::pair<size_t, int>> orders;
   /// While a recurrence is translated, its result and the kernels that need it.
   Value recurring;
   std::vector<Scope> swept;

@@ -140,7 +140,8 @@ private:
 
 std::vector<RangeCheck> rangeChecksOf(const Program &program, const Statement &statement) {
   CheckFinder finder(program, statement);
-  finder.search(statement.value, {});
+  if (!statement.isDerived)
+    finder.search(statement.value, {});
   return std::move(finder.checks);
 }
 

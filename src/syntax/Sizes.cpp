@@ -38,10 +38,18 @@ public:
   }
 
   Sizes run() {
+    // A cotangent must have its result's shape, and so has no say in that.
+    statements = std::span(program.statements.begin(),
+                           std::ranges::find_if(program.statements, &Statement::isDerived));
     do {
       while (sweep(&Inference::unify))
         ;
     } while (sweep(&Inference::limit) && commitLimits());
+    if (statements.size() < program.statements.size()) {
+      statements = program.statements;
+      while (sweep(&Inference::unify))
+        ;
+    }
     for (const IndexUse &index : program.indices)
       if (sizes.indices[index.number] == unknown)
         program.refuseAt(index.place,
@@ -65,7 +73,7 @@ private:
         changed |= (this->*rule)(access, access.subscripts[dimension],
                                  sizes.shapes[access.tensor][dimension]);
     };
-    for (const Statement &statement : program.statements) {
+    for (const Statement &statement : statements) {
       walk(statement.value, visit);
       visit(statement.target);
     }
@@ -166,6 +174,8 @@ private:
   }
 
   const Program &program;
+  /// Those that the rules see.
+  std::span<const Statement> statements;
   Sizes sizes;
   /// For each index, the access that gave its size.
   std::vector<const Expr *> sources;

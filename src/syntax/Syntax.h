@@ -79,6 +79,8 @@ struct Expr {
   unsigned chain = 0;
   /// For a call, whether it was written as an operator, and outside any brackets of its own.
   bool isOperator = false, isBracketed = false;
+  /// While a gradient is derived, whether it depends on what is varied.
+  bool isVaried = false;
 
   [[nodiscard]] bool isCallOf(std::string_view function) const {
     return kind == Kind::Call && name == function;
@@ -102,6 +104,12 @@ struct Statement {
   unsigned firstIndex = 0, endIndex = 0;
   /// It reads its own result.
   bool recurs = false;
+  /// It was added for a gradient. It borrows its indices, and its subscripts need no test.
+  bool isDerived = false;
+  /// Its values are compared for equality, so all readers must see one computation of them.
+  bool isPinned = false;
+  /// It recurs in the order opposite to that of this tensor.
+  std::optional<unsigned> reverses;
 };
 
 struct TensorName {
@@ -111,6 +119,17 @@ struct TensorName {
 };
 
 using Names = std::set<std::string, std::less<>>;
+
+/// One step from a program to that of its gradients.
+struct Derivation {
+  std::vector<std::string> operands;
+  /// The old results are still returned, ahead of the gradients. One whose fill depends on any of
+  /// these operands then stores every element, so that each can be given a cotangent.
+  bool keepsResults = false;
+  bool givesGradients = true;
+
+  bool operator==(const Derivation &) const = default;
+};
 
 struct Program {
   std::string text;
@@ -129,6 +148,8 @@ struct Program {
   Names mayRecur;
   /// A subscript is tested only after some statement has run, so outputs must be computed aside.
   bool hasLateChecks = false;
+  /// The steps that have led here from the text.
+  std::vector<Derivation> derivations;
 
   [[nodiscard]] const TensorName &result(size_t number) const { return tensors[results[number]]; }
   /// The place in `results` of one of `tensors`.

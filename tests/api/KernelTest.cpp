@@ -67,6 +67,13 @@ TEST(Kernel, AnUpdateKeepsTheOtherElements) {
   EXPECT_EQ(evaluate("A[1,j] -= x[j]", operands).to_vector(), (Values{1, 0, 2, -1, 1, -3}));
 }
 
+TEST(Kernel, GivesGradients) {
+  Operands operands{{"A", smallMatrix()}, {"x", counting({3})}, {"d_y", counting({2})}};
+  std::vector<Tensor> results = compile("y[i] = A[i,j] * x[j]").vjp({"A", "x"}).results(operands);
+  EXPECT_EQ(results.at(0).to_vector(), (Values{1, 0, 3, 0, 4, 0}));
+  EXPECT_EQ(results.at(1).to_vector(), (Values{1, 6, 2}));
+}
+
 TEST(Kernel, GivesSeveralResults) {
   Kernel step = compile("B[i,j] = 2 * A[i,j]; y[i] = B[i,j] * x[j]; s = y[i]; return s, B, y");
   Operands operands{{"A", smallMatrix()}, {"x", counting({3})}};

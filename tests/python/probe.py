@@ -30,6 +30,7 @@ class Settings(ctypes.Structure):
         ("runtime_library", ctypes.c_bool),
         ("checks_bounds", ctypes.c_bool),
         ("reuses_result", ctypes.c_bool),
+        ("derivations", ctypes.c_char_p),
     ]
 
 
@@ -168,6 +169,15 @@ def _read(result, most_entries):
     )
 
 
+def as_stored(operand):
+    """With the padding that its format adds."""
+    handle = _wrap(operand)
+    try:
+        return _read(handle, 2**62)
+    finally:
+        library.probe_free(handle)
+
+
 def evaluate(expression, *, format="", **others):
     return evaluate_all(expression, formats=(format,), **others)[0]
 
@@ -179,6 +189,7 @@ def evaluate_all(
     settings = Settings(
         "\n".join(formats).encode(), cpu.encode(), threads, search=True, distribute=True
     )
+    settings.derivations = "\n".join(map(" ".join, operands.pop("derivations", ()))).encode()
     for name, _ in Settings._fields_:
         if name in operands:
             setattr(settings, name, operands.pop(name))

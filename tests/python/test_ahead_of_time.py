@@ -100,6 +100,20 @@ def test_subscripts_are_tested_on_each_call(cli, options, dtype):
     np.testing.assert_array_equal(out, A[[1, 0, 1]])
 
 
+def test_gradients(cli):
+    text = "x[i] = b[i+1] + sum(j: keep(j < i, L[i,j]) * x[j]); s = x[i] * x[i]"
+    library = Library(cli, text, "-f", "L=csr", "--vjp", "b,L")
+    L, b = np.array([[0, 0, 7], [2, 0, 0], [0, 3, 0.0]]), np.array([9, 1, 1, 1.0])
+    results = ctypes.c_void_p(), ctypes.c_void_p()
+    operands = library.view(b), library.tensor(L, "csr"), library.view(half := np.array(0.5))
+    library.call("kernel", *operands, *map(ctypes.byref, results))
+    system = np.eye(3) - np.tril(L)
+    x = np.linalg.solve(system, b[1:])
+    weights = np.linalg.solve(system.T, 2 * half * x)
+    np.testing.assert_allclose(library.dense(results[0]), [0, *weights])
+    np.testing.assert_allclose(library.dense(results[1]), np.outer(weights, x) * (np.tril(L) != 0))
+
+
 def test_sizes_far_beyond_those_that_the_plan_assumed(cli):
     formats = [word for name in "ABCD" for word in ("-f", f"{name}=csr")]
     library = Library(cli, "D[i,j] = A[i,j] + B[i,j] + C[i,j]", *formats)

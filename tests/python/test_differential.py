@@ -26,3 +26,11 @@ def test_random_programs_are_right_on_every_path(no_kernel_cache):
     assert soak.compared > 0.8 * CASES
     excused = set().union(*(paths for cpu, paths in NEEDS.items() if cpu not in programs.cpus()))
     assert {path for path, count in soak.paths.items() if count == 0} <= excused
+
+
+def test_gradients_of_random_programs_are_their_slopes():
+    soak, count = Soak(programs.SMALL, time_limit=300, only="gradients"), CASES // 10
+    soak.run(range(count), jobs=2)
+    assert not soak.wrong, "\n\n".join(f"seed {seed}: {text}" for seed, text in soak.wrong.items())
+    assert not soak.slow
+    assert soak.compared > 0.8 * count

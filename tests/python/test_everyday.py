@@ -25,6 +25,7 @@ OPERATORS = {
 CALLS = {
     **{"abs": "Tensor.__abs__", "list": "Tensor.__iter__", "copy.copy": "Tensor.__copy__"},
     **{"product": "Kernel.__call__", "residual": "tn.jit", "assigned": "Tensor.__setitem__"},
+    "backward": "Kernel.vjp",
 }
 
 

@@ -44,6 +44,7 @@ def shell(script):
 def test_no_kind_of_example_goes_unrun():
     # `text` is a picture, a synopsis or a message; test_install.py builds the CMake one.
     kinds = {"python", "sh", "console", "c", "cpp", "cmake", "notation", "format", "text"}
+    kinds.add("pytorch")  # tests/pytorch runs it.
     assert {kind for _, kind, _ in BLOCKS} == kinds
 
 

@@ -39,6 +39,9 @@ class Case:
     is_jumbled: bool = False
     # Words of the error that it must end in, if any.
     refusal: str = ""
+    # Above 0, that derivative is judged, with operands and cotangents drawn from the entropy.
+    order: int = 0
+    entropy: int = 0
 
     def walk(self):
         return (node for result in self.results for node in result.walk())

@@ -9,6 +9,11 @@ def drawer_of(seed, only=""):
     """Its class and its entropy. Every third seed draws constructs, and of the others every fifth
     draws several results.
     """
+    if only == "gradients":
+        return (Drawer, ConstructDrawer, Drawer, ConstructDrawer, SeveralDrawer)[seed % 5], [
+            seed,
+            3,
+        ]
     if only == "constructs" or (not only and seed % 3 == 1):
         return ConstructDrawer, [seed, 2]
     if only == "several":

@@ -12,7 +12,7 @@ import time
 import numpy as np
 import probe
 
-from differential import growth, programs
+from differential import gradients, growth, programs
 from differential.cases import Case, Verdict, judge
 from differential.relations import TooLargeError
 from differential.seeds import drawer_of
@@ -26,7 +26,7 @@ def draw(seed, scale, only=""):
     rng = np.random.default_rng(entropy)
     while True:
         try:
-            case = drawer(rng, scale).case()
+            case = (gradients.draw if only == "gradients" else drawer.case)(drawer(rng, scale))
             return case, case.expected()
         except (programs.RedrawError, TooLargeError):
             continue
@@ -44,7 +44,7 @@ def _judge(task, started):
         case, expected = draw(*task)
     started(case.program())
     try:
-        verdict = judge(case, expected)
+        verdict = gradients.judge(case) if case.order else judge(case, expected)
     except MemoryError:
         verdict = Verdict("refused: out of memory")
     is_cliff = verdict.fault.startswith("refused") and "memory" in verdict.fault
@@ -103,6 +103,7 @@ def main():
     for only, text in [
         ("several", "only programs of several results"),
         ("constructs", "only programs with keep, gathering, selections or recurrences"),
+        ("gradients", "the gradients of random programs instead; it implies --small"),
         ("growth", "only the search for costs that grow faster than the entries"),
     ]:
         parser.add_argument(f"--{only}", action="store_const", const=only, dest="only", help=text)
@@ -117,7 +118,7 @@ def main():
 
     report, failures = functools.partial(print, flush=True), 0
     if options.only != "growth":
-        scale = programs.SMALL if options.small else programs.TRUE
+        scale = programs.SMALL if options.small or options.only == "gradients" else programs.TRUE
         soak = Soak(scale, options.time_limit, not options.no_shrink, options.only)
         soak.run(seeds(), options.jobs, report)
         report("paths:", ", ".join(f"{path} {count}" for path, count in soak.paths.items()))

@@ -1,0 +1,44 @@
+"""PyTorch's functions on the stand-ins of a traced function."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import tenuis
+from tenuis import _steps
+from tenuis._jit import Traced
+
+
+def _leaky_relu(x: Any, negative_slope: float = 0.01, inplace: bool = False) -> Any:
+    return tenuis.where(x > 0, x, negative_slope * x)
+
+
+_SPELLED_OTHERWISE: dict[str, Callable[..., Any]] = {
+    "clamp": lambda x, min=None, max=None: np.clip(x, min, max),
+    "div": np.divide,
+    "einsum": tenuis.einsum,
+    "leaky_relu": _leaky_relu,
+    "mean": lambda x, dim=None, keepdim=False: x.mean(dim, keepdims=keepdim),
+    "mul": np.multiply,
+    "relu": lambda x, inplace=False: tenuis.where(x <= 0, 0, x),
+    "sigmoid": lambda x: 0.5 * np.tanh(0.5 * x) + 0.5,
+    "sub": np.subtract,
+    "sum": lambda x, dim=None, keepdim=False: x.sum(dim, keepdims=keepdim),
+    "where": tenuis.where,
+}
+
+
+def _call(_: type, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+    name = function.__name__
+    ours = _SPELLED_OTHERWISE.get(name) or getattr(np, name, None)
+    is_known = name in _SPELLED_OTHERWISE or (
+        isinstance(ours, np.ufunc) and _steps.has_ufunc(ours) and not kwargs and name != "equal"
+    )
+    if ours is None or not is_known:
+        raise TypeError(f"torch.{name} cannot be traced by tenuis.torch.jit; use NumPy's function")
+    return ours(*args, **kwargs or {})
+
+
+def register() -> None:
+    Traced.__torch_function__ = classmethod(_call)  # type: ignore[attr-defined]
