@@ -1,18 +1,21 @@
 """Making tensors, and keeping them in files."""
 
+import functools
 import math
 import os
 import warnings
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from tenuis import _core, _foreign, _steps
+from tenuis import _computing, _core, _foreign, _graph, _steps
+from tenuis._array import unwrap, wrap
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
-from tenuis._restructuring import as_shape
+from tenuis._jit import Traced
+from tenuis._restructuring import as_shape, to_numpy
 from tenuis._tensor import Tensor, tensor_of
 
 Path = str | os.PathLike[str]
@@ -133,6 +136,18 @@ def _refill(out: Handle, columns: list[Array], values: Array) -> None:
     add.run_into({"out": zeros, "values": values, **operands}, _foreign.dense_array, out)
 
 
+def _listed(shape: Shape, format: str, fill: complex, values: Any, *columns: Any) -> Handle:
+    arrays = list(map(to_numpy, columns))
+    return from_coords(arrays, to_numpy(values), shape, format or None, fill)._data
+
+
+def _traced_from_coords(coords: Any, values: Any, shape: Shape, format: str, fill: complex) -> Any:
+    numbers = _computing.strong(unwrap("values", values))
+    operands = [numbers, *(unwrap("coords", column) for column in coords)]
+    function = functools.partial(_listed, shape, format, fill)
+    return wrap(_graph.Called(shape, numbers.dtype, operands, format != "dense", function))
+
+
 def from_coords(
     coords: ArrayLike,
     values: ArrayLike,
@@ -152,6 +167,9 @@ def from_coords(
     entry outside the pattern raises ValueError, and leaves `out` as it was.
     """
     sizes, text = as_shape(shape), _format_text(format)
+    parts = coords if isinstance(coords, list | tuple) and len(coords) == len(sizes) else [coords]
+    if out is None and any(isinstance(x, Traced) for x in (values, *parts)):
+        return cast(Tensor, _traced_from_coords(coords, values, sizes, text, fill))
     columns, count = _columns_of(coords, len(sizes))
     numbers = _foreign.dense_array("values", values)
     if numbers.shape not in ((), (count,)):

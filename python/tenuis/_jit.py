@@ -8,7 +8,7 @@ from typing import Any, NoReturn, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
 
-from tenuis import _foreign, _fusing, _graph, _restructuring
+from tenuis import _foreign, _fusing, _graph, _inside_scipy, _restructuring
 from tenuis._array import ArrayMethods, unwrap, wrap, wrap_as_is
 from tenuis._graph import Node
 from tenuis._schedule import Schedule
@@ -40,7 +40,21 @@ class Traced(ArrayMethods):
             "math's, and tenuis.where rather than if"
         )
 
-    __array__ = __bool__ = __complex__ = __float__ = __int__ = _has_no_value
+    __bool__ = __complex__ = __float__ = __int__ = _has_no_value
+
+    def __array__(self, *args: Any, **kwargs: Any) -> Any:
+        if _inside_scipy.is_left_operand():
+            return np.array(None)  # SciPy then leaves the operator to our reflected one.
+        self._has_no_value()
+
+    @property
+    def values(self) -> NoReturn:
+        raise TypeError(
+            "under jit, a tensor's entries cannot be listed; pass the values as an argument, and "
+            "make the tensor with tenuis.from_coords"
+        )
+
+    coords = nnz = values
 
     def __repr__(self) -> str:
         return f"Traced(shape={self.shape}, dtype={self.dtype})"

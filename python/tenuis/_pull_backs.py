@@ -13,6 +13,7 @@ from tenuis import (
     _arranging,
     _assigning,
     _computing,
+    _creation,
     _graph,
     _indexing,
     _joining,
@@ -66,7 +67,9 @@ def _summed_to(shape: Shape, cotangent: Any) -> Any:
     """Undoes broadcasting."""
     padded = (1,) * (len(cotangent.shape) - len(shape)) + shape
     axes = [axis for axis, size in enumerate(padded[-len(cotangent.shape) :]) if size == 1]
-    return reshape(_computing.reduce(np.add, cotangent, axes, None, False), shape)
+    return reshape(
+        _computing.reduce(np.add, cotangent, axes, None, False) if axes else cotangent, shape
+    )
 
 
 def _of_numbers(ufunc: np.ufunc, node: Node, cotangent: Any, place: int) -> Any:
@@ -123,6 +126,13 @@ def _of_assignment(node: Node, cotangent: Any, place: int) -> Any:
     return _summed_to(value.shape, _indexing.index(cotangent, keys))
 
 
+def _of_listing(
+    shape: Shape, format: str, fill: Any, node: Node, cotangent: Any, place: int
+) -> Any:
+    values, *columns = node.inputs
+    return _summed_to(values.shape, _indexing.index(cotangent, columns))
+
+
 def _unchanged(node: Node, cotangent: Any, place: int) -> Any:
     return cotangent
 
@@ -139,6 +149,7 @@ _RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     _arranging._running_sum: _of_running_sum,
     _assigning._assigned_to_copy: _of_assignment,
     _computing.of_numbers: _of_numbers,
+    _creation._listed: _of_listing,
     _joining._concatenated: _of_join,
     _selecting._selected: _of_selection,
 }

@@ -103,10 +103,15 @@ void Reversal::addRecurringTerm(const Expr &access, const Flow &flow) {
   IndexNumbers summed = flow.loops;
   for (size_t dimension = 0; const Subscript &subscript : access.subscripts) {
     unsigned index = reversed.indices[dimension++];
-    if (subscript.isPlain() && renamed.emplace(subscript.terms[0].index.number, index).second)
+    if (subscript.isPlain() && renamed.emplace(subscript.terms[0].index.number, index).second) {
       std::erase(summed, subscript.terms[0].index.number);
-    else
-      term = callOf("only", writer.equality(index, access, subscript), std::move(term));
+      continue;
+    }
+    Expr test = writer.equality(index, access, subscript);
+    // Only a table can tell a sweep who reads an element.
+    if (!subscript.gathers.empty())
+      test = writer.assign("readers", freeIndicesOf(test), callOf("only", test, literalOf(1)));
+    term = callOf("only", std::move(test), std::move(term));
   }
   rename(term, renamed);
   reversed.value =

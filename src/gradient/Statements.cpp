@@ -105,7 +105,8 @@ Expr Reversal::throughReduction(const Statement &statement, const Flow &flow) {
   return name == "prod" ? throughProduct(statement, flow) : flow.cotangent;
 }
 
-/// The terms that equal the extremum share its cotangent, absent ones too.
+/// The terms that equal the extremum share its cotangent, absent ones too. But the infinity that
+/// stands for no term takes none.
 Expr Reversal::throughExtremum(const Statement &statement, const Flow &flow) {
   const Expr &root = statement.value;
   const std::string &name = statement.target.name;
@@ -116,8 +117,9 @@ Expr Reversal::throughExtremum(const Statement &statement, const Flow &flow) {
     program.statements.back().isPinned = true;
     extremum = writer.assign(name, kept, writer.reduction(root.name, reduced, term));
   }
-  Expr ties = formulaWith("(t == m) | isnan(t)", root.place,
-                          [&](char letter) { return letter == 't' ? term : extremum; });
+  Expr ties =
+      formulaWith(concat("((t == m) | isnan(t)) & (t != ", root.name == "max" ? "-" : "", "inf)"),
+                  root.place, [&](char letter) { return letter == 't' ? term : extremum; });
   Expr count = writer.assign(name + "_ties", kept, writer.reduction("sum", reduced, ties));
   Expr share =
       writer.assign(name + "_share", kept,

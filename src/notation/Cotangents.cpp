@@ -163,8 +163,14 @@ Tensor Translator::computeDerived(const Statement &statement, std::optional<size
   if (isGradient)
     returnWithoutCopy(value, *result);
 
-  // A plain copy is left unread.
   auto kernel = tensor.value.getDefiningOp<ir::KernelOp>();
+  // A dense operand's gradient will be dense, and so its sums may as well be.
+  if (const Expr *sum = value.kind == Kind::Reduction ? &value.arguments.front() : nullptr;
+      kernel && !result && sum && sum->isCallOf("within") &&
+      sum->arguments[0].tensor < program.operandCount &&
+      !isSparse(tensors[sum->arguments[0].tensor].value.getType()))
+    kernel.getResult().setType(kernel.getType().dropEncoding());
+  // A plain copy is left unread.
   if (kernel && !kernel.combines() && kernel.getInputCount() == 1 &&
       kernel.getTermValue() == kernel.getBody().getArgument(0) &&
       kernel.getMap(0) == kernel.getResultMap() && kernel.getMap(0).isPermutation()) {

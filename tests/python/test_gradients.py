@@ -5,10 +5,12 @@ import runpy
 
 import numpy as np
 import pytest
+import scipy.sparse
 import scipy.special
 from conftest import ROOT
 
 import tenuis as tn
+import tenuis.scipy as ts
 
 N = 6
 
@@ -133,6 +135,34 @@ def test_a_triangular_solve(lower, shape, rng):
         rng.standard_normal(shape),
         on_dense=lambda A, b: np.sin(np.linalg.solve(half(A), b)).sum(),
     )
+
+
+def test_shortest_paths_and_sums_along_a_tree_take_linear_time():
+    n = 300_000
+    parents, ones = np.arange(n) // 2, np.ones(n)
+    sizes = pulled("y[i] = x[i] + keep(p[i] < i, y[p[i]])", "x", x=ones, p=parents, d_y=ones)
+    assert (sizes[0], sizes[1], sizes[-1]) == (n, n - 1, 1)
+    W = tn.from_coords([[0, 0, 1], [1, 2, 2]], [1.0, 5, 2], (n, n), fill=np.inf)
+    dW, dx = pulled("y[i] = min(j: W[i,j] + x[j])", "W x", W=W, x=ones, d_y=ones)
+    assert (dW.values.tolist(), dx[:3].tolist(), dx.sum()) == ([1, 0, 1], [0, 1, 1], 2)
+
+
+def test_weights_of_listed_entries(rng):
+    coords, x = np.array([[2, 0, 2, 1], [1, 1, 1, 0]]), rng.standard_normal(2)
+
+    def loss(weights, coords=coords):
+        return np.sin(tn.from_coords(coords, weights, (3, 2)) @ x).sum()
+
+    assert_gradients(loss, weights := rng.standard_normal(4))
+    assert_gradients(loss, 0.5)
+    np.testing.assert_array_equal(tn.grad(loss)(weights, coords), tn.grad(loss)(weights))
+
+
+@pytest.mark.parametrize("kind", [scipy.sparse.csr_array, scipy.sparse.coo_matrix, ts.csc_array])
+def test_a_scipy_matrix_from_outside(kind, rng):
+    S = kind(tn.random((N, N), 0.5, 0).to_scipy())
+    assert_gradients(lambda x: np.sin(S @ x).sum() + (x.T @ S).sum(), rng.standard_normal((N, 2)))
+    assert_gradients(lambda x: np.sin(S @ x).sum(), rng.standard_normal(N))
 
 
 def test_ties_share_equally():

@@ -160,6 +160,12 @@ def test_sparse_tensors_pass_through_a_compiled_function(is_constant):
     assert_close(torch.autograd.grad(found, (Q, K)), torch.autograd.grad(expected, (Q, K)))
 
 
+def test_a_compiled_function_closes_over_a_sparse_tensor():
+    A, X = operands("product")
+    compiled = torch.compile(lambda X: tt.einsum("ij,jk->ik", A, X).sin(), backend="aot_eager")
+    assert_close(compiled(X), (A.to_dense() @ X).sin())
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_sparse_tensor_is_used_twice(layout):
     A, X = operands("product", layout)

@@ -182,15 +182,21 @@ def _put_together(key: str, tensors: list[torch.Tensor], outputs: list[torch.Ten
     return map_leaves(lambda x: results[x.number] if isinstance(x, Numbered) else x, tree)
 
 
+@torch.compiler.disable  # type: ignore[untyped-decorator]
+def _at_once(body: Callable[..., Any], form: Any, operands: list[Any], tensors: list[Any]) -> Any:
+    """PyTorch also comes here from a compiled function that it could not trace this far."""
+    has_constants = any(type(x) is not tuple for x in operands)
+    call = (_new_call if has_constants else _call_without_constants)(body, form, *operands)
+    return _put_together(call.key, tensors, operator(call.key, tensors))
+
+
 def apply(body: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
     """Calls a function that Tenuis can trace."""
     operands: list[Any] = []
     tensors: list[torch.Tensor] = []
     form = _flattened("an operand", (args, kwargs), operands, tensors)
     if not torch.compiler.is_compiling():
-        has_constants = any(type(x) is not tuple for x in operands)
-        call = (_new_call if has_constants else _call_without_constants)(body, form, *operands)
-        return _put_together(call.key, tensors, operator(call.key, tensors))
+        return _at_once(body, form, operands, tensors)
     key = _lasting_key(body, form, *operands)
     outputs = operator(key, tensors)
     if kind := _dense_results(key):

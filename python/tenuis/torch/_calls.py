@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
+import tenuis
 from tenuis import _gradients, _jit, _schedule
 from tenuis._array import unwrap
 from tenuis._core import Handle
@@ -21,6 +22,7 @@ from tenuis.torch._layouts import NUMPY_TYPES, Layout
 by_key = weakref.WeakValueDictionary[str, "Call"]()
 _PROCESS = uuid.uuid4().hex  # PyTorch's caches on disk must not take one key for another's.
 _numbers = itertools.count()
+_MOST_OUTLINES = 64
 
 
 class Result(NamedTuple):
@@ -35,12 +37,24 @@ def _described(output: Any) -> Result:
     return Result(_layouts.layout_of_result(output), array.shape, getattr(torch, array.dtype.name))
 
 
+def _constant(operand: Any) -> tenuis.Tensor:
+    """A SciPy matrix is copied, since its owner may change it before the backward pass."""
+    return operand if isinstance(operand, tenuis.Tensor) else tenuis.asarray(operand, copy=True)
+
+
+def _kind_of(operand: Any) -> Any:
+    if isinstance(operand, Layout):
+        return operand
+    return operand.shape, operand.dtype, operand.format, operand.fill.tobytes()
+
+
 class Function:
     """A traceable function of a flat list of operands."""
 
     def __init__(self, body: Callable[..., Any]) -> None:
         self.body, self.traces = body, _jit.Traces(body, distribute=True)
         self.pulled_back = functools.cache(self._pulled_back)
+        self.outlines: dict[Any, tuple[list[Result], Any]] = {}
 
     def _pulled_back(
         self, count: int, varied: tuple[int, ...], seeded: tuple[int, ...]
@@ -73,12 +87,13 @@ class Call:
     def __init__(
         self, function: Function, operands: Sequence[Any], varied: Sequence[int] = ()
     ) -> None:
-        self.function, self.operands, self.varied = function, operands, varied
+        self.function, self.varied = function, varied
+        self.operands: list[Any] = [x if isinstance(x, Layout) else _constant(x) for x in operands]
         self.key = f"{_PROCESS}.{next(_numbers)}"
         by_key[self.key] = self
         self.shares_indices = True
         """With an operand. A compiled graph may overwrite any output, as if it were its own."""
-        self._outlines: dict[Any, tuple[list[Result], Any]] = {}
+        self._kinds = tuple(map(_kind_of, self.operands))
         self._derived: dict[Any, Call] = {}
         self.last_outline: tuple[list[Result], Any] = ([], None)
 
@@ -109,18 +124,18 @@ class Call:
             shape = layout.shape or tuple(map(int, own[-1].shape))
             return _schedule.zeros(shape, dtype, layout.own_format)
 
-        parts = self.split(tensors)
-        key = tuple(
-            (x[-1].dtype, *map(int, x[-1].shape if len(x) == 1 else ())) for x in parts if x
-        )
-        if key not in self._outlines:
+        parts, known = self.split(tensors), self.function.outlines
+        sizes = ((x[-1].dtype, *map(int, x[-1].shape if len(x) == 1 else ())) for x in parts if x)
+        key = (*self._kinds, *sizes)
+        if (outline := known.get(key)) is None:
             operands = self._values(parts, zeros)
             trace = self.function.traces.for_operands(operands)
             found = trace.outputs(operands, is_outline=True)
-            results = list(map(_described, found))
-            self._outlines[key] = results, trace.numbered()
-        self.last_outline = self._outlines[key]
-        return self._outlines[key]
+            if len(known) >= _MOST_OUTLINES:
+                known.clear()
+            outline = known[key] = list(map(_described, found)), trace.numbered()
+        self.last_outline = outline
+        return outline
 
     def index_type(self, tensors: Sequence[torch.Tensor]) -> Any:
         """That of a compressed result: 32 bits only if all that the caller gave have them."""
