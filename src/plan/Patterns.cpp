@@ -13,7 +13,10 @@ namespace {
 class PatternSources {
 public:
   KernelInput of(KernelInput input) {
-    if (auto opened = input.tensor.getDefiningOp<ir::OpenOp>(); opened && opened.getLike())
+    // The input keeps its fill, so its stand-in must have its type.
+    if (auto opened = input.tensor.getDefiningOp<ir::OpenOp>();
+        opened && opened.getLike() &&
+        getElementTypeOrSelf(opened.getLike()) == getElementTypeOrSelf(input.tensor))
       input.tensor = opened.getLike();
     auto kernel = input.tensor.getDefiningOp<ir::KernelOp>();
     if (!kernel || !isSparse(kernel.getType()) || input.map.getNumSymbols() || input.isGuarded)

@@ -331,3 +331,12 @@ def test_refusals(call, error, words):
 def test_the_example_completes_a_matrix(capsys):
     runpy.run_path(str(ROOT / "examples/gradients/matrix_completion.py"), run_name="__main__")
     assert "predicted" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.float32])
+def test_an_operand_of_another_type_may_share_the_index_arrays(dtype):
+    counts = tn.asarray(np.array([[0, 3], [2, 1]], dtype), "csr")
+    A, x = counts * np.float64(0.5), np.array([10.0, 100.0])
+    text = "y[i] = C[i,j] * A[i,j] * x[j]"
+    gradient = tn.compile(text).vjp("A")(C=counts, A=A, x=x, d_y=np.ones(2))
+    np.testing.assert_array_equal(gradient.to_numpy(), [[0, 300], [20, 100]])
