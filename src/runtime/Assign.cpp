@@ -23,13 +23,26 @@ std::pair<const std::byte *, const std::byte *> addressRange(const Storage &tens
 }
 
 bool haveSamePattern(const Storage &first, const Storage &second) {
-  return first.encoding() == second.encoding() && first.isCompact() && second.isCompact() &&
-         haveSameIndices(first, second);
+  // The widths that a dense tensor's encoding states mean nothing.
+  bool isSameLayout = first.isDense() && second.isDense() ? first.strides() == second.strides()
+                                                          : first.encoding() == second.encoding();
+  return isSameLayout && first.isCompact() && second.isCompact() && haveSameIndices(first, second);
+}
+
+void copyValues(const Storage &source, const Storage &target) {
+  const Buffer &from = source.values(), &to = target.values();
+  if (from.data() == to.data())
+    return;
+  Chunks(from.size()).run([&](int64_t, int64_t first, int64_t end) {
+    std::copy(from.data(first), from.data(end), to.data(first));
+  });
 }
 
 void assignDense(const Storage &target, const Storage &source) {
-  Storage dense = convert(source, Encoding::dense(source.rank()));
+  Storage dense = convert(source, Encoding{target.encoding().map, target.encoding().levelTypes});
   Interruptible untilWhole(false); // The target may be an operand too.
+  if (target.isCompact())
+    return copyValues(dense, target);
   forEachEntry(target, [&](std::span<const int64_t> point, const std::byte *value) {
     int64_t position = 0;
     for (size_t dimension = 0; dimension < point.size(); ++dimension)
@@ -103,12 +116,7 @@ bool overlaps(const Storage &first, const Storage &second) {
 
 void assignValues(const Storage &target, const Storage &source) {
   if (haveSamePattern(target, source) && (target.isDense() || target.fill() == source.fill())) {
-    const Buffer &from = source.values(), &to = target.values();
-    if (from.data() == to.data())
-      return;
-    Chunks(from.size()).run([&](int64_t, int64_t first, int64_t end) {
-      std::copy(from.data(first), from.data(end), to.data(first));
-    });
+    copyValues(source, target);
   } else if (target.isDense()) {
     assignDense(target, source);
   } else {

@@ -126,6 +126,18 @@ TEST(Kernel, ServesSeveralThreadsAtOnce) {
     });
 }
 
+TEST(Kernel, WritesIntoADenseOperandOfAnyLayout) {
+  tn::Tensor rows = smallMatrix().asformat("dense");
+  tn::Tensor columns = smallMatrix().asformat("(i, j) -> (j : dense, i : dense)");
+  tn::Tensor gaps = tn::Tensor::dense(Values{1, 9, 0, 9, 2, 9, 0, 9, 3, 9, 0}, {2, 3}, {6, 2});
+  for (const tn::Tensor &X : {rows, columns, gaps}) {
+    tn::evaluate("Y[i,j] = X[i,j] + X[0,j]", {{"X", X}}, X);
+    EXPECT_EQ(X.to_vector(), (Values{2, 0, 4, 1, 3, 2}));
+    tn::evaluate("Y[i,j] = 2 * A[i,j]", {{"A", smallMatrix()}}, X);
+    EXPECT_EQ(X.to_vector(), (Values{2, 0, 4, 0, 6, 0}));
+  }
+}
+
 TEST(Einsum, FollowsNumPy) {
   auto check = [](const std::string &subscripts, const std::vector<Tensor> &operands,
                   const Shape &shape, const Values &values) {
