@@ -60,6 +60,7 @@ public:
   }
 
   [[nodiscard]] unsigned total() const { return total_; }
+  [[nodiscard]] size_t keyCount() const { return widths_.size(); }
 
   /// Extracts the bits `[low, high)`, at most 64, of `count` entries.
   void extract(std::span<const Buffer> columns, int64_t first, int64_t count, unsigned low,
@@ -223,25 +224,33 @@ std::vector<int64_t> dealIntoBuckets(std::span<Buffer> columns, const KeyBits &b
     bounds.push_back(place);
   }
 
-  std::vector<Buffer> dealt;
-  for (const Buffer &column : columns)
-    dealt.emplace_back(column.elementBytes(), count);
-  // Or the first strip would wait for all the huge pages to be cleared, deaf to an interrupt.
-  chunks.runInSteps([&](int64_t first, int64_t end) {
-    constexpr int64_t hugePageBytes = 2 << 20;
-    for (const Buffer &column : dealt)
-      for (int64_t at = first; at < end; at += hugePageBytes / column.elementBytes())
-        *column.data(at) = {};
-  });
-  chunks.run([&](int64_t chunk, int64_t first, int64_t end) {
-    forEachStripOfBins(first, end, [&, places = next[chunk].data()](int64_t at, auto bins) {
-      for (uint64_t &bin : bins)
-        bin = places[bucketOfBin[bin]]++;
-      for (size_t column = 0; column < columns.size(); ++column)
-        scatter(columns[column].data(at), bins.size(), bins.data(), dealt[column]);
+  auto deal = [&](std::span<Buffer> some, std::vector<std::vector<int64_t>> cursors) {
+    std::vector<Buffer> dealt;
+    for (const Buffer &column : some)
+      dealt.emplace_back(column.elementBytes(), count);
+    // Or the first strip would wait for all the huge pages to be cleared, deaf to an interrupt.
+    chunks.runInSteps([&](int64_t first, int64_t end) {
+      constexpr int64_t hugePageBytes = 2 << 20;
+      for (const Buffer &column : dealt)
+        for (int64_t at = first; at < end; at += hugePageBytes / column.elementBytes())
+          *column.data(at) = {};
     });
-  });
-  std::ranges::move(dealt, columns.begin());
+    chunks.run([&](int64_t chunk, int64_t first, int64_t end) {
+      forEachStripOfBins(first, end, [&, places = cursors[chunk].data()](int64_t at, auto bins) {
+        for (uint64_t &bin : bins)
+          bin = places[bucketOfBin[bin]]++;
+        for (size_t column = 0; column < some.size(); ++column)
+          scatter(some[column].data(at), bins.size(), bins.data(), dealt[column]);
+      });
+    });
+    std::ranges::move(dealt, some.begin());
+  };
+  // Values that are ours go first, so that their memory is free before the keys need theirs.
+  if (columns.size() > bits.keyCount() && columns.back().ownsMemory()) {
+    deal(columns.last(1), next);
+    columns = columns.first(columns.size() - 1);
+  }
+  deal(columns, std::move(next));
   return bounds;
 }
 
