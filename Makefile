@@ -95,7 +95,7 @@ asan-runtime: all build-asan/build.ninja
 	cmake --build --preset $@
 	ctest --preset $@
 
-fuzz: build-asan/build.ninja
+fuzz: all build-asan/build.ninja
 	cmake --build --preset asan --target tenuis_fuzzers
 	.venv/bin/python scripts/fuzz.py build-asan $(ARGS)
 

@@ -5,6 +5,7 @@ import hashlib
 import io
 import os
 import re
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from numpy.typing import ArrayLike
 
 ROOT = Path(__file__).resolve().parent.parent
 SEPARATOR = b"\n=====\n"
@@ -49,6 +51,31 @@ def hdf5_members(file: Path) -> bytes:
     return SEPARATOR.join(members)
 
 
+def cell_members() -> Iterable[bytes]:
+    def member(name: str, array: ArrayLike) -> bytes:
+        np.save(saved := io.BytesIO(), array)
+        return name.encode() + b"\n" + saved.getvalue()
+
+    arrays: dict[str, ArrayLike] = {
+        "data": [1.0, 2, 3],
+        "indices": [1, 0, 1],
+        "indptr": [0, 2, 3],
+        "shape": [2, 2],
+    }
+    members = [member(name, array) for name, array in arrays.items()]
+    for telling in (b"encoding-type\ncsr_matrix", member("barcodes", [0, 1])):
+        yield SEPARATOR.join([*members, telling])
+
+
+def samples_in(module: str) -> Iterable[bytes]:
+    """The texts among the parameters of a module's tests, and its constants."""
+    names = runpy.run_path(str(ROOT / "tests/python" / module))
+    marks = (mark for x in names.values() if callable(x) for mark in getattr(x, "pytestmark", ()))
+    cases = [case for mark in marks for case in mark.args[1]]
+    texts = [*names.values(), *(case[0] if isinstance(case, tuple) else case for case in cases)]
+    return (text.encode() for text in texts if isinstance(text, str) and "\n" in text)
+
+
 SOURCES = "tests/python/*.py", "tests/api/*.cpp", "tests/unit/*.cpp"
 SAMPLES: dict[str, Callable[[], Iterable[bytes]]] = {
     "notation": lambda: found(r'"(\w+(?:\[[\w,]*\])? \+?= [^"\n]+|[\w.,]+->[\w.]*)"', *SOURCES),
@@ -56,9 +83,12 @@ SAMPLES: dict[str, Callable[[], Iterable[bytes]]] = {
     "format": lambda: found(r'"(\([^"\n]*->[^"\n]*|(?:d?cs[rcf]|coo|bsr|nm)[^"\n]*)"', *SOURCES),
     "mtx": lambda: texts("mtx", "%%"),
     "tns": lambda: texts("tns", r"\d"),
+    "csv": lambda: samples_in("test_tables.py"),
+    "rb": lambda: samples_in("test_boeing_files.py"),
     "npy": lambda: (file.read_bytes() for file in fixtures("npy")),
     "npz": lambda: map(zip_members, fixtures("npz")),
     "h5": lambda: map(hdf5_members, fixtures("h5")),
+    "h5ad": cell_members,
 }
 
 

@@ -9,30 +9,18 @@
 
 namespace tn = tenuis;
 
-static double dot(const tn::Tensor &u, const tn::Tensor &v) {
-  return tn::einsum("i,i", {u, v}).item();
-}
-
 static tn::Tensor solve(const tn::Tensor &A, const tn::Tensor &b, double tolerance) {
-  // Each is compiled on its first call.
-  tn::Kernel multiply = tn::compile("y[i] = A[i,j] * x[j]");
-  tn::Kernel addScaled = tn::compile("z[i] = x[i] + a * y[i]");
-
-  tn::Tensor x = tn::Tensor::zeros(b.shape()), product = tn::Tensor::zeros(b.shape());
-  tn::Tensor residual = b.asformat("dense"), direction = b.asformat("dense");
-  double error = dot(residual, residual), goal = tolerance * tolerance * error;
+  tn::Tensor x = tn::Tensor::zeros(b.shape()), r = b, p = b, error = dot(r, r);
+  double goal = tolerance * tolerance * error.item();
   for (int64_t step = 0; step <= 10 * b.nnz(); ++step) {
-    if (error <= goal) {
-      std::cout << "residual " << std::sqrt(error) << " after " << step << " steps\n";
+    if (error.item() <= goal) {
+      std::cout << "residual " << std::sqrt(error.item()) << " after " << step << " steps\n";
       return x;
     }
-    multiply({{"A", A}, {"x", direction}}, product);
-    double length = error / dot(direction, product);
-    addScaled({{"x", x}, {"a", length}, {"y", direction}}, x);
-    addScaled({{"x", residual}, {"a", -length}, {"y", product}}, residual);
-    double next = dot(residual, residual);
-    addScaled({{"x", residual}, {"a", next / error}, {"y", direction}}, direction);
-    error = next;
+    // These are formulas. `eval` makes one program of them, which is compiled in the first step.
+    tn::Expression q = matmul(A, p), length = error / dot(p, q);
+    tn::Expression residual = r - length * q, next = dot(residual, residual);
+    std::tie(x, r, p, error) = eval(x + length * p, residual, residual + next / error * p, next);
   }
   throw std::runtime_error("no convergence; is the matrix symmetric and positive definite?");
 }

@@ -13,6 +13,7 @@ using detail::Access;
 
 void bindTensors(nb::module_ &module);
 void bindKernels(nb::module_ &module);
+void bindSteps(nb::module_ &module);
 void bindFileParts(nb::module_ &module);
 
 } // namespace tenuis::python

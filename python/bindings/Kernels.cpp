@@ -3,7 +3,6 @@
 #include "NumPy.h"
 #include "engine/Evaluator.h"
 #include "format/Fail.h"
-#include "notation/Einsum.h"
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
@@ -240,19 +239,6 @@ nb::tuple resolve(const Kernel &kernel, const nb::dict &named) {
   return nb::make_tuple(names, sizes.indices, statements, program.results);
 }
 
-nb::tuple translateEinsum(const std::string &subscripts, const std::vector<Shape> &shapes,
-                          const nb::list &dtypes) {
-  std::vector<ElementType> types;
-  std::vector<std::string> elements;
-  for (nb::handle dtype : dtypes) {
-    elements.push_back(concat("{", types.size(), "}"));
-    types.push_back(detail::elementTypeOf(dtypeFrom(dtype)));
-  }
-  notation::EinsumStatement statement = notation::translateEinsum(subscripts, shapes, types);
-  return nb::make_tuple(statement.inputs, statement.output, statement.sizes,
-                        dtypeObject(statement.type), statement.product(elements));
-}
-
 } // namespace
 
 void bindKernels(nb::module_ &module) {
@@ -280,7 +266,6 @@ void bindKernels(nb::module_ &module) {
     return compile(expression, {format, sizes, distribute});
   });
   module.def("is_function", [](const std::string &name) { return notation::isFunction(name); });
-  module.def("translate_einsum", translateEinsum);
 }
 
 } // namespace tenuis::python

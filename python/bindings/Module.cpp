@@ -19,6 +19,11 @@ std::string inPythonsTerms(std::string message) {
     return at != std::string::npos;
   };
   replace("with --dtype", "with astype");
+  for (std::string_view flag : {"--input-type ", "--output-type "})
+    for (size_t at = 0; (at = message.find(flag)) != std::string::npos;) {
+      size_t end = message.find_first_of(",; ", at + flag.size());
+      message.insert(std::min(end, message.size()), "\"").replace(at, flag.size(), "filetype=\"");
+    }
   replace("--explain shows", "Kernel.explain shows");
   if (replace("as in --size ", "as in sizes={\""))
     replace("=32", "\": 32}");
@@ -72,6 +77,7 @@ NB_MODULE(_core, module) {
 
   bindTensors(module);
   bindKernels(module);
+  bindSteps(module);
   bindFileParts(module);
   module.attr("version") = TENUIS_VERSION;
   module.def("set_num_threads", tenuis::set_num_threads);

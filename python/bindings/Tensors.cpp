@@ -1,7 +1,7 @@
 // `Handle`, which is the C++ API's `Tensor`, and files. _core.pyi documents them.
 
 #include "NumPy.h"
-#include "format/Fail.h"
+#include "io/OutputFile.h"
 #include "io/SpyPlot.h"
 #include "runtime/Columns.h"
 #include "runtime/Entries.h"
@@ -102,30 +102,6 @@ bool isIn(const Tensor &tensor, const std::string &format) {
   return wanted == own;
 }
 
-Tensor fibre(const Tensor &tensor, const std::vector<std::optional<int64_t>> &keys) {
-  if (std::ssize(keys) != tensor.ndim())
-    refuse("a point needs a coordinate for each dimension");
-  Shape point;
-  std::optional<unsigned> free;
-  for (std::optional<int64_t> key : keys) {
-    if (!key)
-      free = point.size();
-    point.push_back(key.value_or(-1));
-  }
-  return unlocked([&] { return Access::wrap(fibreOf(storageOf(tensor), point, free)); });
-}
-
-std::optional<Tensor> joinedRuns(std::span<const LevelRun> runs, unsigned axis) {
-  std::optional<Storage> whole = unlocked([&] { return joinRuns(runs, axis); });
-  return whole ? std::optional(Access::wrap(std::move(*whole))) : std::nullopt;
-}
-
-std::optional<Tensor> part(const Tensor &tensor, unsigned axis, int64_t begin, int64_t end) {
-  if (begin < 0 || end < begin || end > tensor.shape().at(axis))
-    refuse("the part lies outside the tensor");
-  return joinedRuns(std::array{LevelRun{&storageOf(tensor), begin, end}}, axis);
-}
-
 std::optional<Tensor> joined(const std::vector<const Tensor *> &parts, unsigned axis) {
   std::vector<LevelRun> runs;
   Shape first = parts.at(0)->shape();
@@ -135,7 +111,8 @@ std::optional<Tensor> joined(const std::vector<const Tensor *> &parts, unsigned 
       refuse("the parts differ in another size than the one that is joined");
     runs.push_back({&storageOf(*tensor), 0, first[axis]});
   }
-  return joinedRuns(runs, axis);
+  std::optional<Storage> whole = unlocked([&] { return joinRuns(runs, axis); });
+  return whole ? std::optional(Access::wrap(std::move(*whole))) : std::nullopt;
 }
 
 /// Kernels copy index arrays that nothing keeps alive, so here the values keep everything alive.
@@ -177,19 +154,24 @@ Tensor optimizedCopy(const Tensor &tensor) {
 }
 
 nb::tuple readWithWarnings(const std::filesystem::path &path, const std::string &format,
-                           nb::handle dtype) {
+                           nb::handle dtype, const std::optional<Shape> &shape,
+                           const std::string &filetype) {
   std::optional<DType> type = dtype.is_none() ? std::nullopt : std::optional(dtypeFrom(dtype));
   std::vector<std::string> warnings;
   auto readWhole = [&] {
     warnings.clear();
-    Tensor found =
-        read(path, format, type, [&](const std::string &text) { warnings.push_back(text); });
+    Tensor found = read(path, {.format = format,
+                               .dtype = type,
+                               .shape = shape,
+                               .filetype = filetype,
+                               .warn = [&](const std::string &text) { warnings.push_back(text); }});
     return found.dtype() == DType::BFloat16 ? found.astype(DType::Float32) : found;
   };
   std::error_code ignored;
   Tensor tensor =
-      unlocked(readWhole, std::filesystem::is_other(path, ignored) ? OnInterrupt::StopForGood
-                                                                   : OnInterrupt::Stop);
+      unlocked(readWhole, isStandardInput(path) || std::filesystem::is_other(path, ignored)
+                              ? OnInterrupt::StopForGood
+                              : OnInterrupt::Stop);
   return nb::make_tuple(tensor, warnings);
 }
 
@@ -216,8 +198,6 @@ void bindTensors(nb::module_ &module) {
       .def("give_away", [](Self self) { return arraysOf(self, /*areIndicesWritable=*/true); })
       .def("locate", locate)
       .def("entries", entriesOf)
-      .def("fibre", fibre)
-      .def("part", part)
       .def("transpose", &Tensor::transpose)
       .def("with_fill", [](Self self, nb::handle fill) { return self.with_fill(fromDense(fill)); })
       .def("prune", [](Self self) { return unlocked([&] { return self.prune(); }); })
@@ -249,9 +229,11 @@ void bindTensors(nb::module_ &module) {
     Tensor absent = fromDense(fill);
     return unlocked([&] { return Tensor::from_coords(arrays, elements, shape, format, absent); });
   });
-  module.def("read", readWithWarnings, nb::arg("path"), nb::arg("format"), nb::arg("dtype").none());
-  module.def("write", [](const std::filesystem::path &path, Self tensor) {
-    unlocked([&] { write(path, tensor); });
+  module.def("read", readWithWarnings, nb::arg("path"), nb::arg("format"), nb::arg("dtype").none(),
+             nb::arg("shape").none(), nb::arg("filetype"));
+  module.def("write", [](const std::filesystem::path &path, Self tensor, Text filetype) {
+    unlocked([&] { write(path, tensor, filetype); },
+             isStandardOutput(path) ? OnInterrupt::StopForGood : OnInterrupt::Stop);
   });
 }
 

@@ -11,7 +11,6 @@ def main() -> int:
     # Python would put off an interrupt until the command had ended.
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     return _core.main([os.fsencode(word) for word in sys.argv])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from tenuis import _graph, _moving, _steps
+from tenuis import _core, _graph, _moving, _steps
 from tenuis._computing import apply, kind_of, reduce, strong
 from tenuis._restructuring import expand_dims, reshape
 from tenuis._steps import Kind, Step, cached, indices_of
@@ -108,9 +108,7 @@ def top(x: Any, count: Any, axis: int) -> Any:
 
 @cached
 def _place_along(name: str, x: Kind, axis: int) -> Step:
-    indices = indices_of(x.shape)
-    shape, left = x.shape[:axis] + x.shape[axis + 1 :], indices[:axis] + indices[axis + 1 :]
-    return Step(shape, _INT64, left, f"{name}({indices[axis]}: {{0}})", (indices,))
+    return Step(*_core.reduction_step(name, "{0}", _INT64, x.shape, [axis]))
 
 
 @cached

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from tenuis import _graph, _steps
-from tenuis._core import Handle
+from tenuis._core import Handle, telling_numbers
 from tenuis._foreign import NUMBERS, dense_array
 from tenuis._graph import Node, is_traced
 from tenuis._restructuring import expand_dims
@@ -21,8 +21,6 @@ from tenuis._steps import Kind, Step, TypeRule
 
 Axes = int | Sequence[int] | None
 
-# The numbers that decide where a result has entries, or that have a cheaper form as an exponent.
-_TELLING_NUMBERS = (0, 1, -1, 2, math.inf, -math.inf)
 _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 _USUAL_RULE = TypeRule()
 _pointwise_step = _steps.cached(_steps.pointwise)
@@ -33,7 +31,7 @@ def kind_of(operand: Any, is_constant: bool = False) -> Kind:
         # Every small operation comes by here, and the class's own constructor takes twice as long.
         return tuple.__new__(Kind, (operand.shape, operand.dtype, None))
     has_literal = type(operand) is float or (type(operand) is not complex and abs(operand) < 2**63)
-    is_written = has_literal and (is_constant or operand in _TELLING_NUMBERS)
+    is_written = has_literal and (is_constant or operand in telling_numbers)
     return tuple.__new__(Kind, ((), type(operand), repr(operand) if is_written else None))
 
 

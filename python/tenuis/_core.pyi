@@ -42,12 +42,6 @@ class Handle:
     def entries(self) -> tuple[_Array, _Array]:
         """Copies of the coordinates, a row for each dimension, and of the values."""
 
-    def fibre(self, point: list[int | None], /) -> Handle:
-        """The sparse vector along the one axis that has None; without any, the element."""
-
-    def part(self, axis: int, begin: int, end: int, /) -> Handle | None:
-        """A copy of that range in the same format; None unless it is one run of the first level."""
-
     def transpose(self, axes: Sequence[int], /) -> Handle: ...
     def with_fill(self, fill: _Array, /) -> Handle: ...
     def prune(self) -> Handle: ...
@@ -104,18 +98,33 @@ def join(parts: list[Handle], axis: int, /) -> Handle | None:
     """
 
 def read(
-    path: str | os.PathLike[str], format: str, dtype: np.dtype[Any] | None
+    path: str | os.PathLike[str],
+    format: str,
+    dtype: np.dtype[Any] | None,
+    shape: Sequence[int] | None,
+    filetype: str,
 ) -> tuple[Handle, list[str]]:
     """The tensor, and the warnings."""
 
-def write(path: str | os.PathLike[str], tensor: Handle, /) -> None: ...
-def units_of_file(path: str, /) -> int:
-    """Where the last part of the file ends; zero unless it can be read in parts."""
+def write(path: str | os.PathLike[str], tensor: Handle, filetype: str, /) -> None: ...
+def file_of(path: str | os.PathLike[str], /) -> os.PathLike[str]:
+    """The name without any `::/path`."""
+
+def units_of_file(path: str, filetype: str, /) -> tuple[int, str]:
+    """Where the last part of the file ends, in `bytes`, `values` or a dense array's `rows`. It is
+    zero unless the file can be read in parts.
+    """
 
 def read_part(
-    path: str, dtype: np.dtype[Any] | None, begin: int, end: int, keeps: bool
+    path: str,
+    filetype: str,
+    sizes: Sequence[int],
+    dtype: np.dtype[Any] | None,
+    begin: int,
+    end: int,
+    keeps: bool,
 ) -> tuple[Handle, tuple[int, int | None, bool], list[str]]:
-    """A list of entries; those listed, those promised and whether a shape is stated; warnings."""
+    """A list of entries; those listed, those promised and whether they count from 0; warnings."""
 
 def can_join_into(path: str, rank: int, /) -> bool: ...
 def join_files(path: str, pieces: list[str], entries: int, /) -> None: ...
@@ -123,12 +132,32 @@ def compile(
     expression: str, format: str, sizes: Mapping[str, int], distribute: bool, /
 ) -> Kernel: ...
 def is_function(name: str, /) -> bool: ...
-def translate_einsum(
-    subscripts: str, shapes: Sequence[Sequence[int]], dtypes: list[np.dtype[Any]], /
-) -> tuple[list[list[str]], list[str], dict[str, int], np.dtype[Any], str]:
-    """The labels of each operand and of the result, where `0` is a dimension that broadcasts; the
-    labels' sizes; the result's type; and the right side, with `{n}` for the element of operand n.
-    """
+
+_Labels = tuple[str, ...]
+_Shapes = Sequence[Sequence[int]]
+_Step = tuple[tuple[int, ...], np.dtype[Any], _Labels, str, tuple[_Labels, ...], _Labels]
+"""The first fields of `_steps.Step`. `notation/Steps.h` describes the functions that give them."""
+
+telling_numbers: frozenset[float]
+
+def broadcast_shape(shapes: _Shapes, /) -> tuple[int, ...]: ...
+def pointwise_step(right: str, dtype: np.dtype[Any], shapes: _Shapes, /) -> _Step: ...
+def reduction_step(
+    reduction: str, term: str, dtype: np.dtype[Any], shape: Sequence[int], axes: Sequence[int], /
+) -> _Step: ...
+def einsum_step(subscripts: str, shapes: _Shapes, dtypes: list[np.dtype[Any]], /) -> _Step: ...
+def matmul_step(shapes: _Shapes, dtypes: list[np.dtype[Any]], /) -> _Step: ...
+def selection_step(
+    shape: Sequence[int], dtype: np.dtype[Any], keys: tuple[Any, ...], listed: Sequence[int], /
+) -> _Step: ...
+def may_give_sparse(
+    left: _Labels, subscripts: Sequence[_Labels], sparse_ranks: Sequence[int], /
+) -> bool: ...
+def copied_part(tensor: Handle, keys: tuple[Any, ...], /) -> Handle | None:
+    """For integers and ranges within the shape; None if the part needs compiled code."""
+
+def suits_parts(tensor: Handle, /) -> bool:
+    """Whether a part of the same rank can have its format."""
 
 def set_num_threads(count: int, /) -> None: ...
 def set_threads_here(count: int, /) -> int: ...

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from tenuis import _steps
+from tenuis import _core, _steps
 from tenuis._core import Handle, Kernel
 from tenuis._foreign import Shape, detached
 
@@ -150,16 +150,9 @@ def may_be_sparse(operand: Any) -> bool:
 
 
 def may_give_sparse(step: _steps.Step, inputs: Sequence[Any]) -> bool:
-    """Whether the result can be sparse, in any formats of the inputs. For that the sparse ones
-    must have two of its indices, unless one of them is a vector.
-    """
-    restricted = set[str]()
-    for source, subscripts in zip(inputs, step.subscripts, strict=True):
-        if step.shape and may_be_sparse(source):
-            if len(base_of(source).shape) == 1:
-                return True
-            restricted.update(subscripts)
-    return len(restricted.intersection(step.left)) > 1 or step.drops_entries
+    """Whether the result can be sparse, in any formats of the inputs."""
+    ranks = [len(base_of(source).shape) if may_be_sparse(source) else 0 for source in inputs]
+    return step.drops_entries or _core.may_give_sparse(step.left, step.subscripts, ranks)
 
 
 def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dtype: Any) -> Any:

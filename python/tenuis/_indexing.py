@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tenuis import _graph, _listing, _steps
+from tenuis import _core, _graph, _listing
 from tenuis._core import Handle
 from tenuis._foreign import Shape
 from tenuis._graph import Node
@@ -86,7 +86,7 @@ def _common_shape(arrays: Sequence[Any]) -> Shape:
     if len(arrays) < 2:
         return tuple(arrays[0].shape) if arrays else ()
     try:
-        return _steps.broadcast_shape([array.shape for array in arrays])
+        return _core.broadcast_shape([array.shape for array in arrays])
     except ValueError:
         shapes = ", ".join(str(array.shape) for array in arrays)
         raise IndexError(f"index arrays of the shapes {shapes} do not broadcast") from None

@@ -1,13 +1,12 @@
 """Taking part of a tensor, given one key for each of its axes. `_indexing` makes the keys."""
 
 import functools
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tenuis import _computing, _fusing, _graph, _moving, _steps
+from tenuis import _computing, _core, _fusing, _graph, _moving, _steps
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
 from tenuis._graph import Node
@@ -15,8 +14,6 @@ from tenuis._restructuring import is_sparse, to_numpy
 from tenuis._steps import Kind, Step
 
 _INT64 = np.dtype(np.int64)
-_MOST_ROWS_SEARCHED = 10_000
-"""A column of more rows than this is found faster by compiled code."""
 
 
 class Listed(NamedTuple):
@@ -94,27 +91,7 @@ def _gathering(x: Kind, selection: Selection) -> Step:
     """The operands are x, the arrays, and the other keys' first coordinates. These are not read
     from the selection, so that all slices of one length share the step.
     """
-    shape, first, count = selection.shape, selection.listed_place, len(selection.listed_shape)
-    left = tuple(map(_steps.sized_index, range(len(shape))))
-    listed, others = left[first : first + count], iter(left[:first] + left[first + count :])
-    operands = [
-        tuple("0" if own is None else listed[own] for own in key.dimensions) or ("0",)
-        for key in selection.keys
-        if isinstance(key, Listed)
-    ]
-    arrays, subscripts, sized = iter(range(1, len(operands) + 1)), [], []
-    for key, size in zip(selection.keys, x.shape, strict=True):
-        if isinstance(key, Listed):
-            subscripts.append(f"{{{next(arrays)}}}")
-        elif key == range(size):
-            subscripts.append(next(others))
-        else:
-            operands.append(("0",))
-            subscripts.append(f"{{{len(operands)}}}")
-            if isinstance(key, range):
-                sized.append(next(others))
-                subscripts[-1] += f" + {key.step} * {sized[-1]}"
-    return Step(shape, x.dtype, left, "{0}", (tuple(subscripts), *operands), tuple(sized))
+    return Step(*_core.selection_step(x.shape, x.dtype, *selection))
 
 
 def _statement(x: Any, selection: Selection, arrays: Sequence[Any]) -> tuple[Step, list[Any]]:
@@ -153,49 +130,20 @@ def _from_dense(array: Array, selection: Selection, arrays: Sequence[Array]) -> 
     return view[*[slice(None)] * axes[0], *spread]
 
 
-@functools.cache
-def _format_of_part(format: str) -> str:
-    """Blocks and groups need not fit a part of the same rank. Other levels do."""
-    if "batch" in format:
-        return "csf"
-    return "" if re.search(r"^bsr|^nm|floordiv|structured", format) else format
-
-
-def _run_of(x: Handle, axis: int, key: range) -> Handle | None:
-    if key == range(x.shape[axis]):
-        return x
-    return x.part(axis, key.start, key.stop) if key.step == 1 else None
-
-
-def _copied_runs(x: Handle, keys: Sequence[Key], format: str) -> Any:
-    """An element, a fibre or a run of the first level, which need no compiled code; else None."""
-    ranges = [(axis, key) for axis, key in enumerate(keys) if isinstance(key, range)]
-    point = [key if isinstance(key, int) else None for key in keys]
-    if not ranges:
-        return to_numpy(x.fibre(point))[()]
-    if len(ranges) == len(keys):
-        cut = [(axis, key) for axis, key in ranges if key != range(x.shape[axis])]
-        return _run_of(x, *cut[0]) if len(cut) == 1 and x.format == format else None
-    if len(ranges) > 1:
-        return None
-    ((axis, key),) = ranges
-    if len(key) > _MOST_ROWS_SEARCHED and x.part(axis, 0, 0) is not None:
-        return None
-    # Cutting first spares a column's search the other rows.
-    if (run := _run_of(x, axis, key)) is not None:
-        return run.fibre(point)
-    return _run_of(x.fibre(point), 0, key) if key.step == 1 else None
+def _format_of_part(x: Handle) -> str:
+    """For one of the same rank."""
+    return x.format if _core.suits_parts(x) else "csf" if "batch" in x.format else ""
 
 
 def _from_sparse(x: Handle, selection: Selection, arrays: Sequence[Array]) -> Any:
     shape = selection.shape
     if selection.lists_elements:
         return _computing.apply(*_statement(x, selection, arrays))
-    format = _format_of_part(x.format) if len(shape) == x.ndim else ""
+    if not arrays and 0 not in shape and (copy := _core.copied_part(x, selection.keys)):
+        return copy if shape else to_numpy(copy)[()]
+    format = _format_of_part(x) if len(shape) == x.ndim else ""
     if 0 in shape:
         return _moving.empty_like(x, shape, format)
-    if not arrays and (copy := _copied_runs(x, selection.keys, format)) is not None:
-        return copy
     return _moving.run(*_statement(x, selection, arrays), format)
 
 

@@ -1,5 +1,9 @@
-"""Array operations as statements of index notation, worked out from shapes and types alone."""
+"""Array operations as statements of index notation, worked out from shapes and types alone.
 
+The statements come from the core, which C++ shares. This adds NumPy's types to them.
+"""
+
+import dataclasses
 import functools
 import itertools
 import re
@@ -105,13 +109,9 @@ def element(name: str, subscripts: Sequence[str]) -> str:
     return f"{name}[{','.join(subscripts)}]" if subscripts else name
 
 
-def _index(number: int, size: int) -> str:
-    """An index of size 1 may end up in no operand, so its name tells `kernel_for` its size."""
-    return f"u{number}" if size == 1 else f"i{number}"
-
-
 def indices_of(shape: Shape) -> Subscripts:
-    return tuple(_index(number, size) for number, size in enumerate(shape))
+    """An index of size 1 may end up in no operand, so its name tells `kernel_for` its size."""
+    return _core.pointwise_step("", np.dtype(bool), [shape])[2]
 
 
 def sized_index(number: int) -> str:
@@ -139,29 +139,8 @@ def _term(number: int, kind: Kind) -> str:
     return f"{{{number}}}" if kind.literal is None else kind.literal
 
 
-def broadcast_shape(shapes: Sequence[Shape]) -> Shape:
-    # NumPy's own function refuses shapes with more than 2^63 elements.
-    rank = max(map(len, shapes))
-    result = []
-    for sizes in zip(*((1,) * (rank - len(shape)) + shape for shape in shapes), strict=True):
-        if len(others := set(sizes) - {1}) > 1:
-            listed = ", ".join(f"operand {n} has {shape}" for n, shape in enumerate(shapes))
-            raise ValueError(f"the shapes do not broadcast: {listed}")
-        result.append(others.pop() if others else 1)
-    return tuple(result)
-
-
 def pointwise(right: str, dtype: np.dtype[Any], kinds: Sequence[Kind]) -> Step:
-    shape = broadcast_shape([kind.shape for kind in kinds])
-    left = indices_of(shape)
-    subscripts = tuple(
-        tuple(
-            left[axis] if size == shape[axis] else "0"
-            for axis, size in enumerate(kind.shape, len(shape) - len(kind.shape))
-        )
-        for kind in kinds
-    )
-    return Step(shape, dtype, left, right, subscripts)
+    return Step(*_core.pointwise_step(right, dtype, [kind.shape for kind in kinds]))
 
 
 # Ufuncs that the notation spells with others.
@@ -227,42 +206,30 @@ def reduction(
     ufunc: np.ufunc, kind: Kind, axes: tuple[int, ...], dtype: np.dtype[Any] | None
 ) -> Step:
     name, result = REDUCTIONS[ufunc], ufunc.reduce(np.zeros(1, kind.dtype), dtype=dtype).dtype
-    indices = indices_of(kind.shape)
-    right = cast_text("{0}", kind.dtype, result) if dtype is not None or not axes else "{0}"
-    if axes:
-        working = result
-        if name in ("sum", "prod") and result == np.float16:
-            working, right = np.dtype(np.float32), f"float32({right})"
-        elif name in ("sum", "prod") and result.kind in "biu":
-            working = np.dtype(np.uint64 if result.kind == "u" else np.int64)
-        reduced = ",".join(indices[axis] for axis in axes)
-        right = cast_text(f"{name}({reduced}: {right})", working, result)
-    kept = [axis for axis in range(len(indices)) if axis not in axes]
-    shape = tuple(kind.shape[axis] for axis in kept)
-    return Step(shape, result, tuple(indices[axis] for axis in kept), right, (indices,))
+    term = cast_text("{0}", kind.dtype, result) if dtype is not None or not axes else "{0}"
+    working = result
+    if axes and name in ("sum", "prod") and result == np.float16:
+        working, term = np.dtype(np.float32), f"float32({term})"
+    elif axes and name in ("sum", "prod") and result.kind in "biu":
+        working = np.dtype(np.uint64 if result.kind == "u" else np.int64)
+    step = Step(*_core.reduction_step(name, term, result, kind.shape, axes))
+    return dataclasses.replace(step, right=cast_text(step.right, working, result))
+
+
+def _shapes_and_types(kinds: Sequence[Kind]) -> tuple[list[Shape], list[np.dtype[Any]]]:
+    return [kind.shape for kind in kinds], [
+        np.dtype(kind.dtype).newbyteorder("=") for kind in kinds
+    ]
 
 
 @cached
 def einsum(subscripts: str, kinds: tuple[Kind, ...]) -> Step:
-    inputs, output, sizes, dtype, right = _core.translate_einsum(
-        subscripts, [kind.shape for kind in kinds], [kind.dtype.newbyteorder("=") for kind in kinds]
-    )
-    used = dict.fromkeys(label for labels in inputs for label in labels if label != "0")
-    names = {label: _index(n, sizes[label]) for n, label in enumerate(used)} | {"0": "0"}
-    left, *elements = (tuple(names[label] for label in labels) for labels in (output, *inputs))
-    return Step(tuple(sizes[label] for label in output), dtype, left, right, tuple(elements))
+    return Step(*_core.einsum_step(subscripts, *_shapes_and_types(kinds)))
 
 
 @cached
 def matmul(left: Kind, right: Kind) -> Step:
-    if not left.shape or not right.shape or left.shape[-1] != right.shape[-2:][0]:
-        raise ValueError(
-            f"matmul: the left operand has shape {left.shape} and the right one {right.shape}, "
-            "whose inner sizes must be equal"
-        )
-    broadcast_shape([left.shape[:-2], right.shape[:-2]])
-    rows, columns = "i" * (len(left.shape) > 1), "j" * (len(right.shape) > 1)
-    return einsum(f"...{rows}k,...k{columns}->...{rows}{columns}", (left, right))
+    return Step(*_core.matmul_step(*_shapes_and_types((left, right))))
 
 
 @cached

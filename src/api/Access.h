@@ -1,7 +1,7 @@
 // The inside of the public types, for the files that implement them and for the Python bindings.
 #pragma once
 
-#include "runtime/Storage.h"
+#include "runtime/Restructure.h"
 #include "tenuis/tenuis.h"
 
 namespace tenuis {
@@ -24,6 +24,13 @@ struct Access {
 
   static const Evaluator &evaluator(const Kernel &kernel);
   static Kernel derived(const Kernel &kernel, const notation::Derivation &derivation);
+
+  using Node = Expression::Node;
+  static const std::shared_ptr<const Node> &node(const Expression &expression);
+  static Expression wrap(std::shared_ptr<const Node> node) { return Expression(std::move(node)); }
+
+  /// Throws if a single coordinate is out of range.
+  static AxisCut cut(const Slice &slice, size_t axis, int64_t size);
 
   static Array array(std::span<const std::byte> bytes, DType dtype, bool isWritable,
                      std::shared_ptr<const void> owner);

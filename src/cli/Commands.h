@@ -21,6 +21,8 @@ struct OperandOptions {
 struct EvalOptions {
   std::string expression;
   std::vector<std::string> sources, outputs;
+  /// Each item is TYPE or NAME=TYPE.
+  std::vector<std::string> inputTypes, outputTypes;
   OperandOptions operands;
   bool explain = false, time = false;
 };
@@ -32,11 +34,13 @@ struct CompileCommand {
 };
 
 struct ConvertOptions {
-  std::string input, output, format, type;
+  std::string input, output, inputType, outputType, format, type;
+  bool prunes = false;
 };
 
 struct InfoOptions {
-  std::string input, plot;
+  std::string input, inputType, plot;
+  bool asJson = false;
 };
 
 void convert(const ConvertOptions &options);

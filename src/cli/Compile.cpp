@@ -1,10 +1,10 @@
+#include "cli/FileAccess.h"
 #include "cli/OperandOptions.h"
 #include "engine/Export.h"
 #include "engine/Link.h"
 #include "format/Fail.h"
 #include "gradient/Gradient.h"
 #include "io/OutputFile.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <filesystem>
 #include <iostream>
@@ -14,17 +14,6 @@ namespace tenuis::cli {
 using namespace notation;
 
 namespace {
-
-std::string readExpression(const std::string &input) {
-  if (!input.ends_with(".expr"))
-    return input;
-  auto file = llvm::MemoryBuffer::getFile(input);
-  if (!file)
-    fail(Error::Kind::File, input, ": cannot read the file: ", file.getError().message());
-  if ((*file)->getBuffer().contains('\0'))
-    refuse(input, ": this is not a text file");
-  return (*file)->getBuffer().str();
-}
 
 /// No operands are given here. So a statement that reads its own name at other subscripts recurs if
 /// it has a `keep`, unless `-f` gives an operand of that name a format.
@@ -96,7 +85,7 @@ Signature signatureOf(const Program &program, const OperandSettings &settings) {
 }
 
 void write(const std::string &path, llvm::StringRef contents) {
-  if (path.empty() || path == "-" || path == "/dev/stdout") {
+  if (path.empty() || isStandardOutput(path)) {
     std::cout << std::string_view(contents);
   } else if (path != "/dev/null") {
     OutputFile file(path, /*isGzipped=*/false);

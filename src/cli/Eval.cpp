@@ -1,7 +1,7 @@
 #include "cli/FileAccess.h"
 #include "cli/OperandOptions.h"
-#include "cli/Summary.h"
-#include "format/Fail.h"
+#include "io/OutputFile.h"
+#include "io/Summary.h"
 #include "runtime/Convert.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -48,12 +48,36 @@ Storage stored(const TensorName &name, Storage tensor, const OperandSettings &se
   }
 }
 
+/// The sizes that `--size` gives to an operand's dimensions, or -1.
+Shape givenSizesOf(const Program &program, unsigned operand, const notation::GivenSizes &given) {
+  Shape sizes(program.tensors[operand].rank, -1);
+  for (const notation::Statement &statement : program.statements)
+    walk(statement.value, [&](const notation::Expr &expr) {
+      if (expr.kind != notation::Expr::Kind::Access || expr.tensor != operand)
+        return;
+      for (auto [size, subscript] : llvm::zip(sizes, expr.subscripts))
+        if (subscript.isPlain() && given.contains(subscript.terms[0].index.name))
+          size = given.at(subscript.terms[0].index.name);
+    });
+  return sizes;
+}
+
+Assignments filesAmong(Assignments sources) {
+  std::erase_if(sources, [](const auto &item) {
+    return isGenerated(item.second) || Scalar::parse(item.second);
+  });
+  if (std::ranges::count_if(sources | std::views::values, isStandardInput) > 1)
+    throw UsageError("only one operand can come from standard input");
+  return sources;
+}
+
 struct Inputs {
   std::vector<Storage> tensors;
   std::vector<Operand> operands;
 };
 
-Inputs load(const Program &program, const Assignments &sources, const OperandSettings &settings) {
+Inputs load(const Program &program, const Assignments &sources, const Assignments &fileTypes,
+            const OperandSettings &settings) {
   std::span names = std::span(program.tensors).first(program.operandCount);
   for (const TensorName &tensor : names)
     if (!sources.contains(tensor.name))
@@ -68,7 +92,11 @@ Inputs load(const Program &program, const Assignments &sources, const OperandSet
     if (std::optional<Scalar> value = Scalar::parse(source))
       loaded[number] = Storage::scalar(*value);
     else if (!isGenerated(source))
-      loaded[number] = readShowingProgress(source, settings.givenType(number), names[number].rank);
+      loaded[number] = readShowingProgress(
+          source, {.type = settings.givenType(number),
+                   .rank = names[number].rank,
+                   .fileType = fileTypes.at(names[number].name),
+                   .sizes = givenSizesOf(program, number, settings.evaluation().sizes)});
     shapes[number] = loaded[number] ? &loaded[number]->shape() : nullptr;
   }
   notation::Sizes sizes = inferSizes(program, shapes, settings.evaluation().sizes);
@@ -137,25 +165,34 @@ private:
 
 void evaluate(const EvalOptions &options) {
   Assignments sources = splitAssignments(options.sources, "NAME=SOURCE");
-  Program program = notation::parse(options.expression);
+  Assignments inputTypes = fileTypesOf(filesAmong(sources), options.inputTypes, "--input-type");
+  std::string expression = readExpression(options.expression);
+  Program program = notation::parse(expression);
   notation::Names recurring = program.mayRecur;
   std::erase_if(recurring, [&](const std::string &name) { return sources.contains(name); });
-  program = notation::parse(options.expression, notation::isFunction, recurring);
+  program = notation::parse(expression, notation::isFunction, recurring);
   OperandSettings settings(options.operands, program);
   std::vector<std::string> paths = outputPaths(program, options.outputs);
+  Assignments outputs;
   for (auto [number, path] : llvm::enumerate(paths))
     if (!path.empty())
-      requireWritable(path, program.result(number).rank);
+      outputs[program.result(number).name] = path;
+  Assignments outputTypes = fileTypesOf(outputs, options.outputTypes, "--output-type");
+  for (auto [number, path] : llvm::enumerate(paths))
+    if (const TensorName &tensor = program.result(number); !path.empty())
+      requireWritable(path, tensor.rank, outputTypes.at(tensor.name));
+  // What is for people must not mix with a file in a pipe.
+  std::ostream &shown = std::ranges::any_of(paths, isStandardOutput) ? std::cerr : std::cout;
 
   Stopwatch watch(options.time);
-  Inputs inputs = load(program, sources, settings);
+  Inputs inputs = load(program, sources, inputTypes, settings);
   watch.lap("read");
   EvaluationOptions evaluation = settings.evaluation();
   evaluation.recurring = recurring;
-  Evaluator evaluator(options.expression, evaluation);
+  Evaluator evaluator(expression, evaluation);
   std::string plan = evaluator.explain(inputs.operands);
   if (options.explain)
-    std::cout << plan << std::flush;
+    shown << plan << std::flush;
   watch.lap("compile");
   std::vector<ResultSlot> results(paths.size());
   evaluator.run(inputs.operands, results);
@@ -163,10 +200,10 @@ void evaluate(const EvalOptions &options) {
   for (auto [number, path, result] : llvm::enumerate(paths, results)) {
     const TensorName &tensor = program.result(number);
     if (!path.empty())
-      writeShowingProgress(path, *result.tensor);
+      writeShowingProgress(path, *result.tensor, outputTypes.at(tensor.name));
     else // A lone number is printed bare, for a script to read.
-      std::cout << (tensor.rank == 0 && results.size() > 1 ? tensor.name + ": " : "")
-                << summarize(tensor.name, *result.tensor);
+      shown << (tensor.rank > 0 || results.size() > 1 ? tensor.name + ": " : "")
+            << summarize(*result.tensor);
   }
   if (!std::ranges::all_of(paths, &std::string::empty))
     watch.lap("write");

@@ -1,6 +1,9 @@
 #include "cli/FileAccess.h"
 
-#include "format/Fail.h"
+#include "io/OutputFile.h"
+#include "io/TextInput.h"
+
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <atomic>
 #include <condition_variable>
@@ -53,17 +56,39 @@ private:
 
 } // namespace
 
-Storage readShowingProgress(const std::string &path, std::optional<ElementType> type,
-                            std::optional<unsigned> rank) {
+Storage readShowingProgress(const std::string &path, ReadOptions options) {
   std::string warnings;
-  auto warn = [&](const std::string &text) { warnings += concat("tenuis: warning: ", text, "\n"); };
-  Storage tensor = readFile(path, {type, rank, warn, ProgressLine("reading", path).receiver()});
+  options.warn = [&](const std::string &text) {
+    warnings += concat("tenuis: warning: ", text, "\n");
+  };
+  Storage tensor = [&] {
+    ProgressLine line("reading", path);
+    options.progress = line.receiver();
+    return readFile(path, options);
+  }();
   std::cerr << warnings;
   return tensor;
 }
 
-void writeShowingProgress(const std::string &path, const Storage &tensor) {
-  writeFile(path, tensor, ProgressLine("writing", path).receiver());
+void writeShowingProgress(const std::string &path, const Storage &tensor,
+                          const std::string &fileType) {
+  // The line would run into what a terminal shows of the file.
+  if (isStandardOutput(path))
+    return writeFile(path, tensor, {}, fileType);
+  writeFile(path, tensor, ProgressLine("writing", path).receiver(), fileType);
+}
+
+std::string readExpression(const std::string &argument) {
+  if (!argument.ends_with(".expr"))
+    return argument;
+  auto file = llvm::MemoryBuffer::getFile(argument);
+  if (!file)
+    fail(Error::Kind::File, argument, ": cannot read the file: ", file.getError().message());
+  llvm::StringRef text = (*file)->getBuffer();
+  if (text.contains('\0'))
+    refuse(argument, ": this is not a text file in ASCII or UTF-8");
+  text.consume_front(byteOrderMark);
+  return text.str();
 }
 
 } // namespace tenuis::cli

@@ -5,8 +5,11 @@
 
 namespace tenuis::cli {
 
-Storage readShowingProgress(const std::string &path, std::optional<ElementType> type = {},
-                            std::optional<unsigned> rank = {});
-void writeShowingProgress(const std::string &path, const Storage &tensor);
+Storage readShowingProgress(const std::string &path, ReadOptions options);
+void writeShowingProgress(const std::string &path, const Storage &tensor,
+                          const std::string &fileType);
+
+/// The text of a `.expr` file, or else the argument itself.
+std::string readExpression(const std::string &argument);
 
 } // namespace tenuis::cli

@@ -6,6 +6,7 @@
 #include "runtime/Convert.h"
 
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 #include <iostream>
 
@@ -59,12 +60,7 @@ std::string describeBytes(double bytes) {
   return llvm::formatv("{0,12} bytes{1}", count, rounded);
 }
 
-} // namespace
-
-void info(const InfoOptions &options) {
-  if (!options.plot.empty() && !lowerCase(options.plot).ends_with(".png"))
-    throw UsageError(concat("--plot ", options.plot, ": the name must end in .png"));
-  Storage tensor = inFormat(readShowingProgress(options.input), std::nullopt);
+void printText(const Storage &tensor) {
   auto line = [](std::string_view label, const auto &value) {
     std::cout << llvm::formatv("{0,-10}", label).str() << value << "\n";
   };
@@ -80,6 +76,45 @@ void info(const InfoOptions &options) {
   if (tensor.rank() > 0)
     std::cout << (tensor.rank() > 2 ? "\nthe first two dimensions:\n" : "\n")
               << spyText(tensor, plotColumns);
+}
+
+/// JSON has no infinities and no complex numbers, so those are strings.
+llvm::json::Value jsonOf(const Scalar &number) {
+  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(lowerCase(number.str()));
+  if (parsed)
+    return std::move(*parsed);
+  llvm::consumeError(parsed.takeError());
+  return number.str();
+}
+
+void printJson(const std::string &name, const Storage &tensor) {
+  llvm::json::Object bytes;
+  for (auto [format, count] : footprintsOf(tensor))
+    bytes[llvm::StringRef(format)] = count < 0x1p63
+                                         ? llvm::json::Value(static_cast<int64_t>(count))
+                                         : std::min(count, std::numeric_limits<double>::max());
+  llvm::json::Value facts =
+      llvm::json::Object{{"file", llvm::json::isUTF8(name) ? name : llvm::json::fixUTF8(name)},
+                         {"shape", tensor.shape()},
+                         {"entries", tensor.entryCount()},
+                         {"type", std::string(nameOf(tensor.type()))},
+                         {"format", tensor.encoding().str()},
+                         {"fill", jsonOf(tensor.fill())},
+                         {"bytes", std::move(bytes)}};
+  std::cout << llvm::formatv("{0}\n", facts).str();
+}
+
+} // namespace
+
+void info(const InfoOptions &options) {
+  if (!options.plot.empty() && !lowerCase(options.plot).ends_with(".png"))
+    throw UsageError(concat("--plot ", options.plot, ": the name must end in .png"));
+  Storage tensor =
+      inFormat(readShowingProgress(options.input, {.fileType = options.inputType}), std::nullopt);
+  if (options.asJson)
+    printJson(options.input, tensor);
+  else
+    printText(tensor);
   if (options.plot.empty())
     return;
   OutputFile file(options.plot, /*isGzipped=*/false);

@@ -9,6 +9,7 @@
 #include "runtime/Threads.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 namespace tenuis::cli {
 
@@ -39,18 +40,34 @@ void addThreads(CLI::App &command) {
       ->check(CLI::Range(1, maxThreads).description(""));
 }
 
+template <typename Types>
+void addFileType(CLI::App &command, const char *flag, Types &types) {
+  command
+      .add_option(flag, types,
+                  "The file format, where the name does not tell it: mtx, edges, csv and so on")
+      ->type_name(std::is_same_v<Types, std::string> ? "TYPE" : "[NAME=]TYPE")
+      ->allow_extra_args(false);
+}
+
 void addEval(CLI::App &app, EvalOptions &options) {
   CLI::App &command = *app.add_subcommand("eval", "Evaluate an expression in index notation");
-  command.add_option("EXPR", options.expression, "Such as \"y[i] = A[i,j] * x[j]\"")->required();
-  command.add_option("OPERANDS", options.sources, "Each is a file, a number, ones or random")
+  command
+      .add_option("EXPR", options.expression,
+                  "Such as \"y[i] = A[i,j] * x[j]\", or a .expr file that holds one")
+      ->required();
+  command
+      .add_option("OPERANDS", options.sources,
+                  "Each is a file, - for standard input, a number, ones or random")
       ->type_name("NAME=SOURCE");
   addOperandOptions(command, options.operands);
   command
       .add_option("-o,--output", options.outputs,
                   "Write the result, or the one that return calls NAME; the extension picks the "
-                  "format")
+                  "format, and - is standard output")
       ->type_name("[NAME=]FILE")
       ->allow_extra_args(false);
+  addFileType(command, "--input-type", options.inputTypes);
+  addFileType(command, "--output-type", options.outputTypes);
   addThreads(command);
   command.add_flag("--explain", options.explain, "Print the plan first");
   command.add_flag("--time", options.time, "Print the time of each step to standard error");
@@ -96,8 +113,8 @@ void addCompile(CLI::App &app, CompileCommand &options) {
 
 void addConvert(CLI::App &app, ConvertOptions &options) {
   CLI::App &command = *app.add_subcommand("convert", "Copy a tensor into another kind of file");
-  command.add_option("IN", options.input, "The file to read")->required();
-  command.add_option("OUT", options.output, "The file to write; the extension picks the format")
+  command.add_option("IN", options.input, "The file to read, or - for standard input")->required();
+  command.add_option("OUT", options.output, "The file to write, or - for standard output")
       ->required();
   command
       .add_option("-f,--format", options.format,
@@ -105,15 +122,21 @@ void addConvert(CLI::App &app, ConvertOptions &options) {
       ->type_name("FORMAT");
   command.add_option("--dtype", options.type, "The element type, such as f32 or int64")
       ->type_name("TYPE");
+  command.add_flag("--prune", options.prunes, "Drop the stored entries that equal the fill");
+  addFileType(command, "--input-type", options.inputType);
+  addFileType(command, "--output-type", options.outputType);
   addThreads(command);
   command.callback([&] { convert(options); });
 }
 
 void addInfo(CLI::App &app, InfoOptions &options) {
   CLI::App &command = *app.add_subcommand("info", "Describe the tensor in a file");
-  command.add_option("FILE", options.input, "The file to read")->required();
+  command.add_option("FILE", options.input, "The file to read, or - for standard input")
+      ->required();
   command.add_option("--plot", options.plot, "Save a picture of where its entries are")
       ->type_name("FILE.png");
+  command.add_flag("--json", options.asJson, "Print one JSON object, for a program to read");
+  addFileType(command, "--input-type", options.inputType);
   command.callback([&] { info(options); });
 }
 
@@ -142,6 +165,8 @@ int main(int argc, const char *const *argv) {
     std::cerr << (isLabelled ? "" : "tenuis: error: ") << message << "\n";
     return status;
   };
+  // A closed pipe ends the command quietly, even if its parent ignores the signal.
+  (void)std::signal(SIGPIPE, SIG_DFL);
   try {
     CleanUpOnInterrupt cleanUp;
     app.parse(argc, argv);

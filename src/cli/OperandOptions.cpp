@@ -1,6 +1,7 @@
 #include "cli/OperandOptions.h"
 
 #include "format/Fail.h"
+#include "io/Files.h"
 
 namespace tenuis::cli {
 
@@ -14,6 +15,30 @@ Assignments splitAssignments(const std::vector<std::string> &items, std::string_
       throw UsageError(concat("'", item.substr(0, equals), "' is given twice as ", what));
   }
   return assignments;
+}
+
+Assignments fileTypesOf(const Assignments &files, const std::vector<std::string> &items,
+                        std::string_view flag) {
+  std::string general;
+  std::vector<std::string> named;
+  for (const std::string &item : items)
+    if (item.find('=') != std::string::npos)
+      named.push_back(item);
+    else if (!std::exchange(general, item).empty())
+      throw UsageError(concat(flag, " is given twice without a name"));
+  Assignments types = splitAssignments(named, concat(flag, " NAME=TYPE"));
+  for (const auto &[name, type] : types)
+    if (!files.contains(name))
+      throw UsageError(concat(flag, " ", name, "=", type, ": no file is given for '", name, "'"));
+  if (!general.empty() && types.size() == files.size())
+    throw UsageError(concat(flag, " ", general, ": there is no file for it; - stands for a pipe"));
+  NameTells least = NameTells::Format;
+  for (const auto &[name, path] : files)
+    if (!types.contains(name))
+      least = std::min(least, whatNameTells(path));
+  for (const auto &[name, path] : files)
+    types.try_emplace(name, whatNameTells(path) == least ? general : "");
+  return types;
 }
 
 void requireKnownNames(const Assignments &named, const notation::Program &program, size_t count) {

@@ -11,6 +11,11 @@ using Assignments = std::map<std::string, std::string, std::less<>>;
 /// Splits NAME=VALUE items. `what` shows their form in messages.
 Assignments splitAssignments(const std::vector<std::string> &items, std::string_view what);
 
+/// For each name in `files`, what `--input-type` or `--output-type` gives it. A type without a name
+/// goes to those files whose names tell least.
+Assignments fileTypesOf(const Assignments &files, const std::vector<std::string> &items,
+                        std::string_view flag);
+
 /// The options, checked against the names in a program.
 class OperandSettings {
 public:

@@ -3,8 +3,6 @@
 #include "io/Binsparse.h"
 
 #include "io/Arrays.h"
-#include "io/BinsparseHeader.h"
-#include "io/FileFormats.h"
 #include "io/Hdf5File.h"
 #include "io/InputFile.h"
 #include "io/Triangles.h"
@@ -20,12 +18,7 @@ namespace {
 
 using Stretch = std::optional<Hdf5File::Stretch>;
 
-BinsparseHeader headerOf(const Hdf5File &file) {
-  std::optional<std::string> json = file.attribute(descriptorName);
-  if (!json)
-    refuse("the HDF5 file is not Binsparse: its root has no attribute '", descriptorName, "'");
-  return BinsparseHeader::parse(*json);
-}
+using LengthOf = std::function<int64_t(const std::string &)>;
 
 class Reader {
 public:
@@ -39,7 +32,7 @@ public:
     return tensor;
   }
 
-  Storage part(const Hdf5File &file, FilePart &part) { return finished(readPart(file, part)); }
+  Storage part(const LengthOf &length, FilePart &part) { return finished(readPart(length, part)); }
 
 private:
   [[nodiscard]] Storage finished(Storage tensor) const {
@@ -48,6 +41,12 @@ private:
     if (header_.ownType)
       tensor = castOrRefuse(std::move(tensor), *header_.ownType);
     return tensor;
+  }
+
+  template <typename... Parts>
+  [[nodiscard]] std::string stored(const Parts &...parts) const {
+    auto found = header_.storedNames.find(concat(parts...));
+    return found == header_.storedNames.end() ? concat(parts...) : found->second;
   }
 
   [[nodiscard]] const BinsparseHeader::DataType &dataType(const std::string &name) const {
@@ -61,10 +60,10 @@ private:
     ElementType type = dataType(name).type;
     if (stretch && classOf(type) == ElementClass::Complex)
       stretch = {2 * stretch->first, 2 * stretch->count};
-    Storage stored = read_(name, stretch);
+    Storage array = read_(name, stretch);
     if (classOf(type) != ElementClass::Complex)
-      return blamingFile(name, [&] { return castOrRefuse(std::move(stored), type); });
-    Buffer parts = std::move(castValues(std::move(stored), partsOf(type)).fields().back());
+      return blamingFile(name, [&] { return castOrRefuse(std::move(array), type); });
+    Buffer parts = std::move(castValues(std::move(array), partsOf(type)).fields().back());
     if (parts.size() % 2 != 0)
       refuse("'", name, "' is complex, but holds an odd count of numbers");
     int64_t count = parts.size() / 2;
@@ -72,7 +71,7 @@ private:
   }
 
   Buffer readIndices(const char *prefix, size_t level, Stretch stretch = {}) {
-    std::string name = concat(prefix, level);
+    std::string name = stored(prefix, level);
     return indicesIn(readArray(name, stretch), name);
   }
 
@@ -88,9 +87,9 @@ private:
     if (leaves != header_.storedValues)
       refuse("the descriptor promises ", header_.storedValues, " values, but the levels hold ",
              leaves);
-    if (!dataType("values").isIso)
-      return readArray("values");
-    return vectorOf(dataType("values").type, filled(onlyValue("values"), leaves));
+    if (!dataType(values_).isIso)
+      return readArray(values_);
+    return vectorOf(dataType(values_).type, filled(onlyValue(values_), leaves));
   }
 
   Storage readLevels() {
@@ -134,24 +133,23 @@ private:
   }
 
   /// How many positions each level has, after one for the root.
-  Shape levelLengths(const Hdf5File &file) {
+  Shape levelLengths(const LengthOf &length) {
     Shape lengths{1};
     for (size_t level = 0; level < header_.levels.size(); ++level) {
       LevelKind kind = header_.levels[level];
       int64_t parents = lengths.back();
       lengths.push_back(kind == LevelKind::Dense
                             ? elementCount(Shape{parents, header_.shape[header_.order[level]]})
-                            : file.length(concat("indices_", level)));
-      if (kind == LevelKind::Singleton
-              ? lengths.back() != parents
-              : kind == LevelKind::Compressed && level > 0 &&
-                    file.length(concat("pointers_to_", level)) != parents + 1)
+                            : length(stored("indices_", level)));
+      if (kind == LevelKind::Singleton ? lengths.back() != parents
+                                       : kind == LevelKind::Compressed && level > 0 &&
+                                             length(stored("pointers_to_", level)) != parents + 1)
         refuse("the arrays of level ", level, " do not suit those of the level before");
     }
-    const BinsparseHeader::DataType &values = dataType("values");
+    const BinsparseHeader::DataType &values = dataType(values_);
     int64_t parts = classOf(values.type) == ElementClass::Complex ? 2 : 1;
     if (lengths.back() != header_.storedValues ||
-        (!values.isIso && file.length("values") != parts * lengths.back()))
+        (!values.isIso && length(values_) != parts * lengths.back()))
       refuse("the values do not suit the levels");
     return lengths;
   }
@@ -178,7 +176,7 @@ private:
     if (!std::ranges::is_sorted(pointers) || pointers.front() > positions.front() ||
         pointers.back() <= positions.back() || (first == 0 && pointers.front() != 0) ||
         (end == parents && pointers.back() != length))
-      refuse("'pointers_to_", level, "' must rise from 0 to ", length);
+      refuse("'", stored("pointers_to_", level), "' must rise from 0 to ", length);
     int64_t parent = 0;
     for (int64_t &position : positions) {
       while (pointers[parent + 1] <= position)
@@ -188,8 +186,8 @@ private:
   }
 
   /// Follows some leaves up to the root.
-  Storage readPart(const Hdf5File &file, FilePart &part) {
-    Shape lengths = levelLengths(file);
+  Storage readPart(const LengthOf &length, FilePart &part) {
+    Shape lengths = levelLengths(length);
     int64_t count = part.listed = std::min(part.end, lengths.back()) - part.begin;
     if (part.begin < 0 || count <= 0)
       refuse("the file has no values from ", part.begin, " on");
@@ -205,18 +203,18 @@ private:
           coordinates[entry] = std::exchange(positions[entry], positions[entry] / size) % size;
         continue;
       }
-      Buffer stored = readIndices("indices_", level, {{first, positions.back() - first + 1}});
-      if (largestIndex(stored) >= static_cast<uint64_t>(size))
-        refuse("'indices_", level, "' holds a coordinate that is out of range");
+      Buffer listed = readIndices("indices_", level, {{first, positions.back() - first + 1}});
+      if (largestIndex(listed) >= static_cast<uint64_t>(size))
+        refuse("'", stored("indices_", level), "' holds a coordinate that is out of range");
       for (int64_t entry = 0; entry < count; ++entry)
-        coordinates[entry] = static_cast<int64_t>(loadIndex(stored, positions[entry] - first));
+        coordinates[entry] = static_cast<int64_t>(loadIndex(listed, positions[entry] - first));
       if (header_.levels[level] == LevelKind::Compressed && level > 0)
         climb(level, positions, lengths[level], lengths[level + 1]);
     }
-    Buffer values = dataType("values").isIso
-                        ? filled(onlyValue("values"), count)
-                        : std::move(readArray("values", {{part.begin, count}}).fields().back());
-    Storage list = Storage::entryList(dataType("values").type, header_.shape, std::move(columns),
+    Buffer values = dataType(values_).isIso
+                        ? filled(onlyValue(values_), count)
+                        : std::move(readArray(values_, {{part.begin, count}}).fields().back());
+    Storage list = Storage::entryList(dataType(values_).type, header_.shape, std::move(columns),
                                       std::move(values));
     if (header_.hasFill)
       list.setFill(onlyValue("fill_value"));
@@ -225,6 +223,7 @@ private:
 
   BinsparseHeader header_;
   std::function<Storage(const std::string &, Stretch)> read_;
+  std::string values_ = stored("values");
 };
 
 } // namespace
@@ -235,26 +234,17 @@ Storage tensorOfBinsparse(const std::string &descriptor, const ReadNamedArray &r
       .whole();
 }
 
-Storage readBinsparse(const std::filesystem::path &path, const ReadOptions &options) {
-  InputFile canBeOpened(path);
-  return blamingFile(path, [&] {
-    Hdf5File file(path, Hdf5File::Mode::Read);
-    Reader reader(headerOf(file), [&](const std::string &name, Stretch stretch) {
-      Storage array = file.read(name, stretch);
-      options.progress(file.fractionRead());
-      return array;
-    });
-    return options.part && options.part->keepsEntries ? reader.part(file, *options.part)
-                                                      : reader.whole();
+Storage tensorOfBinsparse(BinsparseHeader header, Hdf5File &file, const std::string &prefix,
+                          const ReadOptions &options) {
+  Reader reader(std::move(header), [&](const std::string &name, Stretch stretch) {
+    Storage array = file.read(prefix + name, stretch);
+    options.progress(file.fractionRead());
+    return array;
   });
-}
-
-int64_t unitsOfBinsparse(const std::filesystem::path &path) {
-  InputFile canBeOpened(path);
-  BinsparseHeader header =
-      blamingFile(path, [&] { return headerOf({path, Hdf5File::Mode::Read}); });
-  bool isSparse = !header.levels.empty() && header.levels.back() != LevelKind::Dense;
-  return isSparse ? header.storedValues : 0;
+  if (!options.part || !options.part->keepsEntries)
+    return reader.whole();
+  return reader.part([&](const std::string &name) { return file.length(prefix + name); },
+                     *options.part);
 }
 
 } // namespace tenuis

@@ -35,6 +35,8 @@ struct BinsparseHeader {
   /// Such as `symmetric_lower`, or empty.
   std::string structure;
   std::map<std::string, DataType> arrays;
+  /// What a file of another format calls Binsparse's arrays.
+  std::map<std::string, std::string> storedNames;
 
   /// What Binsparse cannot say of a tensor that we wrote.
   std::optional<Encoding> ownEncoding;
@@ -43,6 +45,15 @@ struct BinsparseHeader {
   /// Throws on any fault, and on a version other than 0.1.
   static BinsparseHeader parse(const std::string &json);
   [[nodiscard]] std::string str() const;
+
+  /// CSR if `outer` is 0 and CSC if it is 1, without its arrays.
+  static BinsparseHeader ofCompressedMatrix(Shape shape, unsigned outer, int64_t entries) {
+    return {
+        std::move(shape), entries, {LevelKind::Dense, LevelKind::Compressed}, {outer, 1 - outer}};
+  }
+  [[nodiscard]] bool isSparse() const {
+    return !levels.empty() && levels.back() != LevelKind::Dense;
+  }
 };
 
 } // namespace tenuis

@@ -81,6 +81,14 @@ DraftFile::DraftFile(fs::path target) : name_(std::move(target)), target_(follow
     failToWrite("neither its folder nor that for temporary files (TMPDIR) can take a new file");
 }
 
+DraftFile::DraftFile() : name_("a temporary file (in TMPDIR)") {
+  std::error_code error;
+  fs::path folder = fs::temp_directory_path(error);
+  if (error)
+    failToWrite(error.message());
+  require(createIn(folder));
+}
+
 DraftFile::~DraftFile() {
   if (!path_.empty())
     unlink(path_.c_str());
@@ -91,7 +99,7 @@ DraftFile::~DraftFile() {
 bool DraftFile::createIn(const fs::path &folder) {
   fs::path path = folder / concat(draftPrefix(), std::random_device()(), ".part");
   // The old file may be private.
-  mode_t mode = old_ >= 0 ? S_IRUSR | S_IWUSR : DEFFILEMODE;
+  mode_t mode = old_ >= 0 || target_.empty() ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   std::scoped_lock lock(draftFoldersMutex);
   folder_ = draftFolders.insert(folder);
   Descriptor created(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));

@@ -12,6 +12,8 @@ namespace tenuis {
 class DraftFile {
 public:
   explicit DraftFile(std::filesystem::path target);
+  /// Among the temporary files, with no target. It is never published.
+  DraftFile();
   DraftFile(const DraftFile &) = delete;
   DraftFile &operator=(const DraftFile &) = delete;
   ~DraftFile();

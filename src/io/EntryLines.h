@@ -1,4 +1,4 @@
-// The body that text formats share: an entry a line, as 1-based coordinates and then a value.
+// The body that text formats share: an entry a line, as coordinates and then a value.
 #pragma once
 
 #include "io/Files.h"
@@ -12,6 +12,21 @@ class TextInput;
 enum class ValueField : uint8_t { Pattern, Integer, Unsigned, Real, Complex };
 enum class Symmetry : uint8_t { General, Symmetric, SkewSymmetric, Hermitian };
 
+/// How the lines of an edge list or of a spreadsheet's table are split, and what the cells hold.
+struct TableSyntax {
+  /// The first two are the numbers of their axes.
+  enum class Role : uint8_t { Row, Column, Value, Ignored, Empty };
+
+  /// A blank stands for any run of blanks and tabs.
+  char separator = ' ';
+  char decimalMark = '.';
+  std::vector<Role> roles;
+  /// Each coordinate is below its axis's.
+  Shape limits;
+  /// The line from which the columns were counted.
+  int64_t modelLine = 0;
+};
+
 /// What a file's header says about its lines.
 struct LineSyntax {
   /// Coordinates on each line.
@@ -24,15 +39,27 @@ struct LineSyntax {
   Symmetry symmetry = Symmetry::General;
   /// How many lines hold an entry.
   std::optional<int64_t> promised;
+  /// A table has no `shape`. Without coordinates, a line may have any number of values.
+  std::optional<TableSyntax> table;
+  /// The values are int64 if all are written as integers, and otherwise float64.
+  bool guessesIntegers = false;
 };
 
-/// The type that `options` asks for, or else the field's own.
-ElementType elementTypeToRead(ValueField field, const ReadOptions &options);
+struct TypedEntries : Entries {
+  /// The type that the options ask for, or else the field's own.
+  ElementType type;
+};
 
 /// Reads the rest of the file, on all threads. The columns of coordinates have one width.
-Entries readEntryLines(TextInput &input, const LineSyntax &syntax, const ReadOptions &options);
+TypedEntries readEntryLines(TextInput &input, const LineSyntax &syntax, const ReadOptions &options);
+
+struct LineStyle {
+  char separator = ' ';
+  uint64_t firstCoordinate = 1;
+};
 
 /// Writes a line for each entry, on all threads.
-void writeEntryLines(OutputFile &file, const Entries &entries, ElementType type);
+void writeEntryLines(OutputFile &file, const Entries &entries, ElementType type,
+                     LineStyle style = {});
 
 } // namespace tenuis

@@ -18,15 +18,26 @@ struct Share {
 // format can hold.
 
 Storage readMatrixMarket(const std::filesystem::path &path, const ReadOptions &options);
-int64_t unitsOfMatrixMarket(const std::filesystem::path &path);
+FileUnits unitsOfMatrixMarket(const std::filesystem::path &path, const ReadOptions &);
 void writeMatrixMarket(OutputFile &file, const Storage &tensor, std::optional<Share> share);
 
 Storage readFrostt(const std::filesystem::path &path, const ReadOptions &options);
-int64_t unitsOfFrostt(const std::filesystem::path &path);
+FileUnits unitsOfFrostt(const std::filesystem::path &path, const ReadOptions &);
 void writeFrostt(OutputFile &file, const Storage &tensor, std::optional<Share> share);
 
-Storage readBinsparse(const std::filesystem::path &path, const ReadOptions &options);
-int64_t unitsOfBinsparse(const std::filesystem::path &path);
+enum class TableKind : uint8_t { Entries, Dense, Either };
+Storage readTable(const std::filesystem::path &path, const ReadOptions &options, TableKind kind);
+FileUnits unitsOfTable(const std::filesystem::path &path, TableKind kind);
+void writeTable(OutputFile &file, const Storage &tensor, std::optional<Share> share, TableKind kind,
+                char separator);
+
+/// Whether these three letters, in lower case, are a type such as `rua`. It is also the extension.
+bool isBoeingType(std::string_view letters);
+Storage readRutherfordBoeing(const std::filesystem::path &path, const ReadOptions &options);
+
+/// Binsparse, AnnData, 10x Genomics' or a dense array, whatever the extension.
+Storage readHdf5(const std::filesystem::path &path, const ReadOptions &options);
+FileUnits unitsOfHdf5(const std::filesystem::path &path, const ReadOptions &options);
 void writeBinsparse(OutputFile &file, const Storage &tensor, std::optional<Share> share);
 
 Storage readNpz(const std::filesystem::path &path, const ReadOptions &options);

@@ -2,7 +2,7 @@
 
 #include "format/Fail.h"
 #include "io/Arrays.h"
-#include "io/FileFormats.h"
+#include "io/FileTypes.h"
 #include "io/InputFile.h"
 #include "io/OutputFile.h"
 #include "runtime/Columns.h"
@@ -10,77 +10,10 @@
 #include "runtime/Entries.h"
 
 #include <algorithm>
+#include <fstream>
 
 namespace tenuis {
 namespace {
-
-struct FileFormat {
-  std::string_view extension, name;
-  unsigned leastRank, mostRank;
-  /// Whether its writer takes any tensor as it is, even one whose absent entries are not zero.
-  bool holdsFill;
-  /// Whether `.gz` may follow the extension.
-  bool mayBeGzipped;
-  Storage (*read)(const std::filesystem::path &, const ReadOptions &);
-  void (*write)(OutputFile &, const Storage &, std::optional<Share>);
-  /// Null unless it is read in parts and written in pieces.
-  int64_t (*units)(const std::filesystem::path &) = nullptr;
-
-  [[nodiscard]] bool holds(unsigned rank, bool needsFill) const {
-    return rank >= leastRank && rank <= mostRank && (holdsFill || !needsFill);
-  }
-};
-
-constexpr FileFormat fileFormats[] = {
-    {".mtx", "Matrix Market", 0, 2, false, true, readMatrixMarket, writeMatrixMarket,
-     unitsOfMatrixMarket},
-    {".tns", "FROSTT", 1, maxRank, false, true, readFrostt, writeFrostt, unitsOfFrostt},
-    {".bsp.h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse,
-     unitsOfBinsparse},
-    {".h5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse, unitsOfBinsparse},
-    {".hdf5", "Binsparse", 0, maxRank, true, false, readBinsparse, writeBinsparse,
-     unitsOfBinsparse},
-    {".npz", "SciPy", 1, maxRank, false, false, readNpz, writeNpz},
-    {".npy", "NumPy", 0, maxRank, true, true, readNpy, writeNpy},
-};
-
-constexpr std::string_view gzipExtension = ".gz";
-
-bool hasExtension(const std::filesystem::path &path, std::string_view extension) {
-  return lowerCase(path.native()).ends_with(extension);
-}
-
-bool names(const std::filesystem::path &path, const FileFormat &format) {
-  return hasExtension(path, format.extension) ||
-         (format.mayBeGzipped && hasExtension(path, concat(format.extension, gzipExtension)));
-}
-
-const FileFormat &formatOf(const std::filesystem::path &path) {
-  std::vector<std::string> known;
-  for (const FileFormat &format : fileFormats) {
-    if (names(path, format))
-      return format;
-    known.emplace_back(format.extension);
-    if (format.mayBeGzipped)
-      known.push_back(concat(format.extension, gzipExtension));
-  }
-  refuse(path.string(), ": unknown file format; the name must end in one of ", join(known, ", "));
-}
-
-const FileFormat &formatThatHolds(const std::filesystem::path &path, unsigned rank,
-                                  const Scalar &fill) {
-  const FileFormat &format = formatOf(path);
-  Encoding::dense(rank).verify();
-  if (format.holds(rank, !fill.isZero()))
-    return format;
-  bool holdsRank = format.holds(rank, false);
-  const FileFormat &other = *std::ranges::find_if(
-      fileFormats, [&](const FileFormat &known) { return known.holds(rank, !fill.isZero()); });
-  refuse(path.string(), ": a ", format.name, " file cannot hold a ",
-         holdsRank ? concat("sparse tensor whose fill is ", fill.str())
-                   : concat("tensor of rank ", rank),
-         "; a ", other.extension, " file can");
-}
 
 /// Drops axes of size 1 to give a vector or a scalar, where that is wanted and possible.
 Storage withRank(Storage tensor, unsigned rank) {
@@ -105,23 +38,51 @@ Storage withRank(Storage tensor, unsigned rank) {
   return vector;
 }
 
+/// A place inside a file says that it is HDF5.
+const FileFormat &formatToRead(const std::filesystem::path &path, const ReadOptions &options) {
+  bool isHdf5 = !options.group.empty();
+  return fileTypeOf(path, isHdf5 ? "h5" : options.fileType).format;
+}
+
+/// HDF5 and zip archives are read in any order, so a pipe is first copied to a file.
+Storage readThroughCopy(const std::filesystem::path &path, const FileFormat &format,
+                        const ReadOptions &options) {
+  InputFile pipe(path);
+  DraftFile copy;
+  std::ofstream stream(copy.path(), std::ios::binary);
+  for (std::string block(1 << 20, 0); !block.empty(); stream << block)
+    block.resize(pipe.read(block.data(), block.size()));
+  if (!stream.flush())
+    copy.failToWrite();
+  try {
+    return format.read(copy.path(), options);
+  } catch (const Error &error) {
+    std::string message = error.what();
+    for (size_t at = 0; (at = message.find(copy.path().native())) != std::string::npos;)
+      message.replace(at, copy.path().native().size(), shownName(path));
+    fail(error.kind(), message);
+  }
+}
+
 } // namespace
 
 void warnOnStandardError(const std::string &text) {
   (void)std::fprintf(stderr, "tenuis: warning: %s\n", text.c_str());
 }
 
-bool namesFileFormat(const std::filesystem::path &path) {
-  return std::ranges::any_of(fileFormats, [&](const auto &format) { return names(path, format); });
-}
-
-Storage readFile(const std::filesystem::path &path, const ReadOptions &options) {
+Storage readFile(const std::filesystem::path &name, const ReadOptions &options) {
   ReadOptions complete = options;
+  std::filesystem::path path;
+  std::tie(path, complete.group) = splitGroup(name);
   if (!complete.warn)
     complete.warn = [](const std::string &) {};
   if (!complete.progress)
     complete.progress = [](double) {};
-  Storage tensor = formatOf(path).read(path, complete);
+  const FileFormat &format = formatToRead(path, complete);
+  std::error_code ignored;
+  bool isPipe = isStandardInput(path) || std::filesystem::is_fifo(path, ignored);
+  Storage tensor = isPipe && !format.isStream ? readThroughCopy(path, format, complete)
+                                              : format.read(path, complete);
   if (options.type)
     tensor = blamingFile(path, [&] { return castOrRefuse(std::move(tensor), *options.type); });
   if (options.rank)
@@ -129,22 +90,24 @@ Storage readFile(const std::filesystem::path &path, const ReadOptions &options) 
   return tensor;
 }
 
-int64_t partUnits(const std::filesystem::path &path) {
-  const FileFormat &format = formatOf(path);
-  return format.units ? format.units(path) : 0;
+FileUnits partUnits(const std::filesystem::path &name, const std::string &fileType) {
+  auto [path, group] = splitGroup(name);
+  ReadOptions options{.fileType = fileType, .group = group};
+  const FileFormat &format = formatToRead(path, options);
+  return format.units ? format.units(path, options) : FileUnits();
 }
 
-void requireFileFormat(const std::filesystem::path &path) { formatOf(path); }
-
-void requireWritable(const std::filesystem::path &path, unsigned rank) {
-  formatThatHolds(path, rank, Scalar());
+void requireWritable(const std::filesystem::path &path, std::optional<unsigned> rank,
+                     const std::string &fileType) {
+  fileTypeToWrite(path, fileType, rank);
 }
 
-void writeFile(const std::filesystem::path &path, const Storage &tensor, Progress progress) {
+void writeFile(const std::filesystem::path &path, const Storage &tensor, Progress progress,
+               const std::string &fileType) {
   const Encoding &encoding = tensor.encoding();
-  const FileFormat &format =
-      formatThatHolds(path, tensor.rank(), encoding.isAllDense() ? Scalar() : tensor.fill());
-  OutputFile file(path, hasExtension(path, gzipExtension), std::move(progress));
+  auto [format, isGzipped] = fileTypeToWrite(
+      path, fileType, tensor.rank(), encoding.isAllDense() ? Scalar(tensor.type()) : tensor.fill());
+  OutputFile file(path, isGzipped, std::move(progress));
   // Duplicates are added up here, in the tensor's own type, and not by whoever reads the file.
   if (!format.holdsFill && !encoding.isCanonical())
     format.write(file, convert(tensor, Encoding::coo(DimLevelMap::identity(tensor.rank()))), {});
@@ -156,12 +119,12 @@ void writeFile(const std::filesystem::path &path, const Storage &tensor, Progres
 }
 
 bool canJoinInto(const std::filesystem::path &path, unsigned rank) {
-  return formatThatHolds(path, rank, Scalar()).units && rank > 0;
+  return fileTypeToWrite(path, "", rank).format.units && rank > 0;
 }
 
 void joinFiles(const std::filesystem::path &path, std::span<const std::filesystem::path> pieces,
                int64_t entries) {
-  OutputFile file(path, hasExtension(path, gzipExtension));
+  OutputFile file(path, fileTypeToWrite(path, "", std::nullopt).isGzipped);
   Share share{0, entries, pieces};
   std::optional<Scalar> fill;
   for (const std::filesystem::path &name : pieces) {
@@ -172,7 +135,7 @@ void joinFiles(const std::filesystem::path &path, std::span<const std::filesyste
     fill = piece.fill();
     // A writer begins the file with the piece that has none before it.
     if (piece.entryCount() > 0 || (entries == 0 && &name == &pieces.front()))
-      formatThatHolds(path, piece.rank(), *fill).write(file, piece, share);
+      fileTypeToWrite(path, "", piece.rank(), *fill).format.write(file, piece, share);
     share.before += piece.entryCount();
   }
   if (share.before != entries)

@@ -125,13 +125,15 @@ std::string noteOnValues(const Entries &entries, ElementType type, std::optional
 Storage readFrostt(const std::filesystem::path &path, const ReadOptions &options) {
   TextInput input(path, options.progress);
   LineSyntax syntax = readSyntax(input, options);
-  Entries entries = readEntryLines(input, syntax, options);
+  TypedEntries entries = readEntryLines(input, syntax, options);
   Shape shape = syntax.shape ? *syntax.shape : rebase(entries, input, options);
-  return Storage::entryList(elementTypeToRead(syntax.field, options), std::move(shape),
-                            std::move(entries.coordinates), std::move(entries.values));
+  return Storage::entryList(entries.type, std::move(shape), std::move(entries.coordinates),
+                            std::move(entries.values));
 }
 
-int64_t unitsOfFrostt(const std::filesystem::path &path) { return InputFile(path).seekEnd(); }
+FileUnits unitsOfFrostt(const std::filesystem::path &path, const ReadOptions &) {
+  return {InputFile(path).seekEnd()};
+}
 
 void writeFrostt(OutputFile &file, const Storage &tensor, std::optional<Share> share) {
   Entries entries = listEntries(tensor);

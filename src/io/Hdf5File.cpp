@@ -1,10 +1,13 @@
 #include "io/Hdf5File.h"
 
 #include "format/Fail.h"
+#include "format/Limits.h"
 #include "io/Arrays.h"
+#include "io/Inflating.h"
 #include "io/TextInput.h"
 #include "runtime/Interrupt.h"
 
+#include <climits>
 #include <dlfcn.h>
 #include <hdf5.h>
 #include <lzf.h>
@@ -29,8 +32,7 @@ void *symbolIn(void *library, const char *name) {
 
 /// HDF5 brings some thirty libraries, which most runs do not need.
 void *symbol(const char *name) {
-  static void *const library =
-      loadLibrary(TENUIS_HDF5_LIBRARY, "Binsparse files need the HDF5 library");
+  static void *const library = loadLibrary(TENUIS_HDF5_LIBRARY, "this file needs the HDF5 library");
   return symbolIn(library, name);
 }
 
@@ -94,6 +96,11 @@ std::optional<ElementType> elementTypeOf(hid_t type) {
   }
 }
 
+H5I_type_t kindOf(hid_t file, const std::string &name) {
+  hid_t object = TENUIS_HDF5(H5Oopen)(file, name.c_str(), H5P_DEFAULT);
+  return object < 0 ? H5I_BADID : TENUIS_HDF5(H5Iget_type)(Handle(object));
+}
+
 hid_t openDataset(hid_t file, const std::string &name) {
   if (!checked(TENUIS_HDF5(H5Lexists)(file, name.c_str(), H5P_DEFAULT)))
     refuse("the array '", name, "' is missing");
@@ -110,8 +117,6 @@ void forEachPart(hid_t dataset, hid_t space, hsize_t first, hsize_t count,
   std::array<hsize_t, H5S_MAX_RANK> start{}, sizes{}, chunk{1};
   int rank = checked(TENUIS_HDF5(H5Sget_simple_extent_dims)(space, sizes.data(), nullptr));
   auto total = static_cast<hsize_t>(TENUIS_HDF5(H5Sget_simple_extent_npoints)(space));
-  if (rank != 1 && count != total)
-    refuse("only an array of one dimension can be read in parts");
   if (count == 0)
     return;
   if (rank == 0)
@@ -120,6 +125,8 @@ void forEachPart(hid_t dataset, hid_t space, hsize_t first, hsize_t count,
   if (TENUIS_HDF5(H5Pget_layout)(properties) == H5D_CHUNKED)
     checked(TENUIS_HDF5(H5Pget_chunk)(properties, H5S_MAX_RANK, chunk.data()));
   hsize_t inRow = total / sizes[0], rowsInChunk = std::max<hsize_t>(chunk[0], 1);
+  if (first % inRow != 0 || count % inRow != 0)
+    refuse("an array of several dimensions can be read only in whole rows");
   hsize_t rowsInPart = (elementsInPart / inRow / rowsInChunk + 1) * rowsInChunk;
   for (hsize_t done = 0; done < count; done += sizes[0] * inRow) {
     stopIfInterrupted();
@@ -194,6 +201,34 @@ void requireFilters(hid_t dataset, const std::string &name) {
   }
 }
 
+/// Nothing unless it is a vector in gzipped chunks, as most files of cells have them.
+std::optional<ChunkLayout> gzippedLayout(hid_t dataset, int64_t length) {
+  Handle properties(TENUIS_HDF5(H5Dget_create_plist)(dataset));
+  std::vector<H5Z_filter_t> filters(checked(TENUIS_HDF5(H5Pget_nfilters)(properties)));
+  for (unsigned place = 0; place < filters.size(); ++place)
+    filters[place] = TENUIS_HDF5(H5Pget_filter2)(properties, place, nullptr, nullptr, nullptr, 0,
+                                                 nullptr, nullptr);
+  bool isShuffled = filters == std::vector{H5Z_FILTER_SHUFFLE, H5Z_FILTER_DEFLATE};
+  hsize_t chunk = 0;
+  if ((!isShuffled && filters != std::vector{H5Z_FILTER_DEFLATE}) ||
+      TENUIS_HDF5(H5Pget_chunk)(properties, 1, &chunk) != 1 || chunk == 0 ||
+      chunk >= static_cast<hsize_t>(length))
+    return std::nullopt;
+  return ChunkLayout{static_cast<int64_t>(chunk), isShuffled};
+}
+
+bool readStoredChunk(hid_t dataset, hsize_t start, uint64_t fileBytes, Buffer &stored) {
+  hsize_t bytes = 0;
+  uint32_t skippedFilters = 0;
+  if (TENUIS_HDF5(H5Dget_chunk_storage_size)(dataset, &start, &bytes) < 0 || bytes == 0 ||
+      bytes > fileBytes)
+    return false;
+  stored.resize(static_cast<int64_t>(bytes));
+  return TENUIS_HDF5(H5Dread_chunk)(dataset, H5P_DEFAULT, &start, &skippedFilters, stored.data()) >=
+             0 &&
+         skippedFilters == 0;
+}
+
 std::mutex turn;
 
 } // namespace
@@ -239,10 +274,59 @@ Hdf5File::~Hdf5File() {
 
 void Hdf5File::close() { checked(quiet_->closeFile(std::exchange(file_, -1))); }
 
-std::optional<std::string> Hdf5File::attribute(const char *name) const {
-  if (!checked(TENUIS_HDF5(H5Aexists)(file_, name)))
+bool Hdf5File::hasGroup(const std::string &name) const { return kindOf(file_, name) == H5I_GROUP; }
+
+bool Hdf5File::hasDataset(const std::string &name) const {
+  return kindOf(file_, name) == H5I_DATASET;
+}
+
+std::vector<std::string> Hdf5File::members(const std::string &group) const {
+  constexpr hsize_t mostListed = 256;
+  Handle object(TENUIS_HDF5(H5Oopen)(file_, group.c_str(), H5P_DEFAULT));
+  H5G_info_t info{};
+  checked(TENUIS_HDF5(H5Gget_info)(object, &info));
+  std::vector<std::string> names;
+  for (hsize_t number = 0; number < std::min(info.nlinks, mostListed); ++number) {
+    std::array<char, PATH_MAX> name{};
+    checked(TENUIS_HDF5(H5Lget_name_by_idx)(object, ".", H5_INDEX_NAME, H5_ITER_INC, number,
+                                            name.data(), name.size(), H5P_DEFAULT));
+    names.emplace_back(name.data());
+  }
+  return names;
+}
+
+std::optional<Shape> Hdf5File::sizesIn(const std::string &object, const char *name) const {
+  Handle owner(TENUIS_HDF5(H5Oopen)(file_, object.c_str(), H5P_DEFAULT));
+  if (!checked(TENUIS_HDF5(H5Aexists)(owner, name)))
     return std::nullopt;
-  Handle attribute(TENUIS_HDF5(H5Aopen)(file_, name, H5P_DEFAULT));
+  Handle attribute(TENUIS_HDF5(H5Aopen)(owner, name, H5P_DEFAULT));
+  int64_t count = checked(
+      TENUIS_HDF5(H5Sget_simple_extent_npoints)(Handle(TENUIS_HDF5(H5Aget_space)(attribute))));
+  if (count > maxRank)
+    refuse("the attribute '", name, "' of '", object, "' is no shape");
+  Shape sizes(count + 1);
+  checked(TENUIS_HDF5(H5Aread)(attribute, nativeType(ElementType::I64), sizes.data()));
+  sizes.pop_back();
+  return sizes;
+}
+
+Hdf5File::Outline Hdf5File::outline(const std::string &name) const {
+  Handle dataset(openDataset(file_, name));
+  Handle stored(TENUIS_HDF5(H5Dget_type)(dataset)), space(TENUIS_HDF5(H5Dget_space)(dataset));
+  std::array<hsize_t, H5S_MAX_RANK> sizes{};
+  int rank = checked(TENUIS_HDF5(H5Sget_simple_extent_dims)(space, sizes.data(), nullptr));
+  Outline outline{elementTypeOf(Handle(TENUIS_HDF5(H5Tget_native_type)(stored, H5T_DIR_ASCEND))),
+                  {sizes.begin(), sizes.begin() + rank}};
+  if (TENUIS_HDF5(H5Tget_class)(stored) == H5T_ENUM && TENUIS_HDF5(H5Tget_nmembers)(stored) == 2)
+    outline.type = ElementType::Bool;
+  return outline;
+}
+
+std::optional<std::string> Hdf5File::attribute(const std::string &object, const char *name) const {
+  Handle owner(TENUIS_HDF5(H5Oopen)(file_, object.c_str(), H5P_DEFAULT));
+  if (!checked(TENUIS_HDF5(H5Aexists)(owner, name)))
+    return std::nullopt;
+  Handle attribute(TENUIS_HDF5(H5Aopen)(owner, name, H5P_DEFAULT));
   Handle type(TENUIS_HDF5(H5Aget_type)(attribute)), space(TENUIS_HDF5(H5Aget_space)(attribute));
   size_t bytes = TENUIS_HDF5(H5Tget_size)(type);
   if (TENUIS_HDF5(H5Tget_class)(type) != H5T_STRING || bytes > bytes_ ||
@@ -255,7 +339,7 @@ std::optional<std::string> Hdf5File::attribute(const char *name) const {
   }
   char *text = nullptr;
   checked(TENUIS_HDF5(H5Aread)(attribute, type, static_cast<void *>(&text)));
-  std::unique_ptr<char, decltype(&H5free_memory)> owner(text, TENUIS_HDF5(H5free_memory));
+  std::unique_ptr<char, decltype(&H5free_memory)> keeper(text, TENUIS_HDF5(H5free_memory));
   return text ? text : "";
 }
 
@@ -284,10 +368,17 @@ Storage Hdf5File::read(const std::string &name, std::optional<Stretch> stretch) 
     refuse("the array '", name, "' is too short");
   Stretch wanted = stretch.value_or(Stretch{0, count});
   Buffer elements(byteSize(*type), wanted.count);
-  forEachPart(dataset, space, wanted.first, wanted.count, [&](hsize_t done, hsize_t length) {
-    checked(TENUIS_HDF5(H5Dread)(dataset, native, Handle(lineOf(length)), space, H5P_DEFAULT,
-                                 elements.data(done)));
-  });
+  std::optional<ChunkLayout> layout = gzippedLayout(dataset, count);
+  auto readChunk = [&](int64_t start, Buffer &chunk) {
+    return readStoredChunk(dataset, start, bytes_, chunk);
+  };
+  // HDF5 reads whatever is unusual, and names any fault.
+  if (!layout || TENUIS_HDF5(H5Tequal)(stored, native) <= 0 ||
+      !inflateChunks(*layout, readChunk, wanted.first, elements))
+    forEachPart(dataset, space, wanted.first, wanted.count, [&](hsize_t done, hsize_t length) {
+      checked(TENUIS_HDF5(H5Dread)(dataset, native, Handle(lineOf(length)), space, H5P_DEFAULT,
+                                   elements.data(done)));
+    });
   bytesRead_ += bytes;
   return vectorOf(*type, std::move(elements));
 }

@@ -1,4 +1,4 @@
-// The little of HDF5 that Binsparse needs. The library is loaded by the first file that is opened.
+// The little of HDF5 that matrices need. The library is loaded by the first file that is opened.
 #pragma once
 
 #include "runtime/Storage.h"
@@ -8,8 +8,8 @@
 
 namespace tenuis {
 
-/// Datasets and text attributes of a file's root. HDF5 is not safe for threads, so only one of
-/// these exists at a time, and others wait.
+/// A file's groups, datasets and attributes, by their paths. HDF5 is not safe for threads, so only
+/// one of these exists at a time, and others wait.
 class Hdf5File {
 public:
   enum class Mode : uint8_t { Read, Create, Update };
@@ -19,8 +19,23 @@ public:
   Hdf5File &operator=(const Hdf5File &) = delete;
   ~Hdf5File();
 
-  [[nodiscard]] std::optional<std::string> attribute(const char *name) const;
-  /// Elements in one dimension.
+  [[nodiscard]] bool hasGroup(const std::string &name) const;
+  [[nodiscard]] bool hasDataset(const std::string &name) const;
+  /// The names in a group; of a very large one, only the first.
+  [[nodiscard]] std::vector<std::string> members(const std::string &group) const;
+
+  [[nodiscard]] std::optional<std::string> attribute(const std::string &object,
+                                                     const char *name) const;
+  /// An attribute that lists a few integers.
+  [[nodiscard]] std::optional<Shape> sizesIn(const std::string &object, const char *name) const;
+
+  struct Outline {
+    /// None unless it holds plain numbers.
+    std::optional<ElementType> type;
+    Shape shape;
+  };
+  [[nodiscard]] Outline outline(const std::string &name) const;
+  /// Elements in row-major order, which are whole rows if there are several dimensions.
   struct Stretch {
     int64_t first, count;
   };

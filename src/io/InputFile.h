@@ -8,6 +8,12 @@ struct gzFile_s;
 
 namespace tenuis {
 
+inline bool isStandardInput(const std::filesystem::path &path) { return path == "-"; }
+/// What messages call a file that is read.
+inline std::string shownName(const std::filesystem::path &path) {
+  return isStandardInput(path) ? "standard input" : path.string();
+}
+
 class InputFile {
 public:
   /// Throws if the file cannot be opened.
@@ -26,6 +32,7 @@ public:
   [[nodiscard]] int64_t bytes() const { return bytes_; }
 
 private:
+  std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file_;
   Progress progress_;
   int64_t bytes_ = 0;
@@ -38,7 +45,7 @@ auto blamingFile(const std::filesystem::path &name, Body body) {
   try {
     return body();
   } catch (const Error &error) {
-    fail(error.kind(), name.string(), ": ", error.what());
+    fail(error.kind(), shownName(name), ": ", error.what());
   }
 }
 

@@ -9,8 +9,10 @@ namespace tenuis {
 struct ParsedBlock {
   /// All of one entry's coordinates, then the next one's.
   Buffer coordinates{sizeof(uint64_t)};
-  /// Of the type that `parsedType` gives.
   Buffer values{sizeof(double)};
+  /// The wide type in which the values wait to be cast.
+  ElementType type = ElementType::F64;
+  int64_t textBytes = 0;
   /// Lines of any kind, up to and including a faulty one.
   int64_t lines = 0;
   /// Lines that held an entry; `values` has their mirror images too.
@@ -22,9 +24,6 @@ struct ParsedBlock {
   /// Whether text follows the faulty line.
   bool stoppedEarly = false;
 };
-
-/// The wide type in which values are parsed before they are cast to `type`.
-ElementType parsedType(ValueField field, ElementType type);
 
 /// `text` ends with a line feed. A value that `type` cannot hold is a fault.
 void parseBlock(std::string_view text, const LineSyntax &syntax, ElementType type,

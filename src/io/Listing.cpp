@@ -79,7 +79,7 @@ void writeListing(const fs::path &path, const Storage &tensor) {
   std::error_code ignored;
   if (path.empty() || path == "/dev/stdout")
     return listToStream(stdout, "standard output", tensor, Digits::Six);
-  if (namesFileFormat(path) && path.extension() != ".tns")
+  if (namesTensorFormat(path) && path.extension() != ".tns")
     return writeFile(path, tensor);
   // A device or a pipe cannot be replaced by a finished file.
   if (fs::is_other(path, ignored)) {

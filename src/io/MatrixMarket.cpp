@@ -177,22 +177,22 @@ void warnOfBothTriangles(const Entries &entries, const TextInput &input,
 Storage readMatrixMarket(const std::filesystem::path &path, const ReadOptions &options) {
   TextInput input(path, options.progress);
   Header header = readHeader(input);
-  ElementType type = elementTypeToRead(header.field, options);
   Shape shape = header.isArray ? Shape() : header.shape;
-  Entries entries = readEntryLines(
+  TypedEntries entries = readEntryLines(
       input,
       {static_cast<unsigned>(shape.size()), shape, header.field, header.symmetry, header.count},
       options);
   if (header.isArray)
-    return arrayOf(std::move(entries.values), header, type);
+    return arrayOf(std::move(entries.values), header, entries.type);
   if (header.symmetry != Symmetry::General)
     warnOfBothTriangles(entries, input, options);
-  return Storage::entryList(type, shape, std::move(entries.coordinates), std::move(entries.values));
+  return Storage::entryList(entries.type, shape, std::move(entries.coordinates),
+                            std::move(entries.values));
 }
 
-int64_t unitsOfMatrixMarket(const std::filesystem::path &path) {
+FileUnits unitsOfMatrixMarket(const std::filesystem::path &path, const ReadOptions &) {
   TextInput input(path, {});
-  return readHeader(input).isArray ? 0 : InputFile(path).seekEnd();
+  return {readHeader(input).isArray ? 0 : InputFile(path).seekEnd()};
 }
 
 void writeMatrixMarket(OutputFile &file, const Storage &tensor, std::optional<Share> share) {

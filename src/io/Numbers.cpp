@@ -60,4 +60,10 @@ std::optional<WideInteger> parseWholeNumber(std::string_view word) {
   return word.starts_with('-') ? -value : value;
 }
 
+bool isSpelledAsInteger(std::string_view word) {
+  if (word.starts_with('+') || word.starts_with('-'))
+    word.remove_prefix(1);
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 } // namespace tenuis

@@ -17,4 +17,7 @@ std::optional<Real> parseReal(std::string_view word);
 /// beyond 64 bits gives some value that is beyond them too.
 std::optional<WideInteger> parseWholeNumber(std::string_view word);
 
+/// Whether it is digits, perhaps after a sign.
+bool isSpelledAsInteger(std::string_view word);
+
 } // namespace tenuis

@@ -9,15 +9,27 @@
 namespace tenuis {
 
 OutputFile::OutputFile(const std::filesystem::path &path, bool isGzipped, Progress progress)
-    : name_(path), draft_(path), isGzipped_(isGzipped), progress_(std::move(progress)),
-      file_(std::fopen(draft_.path().c_str(), "r+e")) {
+    : name_(path), isGzipped_(isGzipped), progress_(std::move(progress)),
+      file_(isStandardOutput(path) ? stdout
+                                   : std::fopen(draft_.emplace(path).path().c_str(), "r+e")) {
   if (!file_)
     failToWrite();
 }
 
 OutputFile::~OutputFile() {
-  if (file_)
+  if (file_ && file_ != stdout)
     std::fclose(file_);
+}
+
+const std::filesystem::path &OutputFile::temporaryPath() {
+  return draft_ ? draft_->path() : draft_.emplace().path();
+}
+
+void OutputFile::failToWrite(std::string cause) const {
+  if (draft_)
+    draft_->failToWrite(std::move(cause));
+  fail(Error::Kind::File, "cannot write to standard output: ",
+       cause.empty() ? std::generic_category().message(errno) : cause);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -59,9 +71,23 @@ void OutputFile::report(size_t done, size_t total) const {
 }
 
 void OutputFile::commit() {
-  if (std::fclose(std::exchange(file_, nullptr)) != 0)
+  if (file_ != stdout) {
+    if (std::fclose(std::exchange(file_, nullptr)) != 0)
+      failToWrite();
+    return draft_->publish();
+  }
+  if (draft_) {
+    InputFile finished(draft_->path());
+    draft_.reset(); // First, since a closed pipe ends the process.
+    copy(finished);
+  }
+  if (std::fflush(stdout) != 0)
     failToWrite();
-  draft_.publish();
+}
+
+void OutputFile::copy(InputFile &source) {
+  for (Buffer block(1, 1 << 20); block.size() > 0; writeEncoded(block))
+    block.resize(static_cast<int64_t>(source.read(block.data(), block.bytes())));
 }
 
 } // namespace tenuis

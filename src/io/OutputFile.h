@@ -2,14 +2,19 @@
 #pragma once
 
 #include "io/DraftFile.h"
-#include "io/Files.h"
+#include "io/InputFile.h"
 
 #include <cstdio>
 #include <filesystem>
 
 namespace tenuis {
 
-/// Writes to a draft, which `commit` publishes and the destructor removes.
+inline bool isStandardOutput(const std::filesystem::path &path) {
+  return path == "-" || path == "/dev/stdout";
+}
+
+/// Writes to a draft, which `commit` publishes and the destructor removes. Standard output is
+/// written as the bytes come.
 class OutputFile {
 public:
   OutputFile(const std::filesystem::path &path, bool isGzipped, Progress progress = {});
@@ -25,18 +30,18 @@ public:
   void writeEncoded(const Buffer &bytes);
 
   /// For a library that writes files by name, in place of `write`.
-  [[nodiscard]] const std::filesystem::path &temporaryPath() const { return draft_.path(); }
+  [[nodiscard]] const std::filesystem::path &temporaryPath();
 
   void report(size_t done, size_t total) const;
   /// Without a cause, that in `errno`.
-  [[noreturn]] void failToWrite(std::string cause = {}) const {
-    draft_.failToWrite(std::move(cause));
-  }
+  [[noreturn]] void failToWrite(std::string cause = {}) const;
   void commit();
 
 private:
+  void copy(InputFile &source);
+
   std::filesystem::path name_;
-  DraftFile draft_;
+  std::optional<DraftFile> draft_;
   bool isGzipped_;
   Progress progress_;
   std::FILE *file_ = nullptr;

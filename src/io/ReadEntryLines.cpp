@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -25,7 +26,8 @@ constexpr size_t mostWaiting = 32;
 class BodyReader {
 public:
   BodyReader(TextInput &input, const LineSyntax &syntax, ElementType type, FilePart *part)
-      : input_(input), syntax_(syntax), type_(type), part_(part), line_(input.place().line) {
+      : input_(input), syntax_(syntax), type_(type), part_(part), storedType_(type),
+        line_(input.place().line) {
     int64_t largestSize = syntax.shape && syntax.rank ? std::ranges::max(*syntax.shape) : 0;
     for (unsigned axis = 0; axis < syntax.rank; ++axis)
       entries_.coordinates.emplace_back(indexBytesFor(largestSize));
@@ -40,16 +42,16 @@ public:
     });
   }
 
-  Entries run(const ReadOptions &options) && {
-    runTasks(std::clamp<int64_t>(input_.fileBytes() / leastBytesPerThread, 1, threadCount()),
-             [&](int64_t) {
-               try {
-                 work();
-               } catch (...) {
-                 stop();
-                 throw;
-               }
-             });
+  TypedEntries run(const ReadOptions &options) && {
+    int64_t bytes = input_.fileBytes() > 0 || input_.isAtEnd() ? input_.fileBytes() : INT64_MAX;
+    runTasks(std::clamp<int64_t>(bytes / leastBytesPerThread, 1, threadCount()), [&](int64_t) {
+      try {
+        work();
+      } catch (...) {
+        stop();
+        throw;
+      }
+    });
     requireWhole();
     if (part_)
       part_->listed = listed_;
@@ -57,7 +59,7 @@ public:
       options.warn(input_.where(firstIgnoredValue_) +
                    "the banner says 'pattern', so the values are ignored");
     forEachColumn([](Buffer &column) { column = owned(std::move(column)); });
-    return std::move(entries_);
+    return {std::move(entries_), storedType_};
   }
 
 private:
@@ -125,12 +127,19 @@ private:
     }
     if (part_ && !part_->keepsEntries)
       return;
+    if (syntax_.guessesIntegers && block.type == ElementType::F64 && storedType_ != block.type)
+      makeValuesReal();
     int64_t first = entries_.count(), count = block.values.size();
     std::span points = block.coordinates.as<uint64_t>().first(count * syntax_.rank);
-    if (!syntax_.shape && count > 0 && std::ranges::max(points) >= INT32_MAX)
+    if (!syntax_.shape && !points.empty() && std::ranges::max(points) >= INT32_MAX)
       for (Buffer &column : entries_.coordinates)
         if (column.elementBytes() < sizeof(uint64_t))
           column = ownedIndices(std::move(column), sizeof(uint64_t));
+    // Growing by steps would leave the outgrown blocks in memory.
+    if (first == 0 && !syntax_.promised && !part_)
+      forEachColumn([&](Buffer &column) {
+        column.reserve(count * (input_.fileBytes() / block.textBytes + 1));
+      });
     forEachColumn([&](Buffer &column) { column.resize(first + count); });
     for (unsigned axis = 0, rank = syntax_.rank; axis < rank; ++axis)
       withIndexType(entries_.coordinates[axis].elementBytes(), [&]<typename Index>(Index) {
@@ -138,10 +147,17 @@ private:
         for (int64_t entry = 0, end = count; entry < end; ++entry)
           column[entry] = static_cast<Index>(points[entry * rank + axis]);
       });
-    if (ElementType parsed = parsedType(syntax_.field, type_); parsed == type_)
+    if (block.type == storedType_)
       std::copy_n(block.values.data(), block.values.bytes(), entries_.values.data(first));
     else
-      castElements(parsed, block.values.data(), type_, entries_.values.data(first), count);
+      castElements(block.type, block.values.data(), storedType_, entries_.values.data(first),
+                   count);
+  }
+
+  void makeValuesReal() {
+    for (int64_t &value : entries_.values.as<int64_t>())
+      value = std::bit_cast<int64_t>(static_cast<double>(value));
+    storedType_ = ElementType::F64;
   }
 
   void requireWhole() const {
@@ -183,31 +199,33 @@ private:
 
   // These belong to the thread that appends.
   Entries entries_;
+  ElementType storedType_;
   int64_t line_, listed_ = 0, firstIgnoredValue_ = 0;
   std::string fault_;
   bool isFaultAtBlockEnd_ = false;
 };
 
-} // namespace
-
-ElementType elementTypeToRead(ValueField field, const ReadOptions &options) {
-  return options.type.value_or(field == ValueField::Integer    ? ElementType::I64
-                               : field == ValueField::Unsigned ? ElementType::U64
-                               : field == ValueField::Complex  ? ElementType::ComplexF64
-                                                               : ElementType::F64);
+ElementType ownType(const LineSyntax &syntax) {
+  return syntax.field == ValueField::Integer || syntax.guessesIntegers ? ElementType::I64
+         : syntax.field == ValueField::Unsigned                        ? ElementType::U64
+         : syntax.field == ValueField::Complex                         ? ElementType::ComplexF64
+                                                                       : ElementType::F64;
 }
 
-Entries readEntryLines(TextInput &input, const LineSyntax &syntax, const ReadOptions &options) {
+} // namespace
+
+TypedEntries readEntryLines(TextInput &input, const LineSyntax &syntax,
+                            const ReadOptions &options) {
   LineSyntax own = syntax;
+  own.guessesIntegers &= !options.type;
   if (FilePart *part = options.part) {
     input.keepTo(part->begin, part->end);
     part->promised = syntax.promised;
-    part->statesShape = syntax.shape.has_value();
+    part->isRebased = syntax.shape || syntax.table;
     if (part->begin > 0 || part->end < INT64_MAX)
       own.promised.reset();
   }
-  return BodyReader(input, own, elementTypeToRead(syntax.field, options), options.part)
-      .run(options);
+  return BodyReader(input, own, options.type.value_or(ownType(own)), options.part).run(options);
 }
 
 } // namespace tenuis

@@ -10,7 +10,6 @@ namespace {
 
 /// A block and the entries parsed from it fit in the second-level cache.
 constexpr int64_t blockBytes = 256 << 10;
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 std::string_view textOf(const Buffer &buffer) { return {buffer.as<char>().data(), buffer.bytes()}; }
 
@@ -40,10 +39,13 @@ std::string quote(std::string_view word) {
 }
 
 TextInput::TextInput(const std::filesystem::path &path, Progress progress)
-    : name_(path.string()), file_(path, std::move(progress)) {
+    : name_(shownName(path)), file_(path, std::move(progress)) {
   readMore(pending_);
   if (textOf(pending_).starts_with(byteOrderMark))
     place_.offset = std::ssize(byteOrderMark);
+  // Text in UTF-16 has a zero in its first character, or in the one after its byte-order mark.
+  if (textOf(pending_).substr(0, 4).find('\0') != std::string_view::npos)
+    refuse(where(1), "the file is not text in ASCII or UTF-8; if it is UTF-16, save it as UTF-8");
 }
 
 bool TextInput::readMore(Buffer &text) {
@@ -93,6 +95,13 @@ std::vector<std::string> TextInput::nextWords() {
     if (std::vector<std::string> words = splitWords(*line); !words.empty())
       return words;
   return {};
+}
+
+void TextInput::forgetLinesRead() {
+  if (place_.offset < blockBytes)
+    return;
+  assign(pending_, textOf(pending_).substr(place_.offset));
+  place_.offset = 0;
 }
 
 void TextInput::keepTo(int64_t begin, int64_t end) {

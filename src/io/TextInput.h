@@ -9,6 +9,8 @@
 
 namespace tenuis {
 
+inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
+
 inline bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 inline bool startsComment(char c) { return c == '%' || c == '#'; }
 
@@ -34,12 +36,17 @@ public:
   [[nodiscard]] Place place() const { return place_; }
   /// Possible until the first block is read.
   void rewind(Place place) { place_ = place; }
+  /// Frees them, after which `rewind` cannot go back to them.
+  void forgetLinesRead();
 
   /// Of the lines that are left, keeps those that start at these bytes. Before any block is read.
   void keepTo(int64_t begin, int64_t end);
   /// Replaces `text` by the next whole lines, each ended by a line feed. False at the end.
   bool readBlock(Buffer &text);
 
+  /// Whether all of the file has been taken in, though perhaps not handed out.
+  [[nodiscard]] bool isAtEnd() const { return isAtEnd_; }
+  [[nodiscard]] bool isAtLastLine() const { return isAtEnd_ && place_.offset == pending_.size(); }
   /// Whether a gzip stream has ended before its time. The part of a line at its end is dropped.
   [[nodiscard]] bool isCutOff() const { return file_.isCutOff(); }
   /// Whether the end was reached, and the last line had no line feed.

@@ -16,14 +16,16 @@ namespace {
 /// Fixed, so that a gzipped file has the same bytes for any number of threads.
 constexpr int64_t pieceEntries = 32768;
 
-void formatPiece(const Entries &entries, ElementType type, int64_t first, Buffer &text) {
+void formatPiece(const Entries &entries, ElementType type, LineStyle style, int64_t first,
+                 Buffer &text) {
   int64_t end = std::min(first + pieceEntries, entries.count());
   text.resize((end - first) * (std::ssize(entries.coordinates) + 2) * longestNumber);
   char *start = text.as<char>().data(), *at = start;
   for (int64_t entry = first; entry < end; ++entry) {
     for (const Buffer &column : entries.coordinates) {
-      at = std::to_chars(at, at + longestNumber, loadIndex(column, entry) + 1).ptr;
-      *at++ = ' ';
+      at = std::to_chars(at, at + longestNumber, loadIndex(column, entry) + style.firstCoordinate)
+               .ptr;
+      *at++ = style.separator;
     }
     at = writeElement(at, type, entries.values.data(entry));
     *at++ = '\n';
@@ -33,14 +35,14 @@ void formatPiece(const Entries &entries, ElementType type, int64_t first, Buffer
 
 } // namespace
 
-void writeEntryLines(OutputFile &file, const Entries &entries, ElementType type) {
+void writeEntryLines(OutputFile &file, const Entries &entries, ElementType type, LineStyle style) {
   int64_t pieces = (entries.count() + pieceEntries - 1) / pieceEntries;
   int64_t width = pieces > 1 ? std::min<int64_t>(pieces, threadCount()) : 1;
   std::vector<Buffer> texts(width);
   for (int64_t done = 0; done < pieces; done += width) {
     int64_t count = std::min(width, pieces - done);
     runTasks(count, [&](int64_t task) {
-      formatPiece(entries, type, (done + task) * pieceEntries, texts[task]);
+      formatPiece(entries, type, style, (done + task) * pieceEntries, texts[task]);
       file.encode(texts[task]);
     });
     for (int64_t task = 0; task < count; ++task)

@@ -4,6 +4,7 @@
 #include "runtime/Elements.h"
 #include "runtime/Entries.h"
 #include "runtime/Interrupt.h"
+#include "runtime/Runs.h"
 
 #include <algorithm>
 
@@ -13,6 +14,12 @@ namespace {
 Storage asTree(const Storage &tensor) {
   return inFormat(tensor.shared(),
                   Encoding::compressed(DimLevelMap::identity(tensor.rank()), /*denseTop=*/false));
+}
+
+std::optional<Storage> runOf(const Storage &tensor, unsigned axis, const AxisCut &cut) {
+  if (cut.step != 1)
+    return std::nullopt;
+  return joinRuns(std::array{LevelRun{&tensor, cut.start, cut.start + cut.length}}, axis);
 }
 
 } // namespace
@@ -91,6 +98,42 @@ Storage fibreOf(const Storage &tensor, std::span<const int64_t> point,
     return vector;
   return Storage::scalar(vector.entryCount() ? Scalar(tensor.type(), vector.values().data())
                                              : tensor.fill());
+}
+
+bool suitsParts(const Encoding &encoding) {
+  return encoding.map.isPermutation() && encoding.batchRank() == 0 &&
+         std::ranges::none_of(encoding.levelTypes, &LevelType::m);
+}
+
+std::optional<Storage> copiedPart(const Storage &tensor, std::span<const AxisCut> cuts) {
+  // A column of more rows than this is found faster by compiled code.
+  constexpr int64_t mostRowsSearched = 10'000;
+  Shape point;
+  std::vector<unsigned> kept, shortened;
+  for (unsigned axis = 0; axis < cuts.size(); ++axis) {
+    point.push_back(cuts[axis].dropsAxis ? cuts[axis].start : -1);
+    if (!cuts[axis].dropsAxis)
+      kept.push_back(axis);
+    if (!cuts[axis].isAllOf(tensor.shape()[axis]))
+      shortened.push_back(axis);
+  }
+  if (kept.empty())
+    return fibreOf(tensor, point, std::nullopt);
+  if (kept.size() == cuts.size() && shortened.size() == 1 && suitsParts(tensor.encoding()))
+    return runOf(tensor, shortened[0], cuts[shortened[0]]);
+  if (kept.size() > 1 || cuts.size() == 1)
+    return std::nullopt;
+  unsigned axis = kept[0];
+  if (cuts[axis].length > mostRowsSearched && runOf(tensor, axis, {.length = 0}))
+    return std::nullopt;
+  // Cutting first spares a column's search the other rows.
+  if (cuts[axis].isAllOf(tensor.shape()[axis]))
+    return fibreOf(tensor, point, axis);
+  if (std::optional<Storage> run = runOf(tensor, axis, cuts[axis]))
+    return fibreOf(*run, point, axis);
+  if (cuts[axis].step != 1)
+    return std::nullopt;
+  return runOf(fibreOf(tensor, point, axis), 0, cuts[axis]);
 }
 
 } // namespace tenuis

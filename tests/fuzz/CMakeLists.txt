@@ -12,7 +12,7 @@ function(add_fuzzer name source library)
   add_dependencies(tenuis_fuzzers fuzz-${name})
 endfunction()
 
-set(extensions mtx tns npy npz h5)
+set(extensions mtx tns csv rb npy npz h5 h5ad)
 if(NOT TENUIS_SANITIZE MATCHES address)
   add_fuzzer(entry Entry.cpp tenuis_runtime)
   set(extensions h5)

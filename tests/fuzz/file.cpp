@@ -1,7 +1,7 @@
 // A file with the extension EXTENSION. What is accepted must be a valid tensor.
 //
 // Zip and HDF5 are other people's, so for them an input lists the members of a sound container.
-// Each is a name, a line end, the bytes of a .npy file or of the descriptor, and the separator.
+// Each is a name, a line end, the bytes of a .npy file or of an attribute, and the separator.
 
 #include "Fuzz.h"
 #include "io/Hdf5File.h"
@@ -40,8 +40,8 @@ void writeHdf5(const std::filesystem::path &path, std::string_view input) {
   while (!input.empty()) {
     std::string name(takeUpTo(input, "\n"));
     std::string_view bytes = takeUpTo(input, separator);
-    if (name == "binsparse") {
-      file.setAttribute("binsparse", std::string(bytes));
+    if (name == "binsparse" || name == "encoding-type") {
+      file.setAttribute(name.c_str(), std::string(bytes));
       continue;
     }
     Storage array = readNpyArray([&](void *target, size_t count) {
@@ -60,7 +60,7 @@ void fuzz(std::string_view input) {
   static const std::filesystem::path path = std::to_string(getpid()) + std::string(extension);
   if (extension == ".npz")
     writeZip(path, input);
-  else if (extension == ".h5")
+  else if (extension.starts_with(".h5"))
     writeHdf5(path, input);
   else
     std::ofstream(path, std::ios::binary) << input;
@@ -70,6 +70,10 @@ void fuzz(std::string_view input) {
     options.type = input.size() % 8 ? ElementType::I8 : ElementType::F32;
   if (input.size() % 5 == 0)
     options.rank = input.size() % 2;
+  if (extension == ".csv")
+    options.fileType = std::array{"csv", "edges", "dense"}[input.size() % 3];
+  if (input.size() % 7 == 0)
+    options.sizes = {9, -1};
   Storage tensor = inFormat(readFile(path, options), std::nullopt);
   try {
     tensor.verify();

@@ -10,7 +10,7 @@ import pytest
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 ROWS = [
     (table.parent / row["file"], row)
-    for table in (DATA / "formats" / "expected.tsv", DATA / "matrices" / "expected.tsv")
+    for table in (DATA / name / "expected.tsv" for name in ("formats", "matrices", "more-formats"))
     for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t")
 ]
 TYPES = {"real": "float64", "pattern": "float64", "integer": "int64", "complex": "complex128"}
@@ -18,12 +18,19 @@ TYPES = {"real": "float64", "pattern": "float64", "integer": "int64", "complex":
 
 @pytest.mark.parametrize(("path", "row"), ROWS, ids=[path.name for path, _ in ROWS])
 def test_row(cli, path, row):
+    if row.get("class") == "refused":
+        done = cli.attempt("info", path)
+        assert done.returncode == 1
+        assert row["note"].split()[0] in done.stderr
+        return
     info = dict(re.findall(r"^(\w+) +(.*)$", cli("info", path), re.MULTILINE))
     assert info["shape"].replace(" ", "") == row["shape"]
     assert info["entries"] == row["entries"]
-    assert info["type"] == TYPES[row["field"]]
+    # The table sums the values widened, whereas these files keep their own types.
+    narrow = {"h5ad": ("float32", "float64"), "10x": ("int32",)}.get(row["header"].split()[0])
+    assert info["type"] in (narrow or [TYPES[row["field"]]])
 
-    cli("convert", path, "out.tns")
+    cli("convert", path, "out.tns", *(["--dtype", TYPES[row["field"]]] if narrow else []))
     lines = (cli.folder / "out.tns").read_text().splitlines()
     _, shape, *entries = (line.split() for line in lines if not line.startswith("#"))
     rank, is_exact = len(shape), row["field"] in ("integer", "pattern")

@@ -130,7 +130,7 @@ TEST_F(Files, NamesTheLineAndCauseOfAFault) {
   EXPECT_TRUE(refuses(realBanner + "2 2 1\n0 1 1\n", {":3:", "'0'", "from 1 to 2"}));
   EXPECT_TRUE(refuses(realBanner + "2 2 1\n1 1 1,5\n", {":3:", "'1,5' is not a number"}));
   EXPECT_TRUE(refuses(realBanner + "2 2 1\n1 1 1 x\n", {":3:", "stray 'x'"}));
-  EXPECT_TRUE(refuses("", {"unknown file format", ".tns.gz"}, "a.txt"));
+  EXPECT_TRUE(refuses("", {"unknown file format", ".tns", ".gz"}, "a.xls"));
   EXPECT_TRUE(
       failsWith([&] { readFile(folder / "b.mtx"); }, {"b.mtx", "No such file"}, Error::Kind::File));
 }

@@ -70,7 +70,7 @@ def _block_shape(format: str, rank: int) -> Shape:
     return tuple(map(int, blocked.groups())) if blocked else (1,) * rank
 
 
-def _by_axis(chunks: Any, rank: int) -> tuple[Any, ...]:
+def by_axis(chunks: Any, rank: int) -> tuple[Any, ...]:
     if isinstance(chunks, dict):
         given = {normalize_axis_index(axis, rank): own for axis, own in chunks.items()}
         return tuple(given.get(axis, -1) for axis in range(rank))
@@ -95,7 +95,7 @@ def choose_chunks(chunks: Any, shape: Shape, nbytes: int, format: str, sample: S
     """Dask's spellings. A string alone splits the dimension that the format stores first."""
     if isinstance(chunks, str):
         chunks = {int(format in ("csc", "dcsc")): chunks}
-    chunks = _by_axis(chunks, len(shape))
+    chunks = by_axis(chunks, len(shape))
     free = [axis for axis, given in enumerate(chunks) if isinstance(given, str)]
     fixed = tuple(-1 if axis in free else given for axis, given in enumerate(chunks))
     chosen = list(da.core.normalize_chunks(fixed, shape))
@@ -138,7 +138,7 @@ def from_tensor(tensor: Any, chunks: Any = "auto") -> da.Array:
     # The graph outlasts this call, so it takes a copy of what only a Tensor promises not to change.
     whole = tn.asarray(tensor, copy=is_scipy(tensor) or None)
     if whole._data.is_dense:
-        return da.from_array(whole.to_numpy(), _by_axis(chunks, whole.ndim))
+        return da.from_array(whole.to_numpy(), by_axis(chunks, whole.ndim))
 
     def sample(axis: int) -> tuple[Array, Array]:
         if whole.format != ("csr", "csc", "")[min(axis, 2)]:

@@ -1,8 +1,10 @@
 """Reading a file on the workers. One pass sums up its parts, and a lazy one deals them out."""
 
+import dataclasses
 import itertools
 import os
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +17,9 @@ from numpy.typing import DTypeLike
 
 import tenuis as tn
 from tenuis import _core
-from tenuis._creation import Path
+from tenuis._creation import Path, require_file
 from tenuis._foreign import Array, Shape
+from tenuis._restructuring import as_shape
 from tenuis._tensor import tensor_of
 from tenuis.dask import _chunks
 from tenuis.dask._tasks import Block, Chunks, array_of, within_share
@@ -30,7 +33,7 @@ Entries = tuple[Array, Array]
 class _Summary:
     listed: int
     promised: int | None
-    states_shape: bool
+    is_rebased: bool
     shape: Shape
     meta: tn.Tensor
     samples: list[tuple[Array, Array]]
@@ -43,11 +46,21 @@ class _Summary:
 class _Source:
     path: str
     dtype: np.dtype[Any] | None
+    shape: Shape | None
+    filetype: str
     bases: tuple[int, ...] = (0,)
     """For each axis, the coordinate from which the file counts."""
 
+    def part(
+        self, span: Span, keeps: bool = True
+    ) -> tuple[_core.Handle, tuple[int, int | None, bool], list[str]]:
+        return _core.read_part(self.path, self.filetype, self.shape or (), self.dtype, *span, keeps)
+
+    def rows(self, span: Span) -> Array:
+        return tensor_of(self.part(span)[0]).to_numpy()
+
     def summary(self, span: Span, count: int) -> _Summary:
-        handle, facts, oddities = _core.read_part(self.path, self.dtype, *span, True)
+        handle, facts, oddities = self.part(span)
         part = tensor_of(handle)
         coords = part.coords
         extremes = coords.min(axis=1, initial=2**63 - 1), coords.max(axis=1, initial=-1)
@@ -56,10 +69,10 @@ class _Source:
 
     def check_whole(self) -> None:
         """Raises what `tenuis.read` would, since a part knows neither its lines nor the total."""
-        _core.read_part(self.path, self.dtype, 0, 2**63 - 1, False)
+        self.part((0, 2**63 - 1), keeps=False)
 
     def pieces(self, span: Span, chunks: Chunks) -> dict[Block, Entries]:
-        coords, values = _core.read_part(self.path, self.dtype, *span, True)[0].entries()
+        coords, values = self.part(span)[0].entries()
         coords -= np.array(self.bases)[:, None]
         starts = [np.array(_chunks.starts_of(sizes)[:-1]) for sizes in chunks]
         places = [np.searchsorted(x, y, "right") - 1 for x, y in zip(starts, coords, strict=True)]
@@ -84,9 +97,9 @@ def _on_workers(function: Any, *columns: Any) -> list[Any]:
     return list(dask.compute(*calls))
 
 
-def _units_of(source: _Source) -> int:
-    os.stat(source.path)
-    return _core.units_of_file(source.path)
+def _units_of(source: _Source) -> tuple[int, str]:
+    require_file(source.path)
+    return _core.units_of_file(source.path, source.filetype)
 
 
 def _summaries(source: _Source, spans: list[Span]) -> list[_Summary]:
@@ -111,7 +124,9 @@ def _assembled(shape: Shape, format: str, like: tn.Tensor, *pieces: Entries | No
 
 
 def _read_whole(source: _Source, format: str | None) -> Any:
-    tensor = tn.read(source.path, format, source.dtype)
+    tensor = tn.read(
+        source.path, format, source.dtype, shape=source.shape, filetype=source.filetype
+    )
     return tensor.to_numpy() if tensor._data.is_dense else tensor
 
 
@@ -126,6 +141,34 @@ def _through_one_worker(name: str, source: _Source, format: str | None, chunks: 
     return array_of(name, [task], tuple((sum(sizes),) for sizes in chosen), meta).rechunk(chosen)
 
 
+def _require_shape(source: _Source, shape: Shape) -> None:
+    if source.shape not in (None, shape):
+        raise ValueError(f"{source.path}: the file's shape is {shape}, not {source.shape}")
+
+
+def _rows_in(source: _Source, span: Span, format: str | None) -> Any:
+    rows = source.rows(span)
+    return rows if format in (None, "dense") else tn.asarray(rows, format)
+
+
+def _in_blocks_of_rows(
+    name: str, source: _Source, count: int, format: str | None, chunks: Any
+) -> da.Array:
+    (first,) = _on_workers(source.rows, [(0, 1)])
+    shape = (count, *first.shape[1:])
+    _require_shape(source, shape)
+    given = {0: chunks} if isinstance(chunks, str) else chunks
+    chosen = da.core.normalize_chunks(_chunks.by_axis(given, len(shape)), shape, dtype=first.dtype)
+    tasks = [
+        Task((name, number, *[0] * len(shape[1:])), within_share(_rows_in, source, span, format))
+        for number, span in enumerate(itertools.pairwise(_chunks.starts_of(chosen[0])))
+    ]
+    meta = np.empty((0,) * len(shape), first.dtype)
+    like = meta if format in (None, "dense") else tn.asarray(meta, format)
+    whole_rows = (chosen[0], *((size,) for size in shape[1:]))
+    return array_of(name, tasks, whole_rows, like).rechunk(chosen)
+
+
 def _blocks_within(summary: _Summary, source: _Source, chunks: Chunks) -> list[Block]:
     ends = (summary.least - source.bases, summary.greatest - source.bases)
     ranges = (
@@ -136,37 +179,54 @@ def _blocks_within(summary: _Summary, source: _Source, chunks: Chunks) -> list[B
 
 
 def read(
-    path: Path, chunks: Any = "auto", format: str | None = None, dtype: DTypeLike | None = None
+    path: Path,
+    chunks: Any = "auto",
+    format: str | None = None,
+    dtype: DTypeLike | None = None,
+    *,
+    shape: Sequence[int] | None = None,
+    filetype: str | None = None,
 ) -> da.Array:
     """Reads a file that every worker can open. `chunks` is as for `from_tensor`.
 
-    The workers check the file now, and read it again when the array is computed. They share sparse
-    Matrix Market, FROSTT and Binsparse files; any other passes through one of them.
+    The workers check the file now, and read it again when the array is computed. They share edge
+    lists, sparse Matrix Market, FROSTT and Binsparse files, and AnnData's and 10x Genomics'. Any
+    other passes through one of them. The other arguments are those of `tenuis.read`.
     """
-    absolute = os.path.join(os.getcwd(), path)
-    source = _Source(absolute, None if dtype is None else np.dtype(dtype))
-    (units,) = _on_workers(_units_of, [source])
-    status = os.path.exists(source.path) and os.stat(source.path)
+    source = _Source(
+        os.path.join(os.getcwd(), path),
+        None if dtype is None else np.dtype(dtype),
+        None if shape is None else as_shape(shape),
+        filetype or "",
+    )
+    ((units, unit),) = _on_workers(_units_of, [source])
+    file = _core.file_of(source.path)
+    status = os.path.exists(file) and os.stat(file)
     version = status and (status.st_size, status.st_mtime_ns)
     name = f"read-{tokenize(source, version, chunks, format, _chunks.chunk_bytes())}"
     if units == 0:
         return _through_one_worker(name, source, format, chunks)
+    if unit == "rows":
+        return _in_blocks_of_rows(name, source, units, format, chunks)
     # A part's entries are held a few times over, with 64-bit coordinates.
-    is_binary = source.path.lower().endswith((".h5", ".hdf5"))
-    step = max(_chunks.chunk_bytes() // (4 * _BYTES_PER_ENTRY if is_binary else 4), 1)
+    step = max(_chunks.chunk_bytes() // (4 * _BYTES_PER_ENTRY if unit == "values" else 4), 1)
     spans = [(start, min(start + step, units)) for start in range(0, units, step)]
     summaries = _summaries(source, spans)
     oddities = [oddity for summary in summaries for oddity in summary.oddities][:1]
 
-    first, shape = summaries[0], summaries[0].shape
-    if not first.states_shape:
+    # A part of an edge list knows only its own ids, and whether its own values are integers.
+    first = max(summaries, key=lambda summary: summary.meta.dtype.kind == "f")
+    source = dataclasses.replace(source, dtype=first.meta.dtype)
+    shape = tuple(map(max, zip(*(summary.shape for summary in summaries), strict=True)))
+    if not first.is_rebased:
         bases = np.min([summary.least for summary in summaries], axis=0).clip(max=1)
         shape = tuple((np.max([x.greatest for x in summaries], axis=0) + 1 - bases).tolist())
-        source = _Source(source.path, source.dtype, tuple(bases.tolist()))
+        source = dataclasses.replace(source, bases=tuple(bases.tolist()))
         oddities += [
             f"{path}: column {axis + 1} holds a 0, so its coordinates are counted from 0"
             for axis in np.flatnonzero(bases == 0)
         ]
+    _require_shape(source, shape)
     for oddity in oddities:
         warnings.warn(oddity, stacklevel=2)
 

@@ -60,8 +60,9 @@ def _place_for_slabs(path: str) -> str | None:
 def write(path: Path, array: da.Array) -> None:
     """Computes the array into a file that every worker can reach. It appears whole or not at all.
 
-    No worker holds more than a slab of a sparse array that goes to Matrix Market, FROSTT or
-    Binsparse. A dense array, any other file, and one in a read-only folder pass through one worker.
+    No worker holds more than a slab of a sparse array that goes to an edge list, Matrix Market,
+    FROSTT or Binsparse. A dense array, any other file, and one in a read-only folder pass through
+    one worker.
     """
     if not isinstance(array, da.Array):
         raise TypeError(

@@ -2,9 +2,9 @@
 
 #include "runtime/Storage.h"
 
-namespace tenuis::cli {
+namespace tenuis {
 
 /// A scalar with every digit, or a tensor's shape, type and format and its first entries.
-std::string summarize(const std::string &name, const Storage &tensor);
+std::string summarize(const Storage &tensor);
 
-} // namespace tenuis::cli
+} // namespace tenuis

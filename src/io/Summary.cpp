@@ -1,17 +1,17 @@
-#include "cli/Summary.h"
+#include "io/Summary.h"
 
 #include "format/Fail.h"
 #include "runtime/Convert.h"
 
-namespace tenuis::cli {
+namespace tenuis {
 
-std::string summarize(const std::string &name, const Storage &tensor) {
+std::string summarize(const Storage &tensor) {
   constexpr int64_t mostShown = 10;
   if (tensor.rank() == 0)
     return Scalar(tensor.type(), tensor.values().data()).str() + "\n";
-  std::string text = concat(name, ": ", join(tensor.shape(), " x "), " ", nameOf(tensor.type()),
-                            ", ", tensor.encoding().str(), ", ", tensor.entryCount(),
-                            tensor.entryCount() == 1 ? " entry" : " entries");
+  std::string text =
+      concat(join(tensor.shape(), " x "), " ", nameOf(tensor.type()), ", ", tensor.encoding().str(),
+             ", ", tensor.entryCount(), tensor.entryCount() == 1 ? " entry" : " entries");
   text += tensor.fill().isZero() || tensor.isDense() ? "\n"
                                                      : concat(", fill ", tensor.fill().str(), "\n");
   int64_t seen = 0;
@@ -22,4 +22,4 @@ std::string summarize(const std::string &name, const Storage &tensor) {
   return seen > mostShown ? concat(text, "  ... and ", seen - mostShown, " more\n") : text;
 }
 
-} // namespace tenuis::cli
+} // namespace tenuis
