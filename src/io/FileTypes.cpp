@@ -28,9 +28,9 @@ constexpr FileFormat table(std::string_view extension) {
   return format;
 }
 
-constexpr FileFormat hdf5(std::string_view extension, std::string_view name = "Binsparse") {
-  return {extension,         name, readHdf5, name == "Binsparse" ? writeBinsparse : nullptr,
-          unitsOfHdf5,       0,    maxRank,  /*holdsFill=*/true,
+constexpr FileFormat hdf5(std::string_view extension, std::string_view name = "Binsparse",
+                          decltype(FileFormat::write) write = writeBinsparse) {
+  return {extension,         name, readHdf5, write, unitsOfHdf5, 0, maxRank, /*holdsFill=*/true,
           /*isStream=*/false};
 }
 
@@ -42,7 +42,7 @@ constexpr FileFormat fileFormats[] = {
     hdf5(".bsp.h5"),
     hdf5(".h5"),
     hdf5(".hdf5"),
-    hdf5(".h5ad", "AnnData"),
+    hdf5(".h5ad", "AnnData", /*write=*/nullptr),
     {".npz", "SciPy", readNpz, writeNpz, nullptr, 1, maxRank, /*holdsFill=*/false,
      /*isStream=*/false},
     {".npy", "NumPy", readNpy, writeNpy, nullptr, 0, maxRank, /*holdsFill=*/true},

@@ -16,6 +16,28 @@ Storage asTree(const Storage &tensor) {
                   Encoding::compressed(DimLevelMap::identity(tensor.rank()), /*denseTop=*/false));
 }
 
+/// The element at a point, or if a dimension is `free` the sparse vector of the
+/// entries along that dimension. It searches each level, so that nothing need be compiled.
+Storage fibreOf(const Storage &tensor, std::span<const int64_t> point,
+                std::optional<unsigned> free) {
+  if (free && (tensor.isDense() || tensor.encoding().batchRank() > 0))
+    return fibreOf(asTree(tensor), point, free);
+  // An element is a vector of one, so that its duplicates add up as any others do.
+  Shape shape{free ? tensor.shape()[*free] : 1};
+  Entries found = Entries::none(tensor.type(), shape);
+  forEachEntryAt(tensor, point, free, [&](int64_t coordinate, const std::byte *value) {
+    found.add({&coordinate, 1}, value);
+  });
+  Storage list = Storage::entryList(tensor.type(), shape, std::move(found.coordinates),
+                                    std::move(found.values));
+  list.setFill(tensor.fill());
+  Storage vector = inFormat(std::move(list), std::nullopt);
+  if (free)
+    return vector;
+  return Storage::scalar(vector.entryCount() ? Scalar(tensor.type(), vector.values().data())
+                                             : tensor.fill());
+}
+
 std::optional<Storage> runOf(const Storage &tensor, unsigned axis, const AxisCut &cut) {
   if (cut.step != 1)
     return std::nullopt;
@@ -78,26 +100,6 @@ Storage pruned(const Storage &tensor) {
       Storage::entryList(tensor.type(), tensor.shape(), std::move(columns), std::move(values));
   list.setFill(tensor.fill());
   return convert(std::move(list), encoding);
-}
-
-Storage fibreOf(const Storage &tensor, std::span<const int64_t> point,
-                std::optional<unsigned> free) {
-  if (free && (tensor.isDense() || tensor.encoding().batchRank() > 0))
-    return fibreOf(asTree(tensor), point, free);
-  // An element is a vector of one, so that its duplicates add up as any others do.
-  Shape shape{free ? tensor.shape()[*free] : 1};
-  Entries found = Entries::none(tensor.type(), shape);
-  forEachEntryAt(tensor, point, free, [&](int64_t coordinate, const std::byte *value) {
-    found.add({&coordinate, 1}, value);
-  });
-  Storage list = Storage::entryList(tensor.type(), shape, std::move(found.coordinates),
-                                    std::move(found.values));
-  list.setFill(tensor.fill());
-  Storage vector = inFormat(std::move(list), std::nullopt);
-  if (free)
-    return vector;
-  return Storage::scalar(vector.entryCount() ? Scalar(tensor.type(), vector.values().data())
-                                             : tensor.fill());
 }
 
 bool suitsParts(const Encoding &encoding) {

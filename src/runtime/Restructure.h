@@ -11,11 +11,6 @@ Storage transposed(const Storage &tensor, const std::vector<unsigned> &axes);
 /// A copy in the same format, without the entries that equal the fill.
 Storage pruned(const Storage &tensor);
 
-/// The element at a point, or if a dimension is `free` the sparse vector of the
-/// entries along that dimension. It searches each level, so that nothing need be compiled.
-Storage fibreOf(const Storage &tensor, std::span<const int64_t> point,
-                std::optional<unsigned> free);
-
 /// The coordinates `start`, `start + step` and so on of one axis, all of which are in range.
 struct AxisCut {
   int64_t start = 0, length = 1, step = 1;

@@ -67,6 +67,7 @@ def assert_holds(tensor, expected):
         lines('"{n}" {} {} {}', '"a" "b" "c"\n'),
         lines("{2},{1},{0}", "Weight,Target,Source\n"),
         lines("{2},{0},{1}", "cost,from,to\n"),
+        lines("{1},{0},{2}", "id_2,id_1,cost\n"),
         lines("{},{},Directed,{n},,{}", "Source,Target,Type,Id,Label,Weight\n"),
         lines("{:.1f},{:.1f},{:+.6E}"),
         lines("{:.18e} {:.18e} {:.18e}"),
