@@ -6,8 +6,9 @@ Write algebra as if every tensor were dense; Tenuis runs code that visits only t
 from typing import TYPE_CHECKING as _IS_CHECKED
 
 from tenuis import _core, _hints, _numpy_functions  # noqa: F401  (It registers NumPy's functions.)
-from tenuis._creation import asarray, from_coords, optimize, random, read, write
+from tenuis._creation import asarray, from_coords, optimize, random
 from tenuis._diagonals import diags, eye
+from tenuis._files import read, write
 from tenuis._functions import (
     concatenate,
     einsum,

@@ -11,9 +11,10 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from tenuis import _computing, _core, _functions, _graph, _joining, _moving, _steps
 from tenuis._array import unwrap, wrap
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._diagonals import diags
 from tenuis._foreign import Array, Shape, dense_array
-from tenuis._restructuring import as_shape, is_sparse, to_numpy
+from tenuis._reshaping import as_shape
 
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
 

@@ -11,12 +11,13 @@ from tenuis import (
     _assigning,
     _choosing,
     _computing,
+    _converting,
     _foreign,
     _graph,
     _hints,
     _indexing,
     _listing,
-    _restructuring,
+    _reshaping,
     _statistics,
     _steps,
 )
@@ -107,7 +108,7 @@ def into(out: Any, result: Any, casting: Any, may_broadcast: bool = False) -> An
     _require_output(out, [result])
     if out.ndim < len(result.shape) or not (may_broadcast or out.shape == result.shape):
         raise ValueError(f"'out' has shape {out.shape}, but the result has {result.shape}")
-    np.copyto(out, _restructuring.to_numpy(result), casting)
+    np.copyto(out, _converting.to_numpy(result), casting)
     return out
 
 
@@ -361,32 +362,32 @@ class ArrayMethods:
 
     def toarray(self) -> Any:
         """Every element, absent ones too, in a new NumPy array."""
-        return wrap(_restructuring.dense_copy(self._data))
+        return wrap(_converting.dense_copy(self._data))
 
     @property
     def mT(self) -> Any:
         """A view with the last two dimensions swapped."""
         if (rank := self.ndim) < 2:
             raise ValueError(f"mT needs two dimensions, but the tensor has {rank}")
-        return wrap(_restructuring.rearrange(self._data, (*range(rank - 2), rank - 1, rank - 2)))
+        return wrap(_reshaping.rearrange(self._data, (*range(rank - 2), rank - 1, rank - 2)))
 
     @property
     def T(self) -> Any:
         """A view with the dimensions reversed: that of a CSR matrix is a CSC matrix."""
-        return wrap(_restructuring.transpose(self._data, None))
+        return wrap(_reshaping.transpose(self._data, None))
 
     def transpose(self, *axes: Any) -> Any:
         """A view with the dimensions in this order, or reversed."""
         order = axes[0] if len(axes) == 1 and not np.isscalar(axes[0]) else axes or None
-        return wrap(_restructuring.transpose(self._data, order))
+        return wrap(_reshaping.transpose(self._data, order))
 
     def reshape(self, *shape: Any) -> Any:
         """The same elements, in row-major order, under another shape. One size may be -1."""
-        return wrap(_restructuring.reshape(self._data, shape[0] if len(shape) == 1 else shape))
+        return wrap(_reshaping.reshape(self._data, shape[0] if len(shape) == 1 else shape))
 
     def squeeze(self, axis: Axes = None) -> Any:
         """Without these axes of size 1, or without all such."""
-        return wrap(_restructuring.squeeze(self._data, axis))
+        return wrap(_reshaping.squeeze(self._data, axis))
 
     def astype(self, dtype: DTypeLike, copy: bool = True) -> Any:
         """With the values and the fill cast as NumPy casts."""

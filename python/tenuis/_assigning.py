@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from tenuis import _computing, _core, _graph, _indexing, _moving, _selecting, _steps
+from tenuis._converting import dense_copy, is_sparse, to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape, dense_array
-from tenuis._restructuring import dense_copy, is_sparse, rearrange, reshape, to_numpy
+from tenuis._reshaping import rearrange, reshape
 from tenuis._selecting import Listed, Selection
 
 _MOST_ELEMENTS_LISTED = 64

@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from tenuis import _core, _graph, _moving, _steps
 from tenuis._computing import apply, kind_of, reduce, strong
-from tenuis._restructuring import expand_dims, reshape
+from tenuis._reshaping import expand_dims, reshape
 from tenuis._steps import Kind, Step, cached, indices_of
 
 _INT64 = np.dtype(np.int64)

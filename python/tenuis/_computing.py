@@ -16,7 +16,7 @@ from tenuis import _graph, _steps
 from tenuis._core import Handle, telling_numbers
 from tenuis._foreign import NUMBERS, dense_array
 from tenuis._graph import Node, is_traced
-from tenuis._restructuring import expand_dims
+from tenuis._reshaping import expand_dims
 from tenuis._steps import Kind, Step, TypeRule
 
 Axes = int | Sequence[int] | None

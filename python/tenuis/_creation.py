@@ -1,33 +1,30 @@
-"""Making tensors, and keeping them in files."""
+"""Making a tensor: from another library's array, from coordinates, or at random."""
 
 import functools
 import math
-import os
-import warnings
 from collections.abc import Sequence
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from tenuis import _computing, _core, _foreign, _graph, _steps
+from tenuis import _computing, _core, _foreign, _graph, _refilling
 from tenuis._array import unwrap, wrap
+from tenuis._converting import to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
-from tenuis._jit import Traced
-from tenuis._restructuring import as_shape, to_numpy
+from tenuis._reshaping import as_shape
 from tenuis._tensor import Tensor, tensor_of
+from tenuis._traced import Traced
 
-Path = str | os.PathLike[str]
 
-
-def _format_text(format: str | None) -> str:
+def format_text(format: str | None) -> str:
     if not isinstance(format, str | None):
         raise TypeError(f"a format is a string such as 'csr', not {format!r}")
     return format or ""
 
 
-def _handle_of(array: Any) -> Handle:
+def handle_of(array: Any) -> Handle:
     if isinstance(array, Tensor):
         return array._data
     if _foreign.is_scipy(array):
@@ -56,11 +53,11 @@ def asarray(
     `fill` is the value of the absent entries: 0, or a tensor's own, unless it is given. From a
     dense array to a sparse format, the elements that equal it are dropped.
     """
-    handle = _handle_of(array)
+    handle = handle_of(array)
     is_shared = isinstance(array, Tensor) or _foreign.shares_memory(handle, array)
     if fill is not None:
         handle = handle.with_fill(_foreign.dense_array("fill", fill))
-    converts = bool(text := _format_text(format)) and not handle.is_in(text)
+    converts = bool(text := format_text(format)) and not handle.is_in(text)
     if copy is not None and not copy and (converts or not is_shared):
         raise ValueError(
             f"copy=False, but 'array' must be converted to {format}"
@@ -79,7 +76,7 @@ def optimize(matrix: Any) -> Tensor:
     The choice is among blocks, diagonals, 16-bit coordinates and the order of the levels, and adds
     no entry. For `x @ matrix`, take `optimize(matrix.T).T`. Other ranks keep their format.
     """
-    return tensor_of(_handle_of(matrix).optimized())
+    return tensor_of(handle_of(matrix).optimized())
 
 
 def _columns_of(coords: Any, rank: int) -> tuple[list[Array], int]:
@@ -96,44 +93,6 @@ def _columns_of(coords: Any, rank: int) -> tuple[list[Array], int]:
     if math.prod(shape) > 0 and dtype.kind not in "iu":
         raise TypeError(f"'coords' must hold integers, not {dtype}")
     return [np.ascontiguousarray(row, dtype if shape[1] else np.int64) for row in rows], shape[1]
-
-
-def _require_refillable(out: Any, shape: Shape, dtype: Any, format: str, fill: Array) -> None:
-    if not isinstance(out, Tensor):
-        raise TypeError(f"'out' must be a Tensor, not a {type(out).__name__}")
-    if out.shape != shape:
-        raise ValueError(f"'out' has shape {out.shape}, not {shape}")
-    if format and not out._data.is_in(format):
-        raise ValueError(f"'out' has the format {out.format}, not {format}")
-    if not np.array_equal(out.fill, fill.astype(out.dtype), equal_nan=True):
-        raise ValueError(f"'out' has the fill {out.fill}, but 'fill' is {fill}")
-    if not np.can_cast(dtype, out.dtype, "same_kind"):
-        raise TypeError(f"'values' holds {dtype}, which 'out' of {out.dtype} cannot take")
-
-
-@_steps.cached
-def _refilling(rank: int, dtype: np.dtype[Any], format: str) -> tuple[_core.Kernel, ...]:
-    """Kernels that give zeros on a pattern, add listed entries to a tensor, and copy one."""
-    at = [f"i{axis}" for axis in range(rank)]
-    old, new = _steps.element("out", at), _steps.element("new", at)
-    listed = _steps.element("out", [f"coords_{axis}[entry]" for axis in range(rank)])
-    return (
-        _steps.kernel_for(f"{new} = keep(stored({old}), {dtype.name}(0))", format),
-        _steps.kernel_for(f"{listed} += {dtype.name}(values[entry])"),
-        _steps.kernel_for(f"{old} = {new}"),
-    )
-
-
-def _refill(out: Handle, columns: list[Array], values: Array) -> None:
-    clear, add, copy = _refilling(out.ndim, out.dtype, out.exact_format)
-    if out.fill != 0 or out.is_dense:  # Sums start from zero, and what is not listed is the fill.
-        values = values.astype(out.dtype)
-        new = _core.from_coords(columns, values, out.shape, "", np.asarray(out.fill))
-        copy.run_into({"new": new}, _foreign.dense_array, out)
-        return
-    operands = {f"coords_{axis}": column for axis, column in enumerate(columns)}
-    zeros = clear.run({"out": out}, _foreign.dense_array)
-    add.run_into({"out": zeros, "values": values, **operands}, _foreign.dense_array, out)
 
 
 def _listed(shape: Shape, format: str, fill: complex, values: Any, *columns: Any) -> Handle:
@@ -166,7 +125,7 @@ def from_coords(
     place of its values. Nothing is sorted then, so this is the way to assemble a matrix again. An
     entry outside the pattern raises ValueError, and leaves `out` as it was.
     """
-    sizes, text = as_shape(shape), _format_text(format)
+    sizes, text = as_shape(shape), format_text(format)
     parts = coords if isinstance(coords, list | tuple) and len(coords) == len(sizes) else [coords]
     if out is None and any(isinstance(x, Traced) for x in (values, *parts)):
         return cast(Tensor, _traced_from_coords(coords, values, sizes, text, fill))
@@ -177,11 +136,11 @@ def from_coords(
     flat = np.ascontiguousarray(np.broadcast_to(numbers, count))
     absent = _foreign.dense_array("fill", fill)
     if out is not None:
-        _require_refillable(out, sizes, flat.dtype if count else bool, text, absent)
+        _refilling.require_refillable(out, sizes, flat.dtype if count else bool, text, absent)
     try:
         if out is None:
             return tensor_of(_core.from_coords(columns, flat, sizes, text, absent))
-        _refill(out._data, columns, flat)
+        _refilling.refill(out._data, columns, flat)
         return out
     except ValueError as error:
         aim = "make this tensor" if out is None else "refill 'out'"
@@ -217,39 +176,3 @@ def random(
     steps = 2 ** (np.finfo(part).nmant + 1)
     parts = rng.integers(steps, size=coords.shape[1] * wanted.itemsize // part.itemsize) / steps
     return from_coords(coords, parts.astype(part).view(wanted), sizes, format)
-
-
-def require_file(path: Path) -> None:
-    """Raises the usual subclass of OSError."""
-    if os.fspath(path) != "-":
-        os.stat(os.fspath(_core.file_of(path)))
-
-
-def read(
-    path: Path,
-    format: str | None = None,
-    dtype: DTypeLike | None = None,
-    *,
-    shape: Sequence[int] | None = None,
-    filetype: str | None = None,
-) -> Tensor:
-    """Reads a tensor from a file, such as `.mtx`, `.csv`, `.edges`, `.rb`, `.h5ad` or `.npz`.
-
-    `filetype` is such an extension without its dot, for a name that does not tell it. `shape` is
-    that of an edge list, which is otherwise square. `"cells.h5ad::/layers/counts"` names a place
-    inside an HDF5 file.
-    """
-    require_file(path)
-    wanted = None if dtype is None else np.dtype(dtype)
-    sizes = None if shape is None else as_shape(shape)
-    handle, oddities = _core.read(
-        os.fspath(path), _format_text(format), wanted, sizes, filetype or ""
-    )
-    for oddity in oddities:
-        warnings.warn(oddity, stacklevel=2)
-    return tensor_of(handle)
-
-
-def write(path: Path, tensor: Any, *, filetype: str | None = None) -> None:
-    """Writes a tensor, SciPy matrix or dense array. The file appears whole or not at all."""
-    _core.write(os.fspath(path), _handle_of(tensor), filetype or "")

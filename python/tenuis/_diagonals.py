@@ -11,10 +11,11 @@ from numpy.typing import DTypeLike
 
 from tenuis import _computing, _core, _graph, _moving, _steps
 from tenuis._array import wrap
+from tenuis._converting import to_numpy
 from tenuis._creation import from_coords
 from tenuis._foreign import Array, Shape, dense_array
 from tenuis._functions import arrays_of
-from tenuis._restructuring import as_shape, to_numpy
+from tenuis._reshaping import as_shape
 from tenuis._tensor import Tensor, tensor_of
 
 

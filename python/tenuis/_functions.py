@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tenuis import _choosing, _computing, _graph, _joining, _kernel, _restructuring, _solving
+from tenuis import (
+    _choosing,
+    _computing,
+    _graph,
+    _joining,
+    _kernel,
+    _reshaping,
+    _solving,
+)
 from tenuis._array import unwrap_all, wrap
 from tenuis._foreign import NUMBERS
 
@@ -86,7 +94,7 @@ def solve_triangular(A: Any, b: Any, lower: bool = True, unit_diagonal: bool = F
 
 def transpose(a: Any, axes: Sequence[int] | None = None) -> Any:
     """A view with the dimensions in this order, or reversed."""
-    return wrap(_restructuring.transpose(arrays_of([a])[0], axes))
+    return wrap(_reshaping.transpose(arrays_of([a])[0], axes))
 
 
 def concatenate(arrays: Iterable[Any], axis: int | None = 0) -> Any:

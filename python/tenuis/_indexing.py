@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenuis import _core, _graph, _listing
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Shape
 from tenuis._graph import Node
-from tenuis._restructuring import is_sparse, rearrange, reshape, to_numpy
+from tenuis._reshaping import rearrange, reshape
 from tenuis._selecting import Key, Listed, Selection, in_range, select
 
 _INTEGERS = (int, np.integer)

@@ -4,14 +4,15 @@ import functools
 import itertools
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, NoReturn, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
 
-from tenuis import _foreign, _fusing, _graph, _inside_scipy, _restructuring
+from tenuis import _converting, _foreign, _fusing, _graph
 from tenuis._array import ArrayMethods, unwrap, wrap, wrap_as_is
 from tenuis._graph import Node
 from tenuis._schedule import Schedule
+from tenuis._traced import Traced
 
 _MOST_TRACES = 64
 _BRANCHES = (dict, list, tuple)
@@ -24,43 +25,6 @@ R_co = TypeVar("R_co", covariant=True)
 class Jitted(Protocol[P, R_co]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R_co: ...
     def explain(self, *args: P.args, **kwargs: P.kwargs) -> str: ...
-
-
-class Traced(ArrayMethods):
-    """Stands for an array while a function is traced: it has a shape and a type, but no values."""
-
-    __slots__ = ()
-
-    def copy(self) -> Any:
-        return self.astype(self.dtype)
-
-    def _has_no_value(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise TypeError(
-            "under jit, arrays and floats have no values yet; use NumPy's functions rather than "
-            "math's, and tenuis.where rather than if"
-        )
-
-    __bool__ = __complex__ = __float__ = __int__ = _has_no_value
-
-    def __array__(self, *args: Any, **kwargs: Any) -> Any:
-        if _inside_scipy.is_left_operand():
-            return np.array(None)  # SciPy then leaves the operator to our reflected one.
-        self._has_no_value()
-
-    @property
-    def values(self) -> NoReturn:
-        raise TypeError(
-            "under jit, a tensor's entries cannot be listed; pass the values as an argument, and "
-            "make the tensor with tenuis.from_coords"
-        )
-
-    coords = nnz = values
-
-    def __repr__(self) -> str:
-        return f"Traced(shape={self.shape}, dtype={self.dtype})"
-
-
-ArrayMethods._faces |= dict.fromkeys(_graph.KINDS_OF_NODE, Traced)
 
 
 def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
@@ -88,7 +52,7 @@ def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
     """What a trace can depend on. The arrays and floats inside are added to `operands`."""
     if isinstance(argument, _ARRAYS):
         operands.append(operand := unwrap(name, argument))
-        return operand.shape, operand.dtype, _restructuring.is_sparse(operand)
+        return operand.shape, operand.dtype, _converting.is_sparse(operand)
     if isinstance(argument, dict):
         return dict, *((key, _describe(name, x, operands)) for key, x in argument.items())
     if isinstance(argument, list | tuple):
@@ -100,7 +64,7 @@ def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
     operands.append(operand := unwrap(name, argument))
     if type(operand) in _foreign.NUMBERS:
         return type(operand).__name__
-    return operand.shape, operand.dtype, _restructuring.is_sparse(operand)
+    return operand.shape, operand.dtype, _converting.is_sparse(operand)
 
 
 @dataclass(frozen=True)
@@ -113,7 +77,7 @@ class _Trace:
         arguments = [
             Node((), type(x), [], False)
             if type(x) in _foreign.NUMBERS
-            else Node(x.shape, x.dtype, [], _restructuring.is_sparse(x))
+            else Node(x.shape, x.dtype, [], _converting.is_sparse(x))
             for x in operands
         ]
         stand_ins = map(wrap, arguments)

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from tenuis import _core, _fusing, _graph, _moving, _steps
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape, dense_array
-from tenuis._restructuring import as_shape, expand_dims, is_sparse, reshape, to_numpy
+from tenuis._reshaping import as_shape, expand_dims, reshape
 from tenuis._steps import Step
 
 _MOST_PARTS_IN_A_STATEMENT = 8

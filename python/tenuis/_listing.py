@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from tenuis import _core, _graph, _steps
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Array, dense_array
-from tenuis._restructuring import is_sparse, reshape, to_numpy
+from tenuis._reshaping import reshape
 
 _INT64 = np.dtype(np.int64)
 

@@ -16,7 +16,7 @@ from tenuis import (
     _functions,
     _graph,
     _listing,
-    _restructuring,
+    _reshaping,
     _statistics,
 )
 from tenuis._array import ArrayMethods, into, unwrap, wrap
@@ -129,7 +129,7 @@ def _full_like(
     shape: Any = None,
 ) -> Any:
     """Of a sparse tensor, one with that fill and no entries."""
-    sizes = a.shape if shape is None else _restructuring.as_shape(shape)
+    sizes = a.shape if shape is None else _reshaping.as_shape(shape)
     dtype = a.dtype if dtype is None else dtype
     if not sizes or not _graph.has_sparse_source(a._data):
         return np.full(sizes, fill_value, dtype)
@@ -240,7 +240,7 @@ ArrayMethods._numpy_functions |= {
     np.dot: _dot,
     np.einsum: _einsum,
     np.empty_like: _filled_like(0),
-    np.expand_dims: lambda a, axis: wrap(_restructuring.expand_dims(unwrap("a", a), axis)),
+    np.expand_dims: lambda a, axis: wrap(_reshaping.expand_dims(unwrap("a", a), axis)),
     np.full_like: _full_like,
     np.hstack: lambda tup: _functions.concatenate(tup, min(np.ndim(tup[0]) - 1, 1)),
     np.imag: lambda val: val.imag,

@@ -13,11 +13,12 @@ from tenuis import (
     _arranging,
     _assigning,
     _computing,
+    _converting,
     _creation,
     _graph,
     _indexing,
     _joining,
-    _restructuring,
+    _reshaping,
     _selecting,
     _steps,
 )
@@ -25,7 +26,7 @@ from tenuis._array import unwrap, wrap
 from tenuis._core import Kernel
 from tenuis._foreign import Array, Shape
 from tenuis._graph import Node, Rearranged
-from tenuis._restructuring import rearrange, reshape
+from tenuis._reshaping import rearrange, reshape
 from tenuis._schedule import zeros
 
 
@@ -140,8 +141,8 @@ def _unchanged(node: Node, cotangent: Any, place: int) -> Any:
 _RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     same: _unchanged,
     np.asarray: _unchanged,
-    _restructuring.dense_copy: _unchanged,
-    _restructuring._reshaped: lambda _, node, own, place: reshape(own, node.inputs[0].shape),
+    _converting.dense_copy: _unchanged,
+    _reshaping._reshaped: lambda _, node, own, place: reshape(own, node.inputs[0].shape),
     _arranging._broadcast: lambda _, node, own, place: _summed_to(node.inputs[0].shape, own),
     _arranging._on_diagonal: lambda k, node, own, place: unwrap("", wrap(own).diagonal(k)),
     _arranging._padded: _of_padding,

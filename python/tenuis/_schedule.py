@@ -10,7 +10,7 @@ import numpy as np
 from tenuis import _core, _steps
 from tenuis._foreign import Shape, dense_array
 from tenuis._graph import Called, Computed, Evaluated, Node, Rearranged, in_order
-from tenuis._restructuring import rearrange
+from tenuis._reshaping import rearrange
 
 
 class _Program:

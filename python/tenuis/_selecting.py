@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenuis import _computing, _core, _fusing, _graph, _moving, _steps
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
 from tenuis._graph import Node
-from tenuis._restructuring import is_sparse, to_numpy
 from tenuis._steps import Kind, Step
 
 _INT64 = np.dtype(np.int64)

@@ -6,8 +6,8 @@ import numpy as np
 
 from tenuis import _steps
 from tenuis._computing import apply, kind_of
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._graph import is_traced
-from tenuis._restructuring import is_sparse, to_numpy
 from tenuis._steps import OWN_NAME, Kind, Step, cached, cast_text
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tenuis import _computing, _steps
 from tenuis._computing import Axes, apply, axes_of, converted, kind_of, ufunc_call
-from tenuis._restructuring import expand_dims
+from tenuis._reshaping import expand_dims
 from tenuis._steps import Kind, Step, cached
 
 _INT64, _FLOAT32, _FLOAT64 = map(np.dtype, (np.int64, np.float32, np.float64))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tenuis import _core, _foreign, _inside_scipy, _moving, _restructuring, _steps
+from tenuis import _converting, _core, _foreign, _inside_scipy
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
@@ -17,14 +17,6 @@ _PRODUCTS = {
     (2, 1): _core.compile("result[i] = left[i,j] * right[j]", "", {}, True),
     (2, 2): _core.compile("result[i,k] = left[i,j] * right[j,k]", "", {}, True),
 }
-
-_LEAST_ENTRIES_WORTH_COMPILING = 100_000
-
-
-@_steps.cached
-def _pruning(rank: int, format: str) -> _core.Kernel:
-    x, y = (_steps.element(name, [f"i{axis}" for axis in range(rank)]) for name in "xy")
-    return _steps.kernel_for(f"{y} = keep({x} != 0, {x})", format)
 
 
 class Tensor(ArrayMethods):
@@ -86,7 +78,7 @@ class Tensor(ArrayMethods):
 
     def to_numpy(self) -> Array:
         """Every element, absent ones too. A tensor whose format is dense gives a view."""
-        return _restructuring.to_numpy(self._data)
+        return _converting.to_numpy(self._data)
 
     def to_scipy(self, copy: bool = False) -> Any:
         """A SciPy sparse array. CSR, CSC, BSR and COO are shared; others become CSR or COO.
@@ -100,22 +92,13 @@ class Tensor(ArrayMethods):
 
     def asformat(self, format: str) -> "Tensor":
         """The tensor in another format, or itself if it has that one."""
-        return (
-            self
-            if self._data.is_in(format)
-            else tensor_of(_restructuring.in_format(self._data, format))
-        )
+        if self._data.is_in(format):
+            return self
+        return tensor_of(_converting.in_format(self._data, format))
 
     def prune(self) -> "Tensor":
         """A copy without the stored entries that equal the fill, as far as the format allows."""
-        data = self._data
-        if (
-            data.nnz < _LEAST_ENTRIES_WORTH_COMPILING
-            or data.format not in _moving.PLAIN_FORMATS
-            or data.fill
-        ):
-            return tensor_of(data.prune())
-        return tensor_of(_pruning(data.ndim, data.exact_format).run({"x": data}, unwrap))
+        return tensor_of(_converting.pruned(self._data))
 
     def copy(self) -> "Tensor":
         """A copy that shares no memory."""

@@ -17,9 +17,9 @@ from numpy.typing import DTypeLike
 
 import tenuis as tn
 from tenuis import _core
-from tenuis._creation import Path, require_file
+from tenuis._files import Path, require_file
 from tenuis._foreign import Array, Shape
-from tenuis._restructuring import as_shape
+from tenuis._reshaping import as_shape
 from tenuis._tensor import tensor_of
 from tenuis.dask import _chunks
 from tenuis.dask._tasks import Block, Chunks, array_of, within_share

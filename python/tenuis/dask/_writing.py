@@ -10,7 +10,7 @@ import dask.array as da
 
 import tenuis as tn
 from tenuis import _core
-from tenuis._creation import Path
+from tenuis._files import Path
 from tenuis._foreign import Shape
 from tenuis.dask._chunks import starts_of
 from tenuis.dask._stage import is_sparse

@@ -13,9 +13,10 @@ import torch
 import tenuis
 from tenuis import _gradients, _jit, _schedule
 from tenuis._array import unwrap
+from tenuis._converting import is_sparse, to_numpy
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape, detached
-from tenuis._restructuring import is_sparse, to_numpy
+from tenuis._traced import Traced
 from tenuis.torch import _layouts
 from tenuis.torch._layouts import NUMPY_TYPES, Layout
 
@@ -68,7 +69,7 @@ class Function:
                 )
                 numbers = itertools.count()
                 return [
-                    seeds.get(next(numbers)) if isinstance(leaf, _jit.Traced) else None
+                    seeds.get(next(numbers)) if isinstance(leaf, Traced) else None
                     for leaf in _jit.leaves_of(value)
                 ]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 import tenuis
 from tenuis import _steps
-from tenuis._jit import Traced
+from tenuis._traced import Traced
 
 
 def _leaky_relu(x: Any, negative_slope: float = 0.01, inplace: bool = False) -> Any:
