@@ -13,7 +13,7 @@ from tenuis import _computing, _core, _functions, _graph, _joining, _moving, _st
 from tenuis._array import unwrap, wrap
 from tenuis._converting import is_sparse, to_numpy
 from tenuis._diagonals import diags
-from tenuis._foreign import Array, Shape, dense_array
+from tenuis._foreign import Array, Shape, dense_array, index_type
 from tenuis._reshaping import as_shape
 
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
@@ -181,7 +181,7 @@ def _kron(shape: Shape, a: Any, b: Any) -> Any:
     a, b = _without_zeros(a, b), _without_zeros(b, a)
     pairs = _pairing(len(shape)).run({"a": a, "b": b}, dense_array)
     _, *columns, values = pairs.arrays()
-    index = np.int32 if max(shape) < 2**31 else np.int64
+    index = index_type(max(shape))
     coords = [
         np.multiply(outer, size, dtype=index, casting="unsafe") + inner.astype(index, copy=False)
         for outer, inner, size in zip(columns[::2], columns[1::2], b.shape, strict=True)

@@ -24,13 +24,13 @@ def _differs(values: Array, fill: Any) -> Array:
 
 @_steps.cached
 def _uniting(rank: int, format: str) -> _core.Kernel:
-    y, old, new = (_steps.element(name, [f"i{n}" for n in range(rank)]) for name in "yon")
+    y, old, new = _steps.elements(rank, "y", "o", "n")
     return _steps.kernel_for(f"{y} = {old} + {new}", format)
 
 
 def _with_entries_at(x: Handle, points: list[Array]) -> Handle:
     """A copy that also stores these points, with values that the caller then writes."""
-    format = x.format if x.format in (*_moving.PLAIN_FORMATS, "coo") else "csf"
+    format = _moving.plain_format_of(x)
     zero, zeros = np.asarray(0), np.zeros(len(points[0]), x.dtype)
     operands = {
         "o": x.with_fill(zero),
@@ -51,15 +51,6 @@ def _written(x: Handle, points: list[Array], values: Array) -> Handle:
         places, values = places[places >= 0], values[places >= 0]
     x.arrays()[-1][places] = values
     return x
-
-
-def _spread(selection: Selection, arrays: Sequence[Array]) -> list[Array]:
-    """The index arrays, with a dimension for each that they have together."""
-    sizes = selection.listed_shape
-    return [
-        array.reshape([n if own in key.dimensions else 1 for own, n in enumerate(sizes)])
-        for array, key in zip(arrays, selection.lists, strict=True)
-    ]
 
 
 def _at(array: Array, coords: Sequence[Array]) -> Array:
@@ -134,7 +125,7 @@ def _to_all(x: Handle, value: Array) -> Handle:
 def _to_part(x: Handle, part: _indexing.Part, value: Any) -> Handle:
     selection, value = part.selection, _fitted(value, part)
     shape, lists = selection.shape, _selecting.checked(x.shape, selection, part.arrays)
-    arrays = _spread(selection, lists)
+    arrays = selection.spread(lists)
     if 0 in shape:
         return x
     if selection.keys == tuple(map(range, x.shape)) and math.prod(value.shape) == 1:

@@ -42,12 +42,8 @@ def strong(operand: Any) -> Any:
     return dense_array("operand", operand) if type(operand) in NUMBERS else operand
 
 
-def named(step: Step, operands: Sequence[Any]) -> dict[str, Any]:
-    return {name: operands[place] for name, place in step.names.items()}
-
-
 def _run(step: Step, operands: Sequence[Any]) -> Any:
-    given = {}
+    given = {}  # This is `step.named`, without the calls that would show on small operands.
     for name, place in step.names.items():
         given[name] = operands[place]
     return step.kernel.run(given, dense_array)
@@ -109,11 +105,11 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
         return _graph.call(functools.partial(of_numbers, ufunc), operands, (), weak)
-    has_fill = any(getattr(_graph.base_of(x), "may_have_fill", False) for x in operands)
+    has_fill = any(map(_graph.may_have_fill, operands))
     keeps_zero = ufunc in (np.multiply, np.divide) and not has_fill
     node = apply(step, operands, _has_traced_number(operands) and not keeps_zero)
     if ufunc is np.multiply and sum(map(_graph.may_be_sparse, operands)) > 1:
-        has_fill = all(getattr(_graph.base_of(x), "may_have_fill", False) for x in operands)
+        has_fill = all(map(_graph.may_have_fill, operands))
     node.may_have_fill = node.may_be_sparse and (has_fill or _moves_zero(ufunc, operands))
     return node
 

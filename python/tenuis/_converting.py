@@ -67,7 +67,7 @@ def dense_copy(x: Any) -> Any:
 
 @_steps.cached
 def _pruning(rank: int, format: str) -> _core.Kernel:
-    x, y = (_steps.element(name, [f"i{axis}" for axis in range(rank)]) for name in "xy")
+    x, y = _steps.elements(rank, "x", "y")
     return _steps.kernel_for(f"{y} = keep({x} != 0, {x})", format)
 
 

@@ -13,7 +13,7 @@ from tenuis import _computing, _core, _graph, _moving, _steps
 from tenuis._array import wrap
 from tenuis._converting import to_numpy
 from tenuis._creation import from_coords
-from tenuis._foreign import Array, Shape, dense_array
+from tenuis._foreign import Array, Shape, dense_array, index_type
 from tenuis._functions import arrays_of
 from tenuis._reshaping import as_shape
 from tenuis._tensor import Tensor, tensor_of
@@ -62,7 +62,7 @@ def _traced_diagonal(x: Any, offset: int, shape: Shape, dtype: np.dtype[Any]) ->
 
 def _alone(diagonal: Array, offset: int, shape: Shape) -> Tensor:
     rows = _rows_of(offset, shape)
-    index = np.int32 if max(shape) + 1 < 2**31 else np.int64
+    index = index_type(max(shape) + 1)
     starts = np.arange(-rows.start, shape[0] + 1 - rows.start, dtype=index)
     starts[: rows.start], starts[rows.stop :] = 0, len(rows)
     columns = np.arange(rows.start + offset, rows.stop + offset, dtype=index)
@@ -73,7 +73,7 @@ def _alone(diagonal: Array, offset: int, shape: Shape) -> Tensor:
 def _in_rows(diagonals: Sequence[Array], offsets: Shape, shape: Shape) -> Tensor:
     """CSR from a table with a place for each diagonal in each row, so that nothing is sorted."""
     table = shape[0], len(offsets)
-    index: Any = np.int32 if max(math.prod(table), shape[1]) < 2**31 else np.int64
+    index = index_type(max(math.prod(table), shape[1]))
     values, columns = np.empty(table, diagonals[0].dtype), np.empty(table, index)
     is_used, starts = np.zeros(table, bool), np.zeros(shape[0] + 1, index)
     for place, number in enumerate(np.argsort(offsets)):

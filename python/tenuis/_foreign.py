@@ -14,6 +14,7 @@ Shape = tuple[int, ...]
 NUMBERS = (bool, int, float, complex)
 MAX_RANK = 32
 _ARRAY_LIKE = (np.ndarray, *NUMBERS, np.generic, list, tuple, memoryview)
+_SHARED_FORMATS = ("csr", "csc", "coo", "bsr")
 _NATIVE_TYPES = frozenset(map(np.dtype, "?bBhHiIlLefdFD"))
 
 
@@ -67,6 +68,16 @@ def flat_array(name: str, thing: Any) -> Array:
     return np.ascontiguousarray(dense_array(name, thing)).reshape(-1)
 
 
+def index_type(greatest: int) -> Any:
+    """That of an index array whose numbers go up to this one."""
+    return np.int32 if greatest < 2**31 else np.int64
+
+
+def coo_arrays(columns: list[Array], count: int) -> list[Array]:
+    """The index arrays of `coo`, whose first level also has positions."""
+    return [np.array([0, count], index_type(count)), *columns]
+
+
 def _arrays_of_scipy(name: str, matrix: Any) -> tuple[str, list[Array], Array]:
     """Our name for the format, the index arrays and the values."""
     values = flat_array(name, matrix.data)
@@ -74,8 +85,7 @@ def _arrays_of_scipy(name: str, matrix: Any) -> tuple[str, list[Array], Array]:
         columns = [flat_array(name, column) for column in matrix.coords]
         if len({column.dtype for column in columns}) > 1:
             columns = [column.astype(np.int64) for column in columns]
-        ends = np.array([0, len(values)], np.int32 if len(values) < 2**31 else np.int64)
-        return "coo", [ends, *columns], values
+        return "coo", coo_arrays(columns, len(values)), values
     starts, indices = flat_array(name, matrix.indptr), flat_array(name, matrix.indices)
     format, block = matrix.format if matrix.ndim == 2 else "csf", 1
     if format == "bsr":
@@ -91,7 +101,7 @@ def _arrays_of_scipy(name: str, matrix: Any) -> tuple[str, list[Array], Array]:
 
 def from_scipy(name: str, matrix: Any) -> Handle:
     """Checks the index arrays. Unsorted ones, duplicates and other formats are copied."""
-    if matrix.format not in ("csr", "csc", "coo", "bsr"):
+    if matrix.format not in _SHARED_FORMATS:
         matrix = matrix.tocsr()
     format, indices, values = _arrays_of_scipy(name, matrix)
     try:
@@ -110,7 +120,7 @@ def shares_memory(handle: Handle, source: Any) -> bool:
     """Whether a tensor made from a dense array or a SciPy matrix has copied nothing."""
     theirs = [source]
     if is_scipy(source):
-        if source.format not in ("csr", "csc", "coo", "bsr"):
+        if source.format not in _SHARED_FORMATS:
             return False
         indices = source.coords if source.format == "coo" else (source.indptr, source.indices)
         theirs = [*indices, source.data]

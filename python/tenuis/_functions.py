@@ -46,7 +46,7 @@ def einsum(
     if _graph.is_traced(inputs):
         raise TypeError("einsum takes neither format nor out under jit")
     kernel = step.kernel_giving(format) if format else step.kernel
-    return _kernel.run(kernel, _computing.named(step, inputs), out)
+    return _kernel.run(kernel, step.named(inputs), out)
 
 
 def tensordot(a: Any, b: Any, axes: int | Sequence[int | Sequence[int]] = 2) -> Any:

@@ -132,16 +132,18 @@ def has_sparse_source(*operands: Any) -> bool:
     )
 
 
-def has_chosen_fill(operand: Any) -> bool:
-    if isinstance(operand, Rearranged):
-        return has_chosen_fill(operand.inputs[0])
-    return isinstance(operand, Computed) and operand.has_chosen_fill
-
-
 def base_of(operand: Any) -> Any:
     while isinstance(operand, Rearranged):
         operand = operand.inputs[0]
     return operand
+
+
+def has_chosen_fill(operand: Any) -> bool:
+    return isinstance(base := base_of(operand), Computed) and base.has_chosen_fill
+
+
+def may_have_fill(operand: Any) -> bool:
+    return isinstance(base := base_of(operand), Computed) and base.may_have_fill
 
 
 def may_be_sparse(operand: Any) -> bool:

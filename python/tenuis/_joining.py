@@ -83,7 +83,7 @@ def _concatenated(axis: int, shape: Shape, dtype: np.dtype[Any], *parts: Any) ->
     if fills.any() and len(np.unique(fills)) > 1:
         raise ValueError(f"sparse tensors with different fills cannot be joined: {fills.tolist()}")
     first, fill = sparse[0], fills[0, ...]
-    like_first = first.format if first.format in (*_moving.PLAIN_FORMATS, "coo") else "csf"
+    like_first = _moving.plain_format_of(first)
     handles = [_as_sparse(part, dtype, fill, like_first) for part in parts if 0 not in part.shape]
     format = _moving.format_like(first, shape, sum(part.nnz for part in handles))
     if not handles:

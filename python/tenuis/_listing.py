@@ -17,7 +17,7 @@ _INT64 = np.dtype(np.int64)
 
 @_steps.cached
 def _keeping_nonzeros(rank: int, format: str) -> _core.Kernel:
-    x, y = (_steps.element(name, [f"i{axis}" for axis in range(rank)]) for name in "xy")
+    x, y = _steps.elements(rank, "x", "y")
     return _steps.kernel_for(f"{y} = keep({x} != 0, {x} != 0)", format)
 
 

@@ -32,6 +32,11 @@ def format_like(x: Handle, shape: Shape, entries: int) -> str:
     return format if suits and x.ndim > 1 else ""
 
 
+def plain_format_of(x: Handle) -> str:
+    """The format of x if it stores just the entries, in order, and otherwise `csf`."""
+    return x.format if x.format in (*PLAIN_FORMATS, "coo") else "csf"
+
+
 def empty_like(x: Handle, shape: Shape, format: str) -> Handle:
     nowhere = [np.empty(0, np.int64)] * len(shape)
     return _core.from_coords(nowhere, np.empty(0, x.dtype), shape, format, np.asarray(x.fill))
@@ -53,5 +58,4 @@ def _kernel(step: Step, format: str) -> _core.Kernel:
 
 
 def run(step: Step, operands: Sequence[Any], format: str) -> Handle:
-    named = {name: operands[place] for name, place in step.names.items()}
-    return settled(_kernel(step, format or "csf").run(named, dense_array), format)
+    return settled(_kernel(step, format or "csf").run(step.named(operands), dense_array), format)

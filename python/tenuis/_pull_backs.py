@@ -60,8 +60,7 @@ def of_program(
 def _of_step(
     step: _steps.Step, inputs: Sequence[Any], node: Node, cotangent: Any, place: int
 ) -> Any:
-    operands = _computing.named(step, inputs)
-    return of_program(step.kernel, operands, [node], [cotangent], [f"a{place}"])[0]
+    return of_program(step.kernel, step.named(inputs), [node], [cotangent], [f"a{place}"])[0]
 
 
 def _summed_to(shape: Shape, cotangent: Any) -> Any:

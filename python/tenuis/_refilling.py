@@ -26,8 +26,7 @@ def require_refillable(out: Any, shape: Shape, dtype: Any, format: str, fill: Ar
 @_steps.cached
 def _kernels(rank: int, dtype: np.dtype[Any], format: str) -> tuple[_core.Kernel, ...]:
     """Kernels that give zeros on a pattern, add listed entries to a tensor, and copy one."""
-    at = [f"i{axis}" for axis in range(rank)]
-    old, new = _steps.element("out", at), _steps.element("new", at)
+    old, new = _steps.elements(rank, "out", "new")
     listed = _steps.element("out", [f"coords_{axis}[entry]" for axis in range(rank)])
     return (
         _steps.kernel_for(f"{new} = keep(stored({old}), {dtype.name}(0))", format),

@@ -12,7 +12,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from tenuis import _core, _graph, _moving, _steps
 from tenuis._converting import is_sparse, to_numpy
 from tenuis._core import Handle
-from tenuis._foreign import Array, Shape, dense_array
+from tenuis._foreign import Array, Shape, coo_arrays, dense_array
 from tenuis._steps import element
 
 
@@ -135,8 +135,7 @@ def _reshaped(shape: Shape, x: Any) -> Any:
     renumbered = _renumbered if math.prod(x.shape) < 2**63 else _renumbered_exactly
     columns, values = renumbered(x, shape)
     if format == x.format == "csr":  # The entries stay in order.
-        ends = np.array([0, len(values)], np.int32 if len(values) < 2**31 else np.int64)
-        listed = _core.from_arrays([ends, *columns], values, shape, "coo")
+        listed = _core.from_arrays(coo_arrays(columns, len(values)), values, shape, "coo")
         return listed.asformat(format).with_fill(np.asarray(x.fill))
     return _core.from_coords(columns, values, shape, format, np.asarray(x.fill))
 

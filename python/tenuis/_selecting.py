@@ -58,6 +58,14 @@ class Selection(NamedTuple):
         """Whether it is like `A[rows, columns]`, which is dense."""
         return len(self.lists) > 1 and len(self.shape) == 1
 
+    def spread(self, arrays: Sequence[Array]) -> list[Array]:
+        """The lists' index arrays, each with all the dimensions that they have together."""
+        sizes = self.listed_shape
+        return [
+            array.reshape([n if own in key.dimensions else 1 for own, n in enumerate(sizes)])
+            for array, key in zip(arrays, self.lists, strict=True)
+        ]
+
 
 def in_range(index: int, axis: int, size: int) -> int:
     if not -size <= index < size:
@@ -121,13 +129,7 @@ def _from_dense(array: Array, selection: Selection, arrays: Sequence[Array]) -> 
     rest = [key for key in selection.keys if not isinstance(key, int)]
     axes = [axis for axis, key in enumerate(rest) if isinstance(key, Listed)]
     view = np.moveaxis(view, axes, range(axes[0], axes[0] + len(axes)))
-    spread = (
-        x.reshape(
-            [n if own in key.dimensions else 1 for own, n in enumerate(selection.listed_shape)]
-        )
-        for x, key in zip(arrays, selection.lists, strict=True)
-    )
-    return view[*[slice(None)] * axes[0], *spread]
+    return view[*[slice(None)] * axes[0], *selection.spread(arrays)]
 
 
 def _format_of_part(x: Handle) -> str:

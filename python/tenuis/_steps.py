@@ -79,6 +79,10 @@ class Step:
         templates = "".join(itertools.chain([self.right], *self.subscripts))
         return {f"a{n}": n for n in operands_in(templates)}
 
+    def named(self, operands: Sequence[Any]) -> dict[str, Any]:
+        """The operands as its kernel takes them."""
+        return {name: operands[place] for name, place in self.names.items()}
+
     @functools.cached_property
     def text(self) -> str:
         def element_of(n: int) -> str:
@@ -107,6 +111,11 @@ def fill_in(template: str, element_of: Callable[[int], str]) -> str:
 
 def element(name: str, subscripts: Sequence[str]) -> str:
     return f"{name}[{','.join(subscripts)}]" if subscripts else name
+
+
+def elements(rank: int, *names: str) -> list[str]:
+    """One of each tensor, all at the same indices, as in `x[i0,i1]`."""
+    return [element(name, [f"i{axis}" for axis in range(rank)]) for name in names]
 
 
 def indices_of(shape: Shape) -> Subscripts:

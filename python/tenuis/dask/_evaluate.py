@@ -11,7 +11,6 @@ import numpy as np
 import tenuis as tn
 from tenuis import _steps
 from tenuis._array import unwrap, wrap
-from tenuis._computing import named
 from tenuis._foreign import NUMBERS, Shape
 from tenuis._kernel import Formats
 from tenuis.dask._stage import IndexChunks, Stage, index_chunks, is_sparse, shrunk
@@ -205,6 +204,6 @@ def einsum(
     strong = [np.asarray(x) if type(x) in NUMBERS else x for x in adapted]
     step = _steps.einsum(subscripts, tuple(_steps.Kind(x.shape, x.dtype) for x in strong))
     result: da.Array = evaluate(
-        step.text, format=format, distribute=distribute, **named(step, strong)
+        step.text, format=format, distribute=distribute, **step.named(strong)
     )
     return result

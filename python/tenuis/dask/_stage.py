@@ -13,7 +13,7 @@ from dask.tokenize import tokenize
 
 import tenuis as tn
 from tenuis._foreign import NUMBERS
-from tenuis._steps import REDUCTIONS
+from tenuis._steps import REDUCTIONS, elements
 from tenuis.dask import _chunks
 from tenuis.dask._syntax import BlockProgram, Expr
 from tenuis.dask._tasks import Block, array_of, within_share
@@ -103,13 +103,13 @@ def _run_gathering(origins: Origins, *arguments: Any) -> Any:
 
 
 def _combine(function: str, *parts: Any) -> Any:
-    subscripts = f"[{','.join(f'i{axis}' for axis in range(parts[0].ndim))}]" * bool(parts[0].ndim)
     named = {f"p{number}": part for number, part in enumerate(parts)}
     # As in NumPy, half precision is added up in single.
     inner, outer = ("float32", "float16") if parts[0].dtype == np.float16 else ("", "")
-    elements = (f"{inner}({name}{subscripts})" for name in named)
-    text = functools.reduce(lambda left, right: f"{function}({left}, {right})", elements)
-    return tn.evaluate(f"result{subscripts} = {outer}({text})", **named)
+    result, *own = elements(parts[0].ndim, "result", *named)
+    terms = (f"{inner}({element})" for element in own)
+    text = functools.reduce(lambda left, right: f"{function}({left}, {right})", terms)
+    return tn.evaluate(f"{result} = {outer}({text})", **named)
 
 
 def _tree(key: tuple[Any, ...], calls: list[tuple[Any, ...]], function: str) -> list[Task]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from tenuis._steps import element
+
 _INFIX = {"add": "+", "subtract": "-", "multiply": "*", "divide": "/", "power": "**"}
 _PLACES = ("argmax", "argmin")
 
@@ -100,10 +102,6 @@ class Expr:
         )
 
 
-def _element(name: str, subscripts: list[str]) -> str:
-    return f"{name}[{','.join(subscripts)}]" if subscripts else name
-
-
 class BlockProgram:
     """Operand `a<n>` is access n, index `i<n>` counts within the block, and `o<n>` is its start."""
 
@@ -125,10 +123,10 @@ class BlockProgram:
         self.unsized |= {*target, *(index for x in value.walk() for index in x.indices)} - sized
         if value.kind == "update":
             name = f"a{self.accesses.index(value.arguments[-2])}"
-            left = _element(name, self._subscripts(value))
+            left = element(name, self._subscripts(value))
             self._statements.append(f"{left} {_INFIX[value.name]}= {right}")
             return left
-        left = _element(f"s{len(self._statements)}", [f"i{index}" for index in target])
+        left = element(f"s{len(self._statements)}", [f"i{index}" for index in target])
         self._statements.append(f"{left} = {right}")
         return left
 
@@ -149,7 +147,7 @@ class BlockProgram:
         if expr.kind == "literal":
             return f"({expr.name!r})"
         if expr.kind == "access":
-            return _element(f"a{self.accesses.index(expr)}", self._subscripts(expr))
+            return element(f"a{self.accesses.index(expr)}", self._subscripts(expr))
         if expr.kind == "index":
             self.values.add(expr.indices[0])
             return f"(i{expr.indices[0]} + o{expr.indices[0]})"
