@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,7 +14,6 @@ from tenuis import (
     _converting,
     _foreign,
     _graph,
-    _hints,
     _indexing,
     _listing,
     _reshaping,
@@ -207,11 +206,6 @@ class ArrayMethods:
         the tensor gets new arrays, and whoever shared the old ones keeps them.
         """
         self._data = _assigning.assign(self._data, _keys_of(key), unwrap("value", value))
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            _hints.refuse("a Tensor", name, _hints.OF_TENSORS)
 
     def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *inputs: Any, out: Any = (None,), **options: Any

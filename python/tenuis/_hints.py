@@ -46,6 +46,15 @@ OF_TENSORS = _table(
     }
 )
 
+OF_TRACED = OF_TENSORS | _table(
+    {
+        "A todense maybe_densify to_numpy": "A.toarray()",
+        "matvec matmat": "A @ x",
+        "rmatvec rmatmat": "A.conj().T @ x",
+        "asformat fill format nbytes prune to_scipy": "it outside the traced function",
+    }
+)
+
 OF_PACKAGE = _table(
     {
         **{

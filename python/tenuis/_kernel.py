@@ -90,7 +90,7 @@ class Kernel:
         self, expression: str, format: Formats, sizes: Mapping[str, int], distribute: bool
     ) -> None:
         if not isinstance(expression, str):
-            raise TypeError("the expression and the format must be strings")
+            raise TypeError(f"the expression must be a string, not {type(expression).__name__}")
         sizes = {index: operator.index(size) for index, size in sizes.items()}
         self._definition = (expression, format, sizes, distribute)
         self._derivations: tuple[Sequence[str], ...] = ()

@@ -3,11 +3,11 @@
 import base64
 import html
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tenuis import _converting, _core, _foreign, _inside_scipy
+from tenuis import _converting, _core, _foreign, _hints, _inside_scipy
 from tenuis._array import ArrayMethods, unwrap, wrap
 from tenuis._core import Handle
 from tenuis._foreign import Array, Shape
@@ -121,6 +121,11 @@ class Tensor(ArrayMethods):
         return np.conjugate(self.T @ np.conjugate(x))
 
     matmat, rmatmat = matvec, rmatvec
+
+    if not TYPE_CHECKING:  # A type checker would take every name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            _hints.refuse("a Tensor", name, _hints.OF_TENSORS)
 
     def _only_element(self) -> Any:
         if self.size != 1:

@@ -1,10 +1,10 @@
 """`Traced`: the stand-in on which a function works while `jit` records what it does."""
 
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from tenuis import _graph, _inside_scipy
+from tenuis import _graph, _hints, _inside_scipy
 from tenuis._array import ArrayMethods
 
 
@@ -37,6 +37,11 @@ class Traced(ArrayMethods):
         )
 
     coords = nnz = values
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            _hints.refuse("under jit, a tensor", name, _hints.OF_TRACED)
 
     def __repr__(self) -> str:
         return f"Traced(shape={self.shape}, dtype={self.dtype})"

@@ -77,11 +77,28 @@ def test_other_spellings_lead_to_ours():
         tn.random(100, 100)
 
 
+def test_under_jit_what_only_a_tensor_has_says_so():
+    def asks(traced):
+        for name in set(dir(A)) - set(dir(traced)):
+            if not name.startswith("_"):
+                with pytest.raises(AttributeError, match=f"under jit, .* '{name}'; use "):
+                    getattr(traced, name)
+        with pytest.raises(AttributeError, match=re.escape("use A.toarray()")):
+            traced.todense()
+        return traced.toarray()
+
+    np.testing.assert_array_equal(tn.jit(asks)(A), DENSE)
+
+
 def test_hints_name_what_exists_for_what_does_not():
     assert not _hints.OF_TENSORS.keys() & set(dir(A))
     assert not _hints.OF_PACKAGE.keys() & set(tn.__all__)
     owners = {"A": A, "tenuis": tn, "np": np}
-    for hint in *_hints.OF_TENSORS.values(), *_hints.OF_PACKAGE.values():
+    for hint in (
+        *_hints.OF_TENSORS.values(),
+        *_hints.OF_TRACED.values(),
+        *_hints.OF_PACKAGE.values(),
+    ):
         for owner, name in re.findall(r"\b(A|tenuis|np)\.(\w+)", hint):
             member = getattr(owners[owner], name)
             if isinstance(member, np.ufunc):
