@@ -10,6 +10,7 @@ import re
 import subprocess
 
 import pytest
+import scipy.sparse
 from conftest import BUILD, ROOT, tool_environment
 
 import tenuis as tn
@@ -60,8 +61,13 @@ def python():
             for part in dir(member) if inspect.isclass(member) else ():
                 if not re.match("_[^_]", part) and part not in dir(Plain):
                     yield describe(f"{name}.{part}", getattr(member, part))
-    # Their members are SciPy's.
-    yield from (f"tenuis.scipy.{name}" for name in ts.__all__)
+    for name in ts.__all__:
+        yield f"tenuis.scipy.{name}"
+        added = set(dir(getattr(ts, name))) - set(dir(getattr(scipy.sparse, name)))
+        yield from (f"{name}.{part}" for part in added if not part.startswith("_"))
+    yield from (f"jitted.{name}" for name in vars(tn.jit(abs)) if not name.startswith("_"))
+    for function in tn.Tensor._numpy_functions:
+        yield f"{function.__module__}.{function.__name__}"
 
 
 def cli():
@@ -71,6 +77,13 @@ def cli():
         yield from (f"tenuis {command} {flag}" for flag in flags)
     passes = re.findall(r"^ +(--[\w-]*spars[\w-]*)", output_of(f"{tool}-opt", "--help"), re.M)
     yield from (f"tenuis-opt {name}" for name in passes)
+
+
+@pytest.mark.parametrize("module", [tn, td, ts])
+def test_a_module_shows_nothing_from_its_private_files(module):
+    for name, member in vars(module).items():
+        if name not in module.__all__ and not name.startswith("_"):
+            assert not re.match(r"tenuis\.(\w+\.)?_", getattr(member, "__module__", "")), name
 
 
 def extends(line, pinned):

@@ -260,8 +260,12 @@ def test_numpy_and_scipy_operands():
 
 def test_the_public_surface():
     pinned = (ROOT / "tests/surface/torch.txt").read_text().splitlines()
-    signatures = {name: inspect.signature(getattr(tt, name)).parameters for name in tt.__all__}
-    assert [f"{name}({', '.join(own)})" for name, own in signatures.items()] == pinned
+    shown = [name for name, x in vars(tt).items() if inspect.isfunction(x) and name[0] != "_"]
+    assert sorted(shown) == tt.__all__
+    for name, line in zip(tt.__all__, pinned, strict=True):
+        parameters = inspect.signature(getattr(tt, name)).parameters.values()
+        bare = inspect.Signature([x.replace(annotation=x.empty) for x in parameters])
+        assert f"{name}{bare}" == line
 
 
 def test_importing_tenuis_does_not_load_pytorch():
@@ -274,6 +278,17 @@ def test_the_example_learns(capsys):
     assert "placed rightly" in capsys.readouterr().out
 
 
-def test_the_manuals_example():
-    (text,) = re.findall(r"```pytorch\n(.*?)```", (ROOT / "docs/gradients.md").read_text(), re.S)
+MANUAL = [
+    pytest.param(text, id=page.stem)
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for text in re.findall(r"```pytorch\n(.*?)```", page.read_text(), re.S)
+]
+
+
+def test_the_manual_has_examples():
+    assert {"README", "gradients"} <= {example.id for example in MANUAL}
+
+
+@pytest.mark.parametrize("text", MANUAL)
+def test_the_manuals_example(text):
     exec(text, {})

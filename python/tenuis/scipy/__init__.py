@@ -6,26 +6,26 @@ one, so every library takes it.
 
 import scipy.sparse
 
-from tenuis.scipy._overrides import Compiled
+from tenuis.scipy import _overrides
 
 __all__ = ["csc_array", "csc_matrix", "csr_array", "csr_matrix"]
 
 
-class csr_array(Compiled, scipy.sparse.csr_array):  # type: ignore[misc]
+class csr_array(_overrides.Compiled, scipy.sparse.csr_array):  # type: ignore[misc]
     """`scipy.sparse.csr_array`, which is faster on large operands."""
 
 
-class csc_array(Compiled, scipy.sparse.csc_array):  # type: ignore[misc]
+class csc_array(_overrides.Compiled, scipy.sparse.csc_array):  # type: ignore[misc]
     """`scipy.sparse.csc_array`, which is faster on large operands."""
 
 
-class csr_matrix(Compiled, scipy.sparse.csr_matrix):  # type: ignore[misc]
+class csr_matrix(_overrides.Compiled, scipy.sparse.csr_matrix):  # type: ignore[misc]
     """`scipy.sparse.csr_matrix`, which is faster on large operands."""
 
 
-class csc_matrix(Compiled, scipy.sparse.csc_matrix):  # type: ignore[misc]
+class csc_matrix(_overrides.Compiled, scipy.sparse.csc_matrix):  # type: ignore[misc]
     """`scipy.sparse.csc_matrix`, which is faster on large operands."""
 
 
-Compiled.pair(csr_array, csc_array)
-Compiled.pair(csr_matrix, csc_matrix)
+_overrides.pair(csr_array, csc_array)
+_overrides.pair(csr_matrix, csc_matrix)

@@ -18,7 +18,8 @@ PRIVATE_NAMES = (
     *("_csc_container", "_csr_container"),
 )
 
-_SciPys: Any = Any if TYPE_CHECKING else object
+_Base: Any = Any if TYPE_CHECKING else object
+"""A type checker cannot know the attributes that SciPy's class will bring."""
 
 
 def _reduction(name: str) -> Any:
@@ -51,18 +52,13 @@ def _extreme(name: str) -> Any:
     return method
 
 
-class Compiled(_SciPys):  # type: ignore[misc]
+class Compiled(_Base):  # type: ignore[misc]
+    """Stands before SciPy's class among the bases of each of ours. It adds no public name."""
+
     def __init__(self, arg1: Any, *args: Any, **options: Any) -> None:
         if type(arg1) is Tensor:  # Its index arrays are read-only.
             arg1 = arg1.to_scipy(copy=True)
         _initialise(self, arg1, *args, **options)
-
-    @staticmethod
-    def pair(by_rows: Any, by_columns: Any) -> None:
-        for own in by_rows, by_columns:
-            own._csr_container, own._csc_container = by_rows, by_columns
-            # SciPy's test of a class is slow the first time.
-            scipy.sparse.issparse(own((1, 1)))
 
     def _matmul_vector(self, other: Any) -> Any:
         if len(self.indices) >= _routing.least_entries:
@@ -119,6 +115,14 @@ class Compiled(_SciPys):  # type: ignore[misc]
 
     sum, mean = map(_reduction, ("sum", "mean"))
     max, min, argmax, argmin = map(_extreme, ("max", "min", "argmax", "argmin"))
+
+
+def pair(by_rows: Any, by_columns: Any) -> None:
+    """Makes the transposes and conversions of each of the two classes give the other."""
+    for own in by_rows, by_columns:
+        own._csr_container, own._csc_container = by_rows, by_columns
+        # SciPy's test of a class is slow the first time.
+        scipy.sparse.issparse(own((1, 1)))
 
 
 # Unlike `super`, these take no time to find.

@@ -9,9 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import tenuis
-from tenuis._kernel import Formats
-from tenuis.torch import _functions
-from tenuis.torch._applying import apply
+from tenuis import _kernel
+from tenuis.torch import _applying, _functions
 
 __all__ = ["compile", "einsum", "evaluate", "jit"]
 
@@ -26,27 +25,27 @@ def _evaluate(expression: str, options: dict[str, Any], operands: dict[str, Any]
 
 def einsum(subscripts: str, /, *operands: Any) -> Any:
     """As `tenuis.einsum`, such as `einsum("ij,jk->ik", adjacency, features)`."""
-    return apply(_einsum, (subscripts, *operands), {})
+    return _applying.apply(_einsum, (subscripts, *operands), {})
 
 
 def evaluate(
     expression: str,
     /,
     *,
-    format: Formats = None,
+    format: _kernel.Formats = None,
     sizes: Mapping[str, int] | None = None,
     distribute: bool = True,
     **operands: Any,
 ) -> Any:
     """As `tenuis.evaluate`, without `out`."""
     options = {"format": format, "sizes": dict(sizes or {}), "distribute": distribute}
-    return apply(_evaluate, (expression, options, operands), {})
+    return _applying.apply(_evaluate, (expression, options, operands), {})
 
 
 def compile(
     expression: str,
     /,
-    format: Formats = None,
+    format: _kernel.Formats = None,
     *,
     sizes: Mapping[str, int] | None = None,
     distribute: bool = True,
@@ -69,6 +68,6 @@ def jit(function: Callable[..., Any] | None = None, *, distribute: bool = True) 
 
     @functools.wraps(function)
     def compiled(*args: Any, **kwargs: Any) -> Any:
-        return apply(fused, args, kwargs)
+        return _applying.apply(fused, args, kwargs)
 
     return compiled
