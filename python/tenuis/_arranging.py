@@ -60,7 +60,7 @@ def _broadcasting(old: Shape, shape: Shape, dtype: np.dtype[Any]) -> _steps.Step
     return _steps.Step(shape, dtype, left, "{0}", (own,), tuple(i for i in left if i not in own))
 
 
-def _broadcast(shape: Shape, x: Any) -> Any:
+def broadcast_now(shape: Shape, x: Any) -> Any:
     if not is_sparse(x):
         return np.broadcast_to(to_numpy(x), shape)
     format = _moving.format_like(x, shape, x.nnz * math.prod(shape) // max(math.prod(x.shape), 1))
@@ -78,7 +78,7 @@ def broadcast_to(array: Any, shape: Any, subok: bool = False) -> Any:
         or any(n not in (1, m) for n, m in pairs)
     ):
         raise ValueError(f"a tensor of shape {array.shape} does not broadcast to {sizes}")
-    return _called(functools.partial(_broadcast, sizes), [array], sizes, array.dtype)
+    return _called(functools.partial(broadcast_now, sizes), [array], sizes, array.dtype)
 
 
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
@@ -125,7 +125,7 @@ def block(arrays: Any) -> Any:
     return joined(arrays, depth) if depth else arrays.copy()
 
 
-def _padded(widths: Array, values: Array, x: Any) -> Any:
+def pad_now(widths: Array, values: Array, x: Any) -> Any:
     if not is_sparse(x):
         return np.pad(to_numpy(x), widths, constant_values=values)
     padded, fill = x, np.asarray(x.fill)
@@ -154,7 +154,7 @@ def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: 
         raise ValueError(
             f"a tensor is padded in the mode constant or {_COPYING_MODES}, not {mode!r}"
         )
-    padded = functools.partial(_padded, widths, np.broadcast_to(constant_values, widths.shape))
+    padded = functools.partial(pad_now, widths, np.broadcast_to(constant_values, widths.shape))
     shape = tuple(size + sum(own) for size, own in zip(array.shape, widths.tolist(), strict=True))
     return _called(padded, [array], shape, array.dtype)
 
@@ -175,7 +175,7 @@ def _without_zeros(x: Any, other: Any) -> Any:
     return _core.dense(to_numpy(x)).asformat("csf")
 
 
-def _kron(shape: Shape, a: Any, b: Any) -> Any:
+def kron_now(shape: Shape, a: Any, b: Any) -> Any:
     if not (is_sparse(a) or is_sparse(b)):
         return np.kron(to_numpy(a), to_numpy(b))
     a, b = _without_zeros(a, b), _without_zeros(b, a)
@@ -195,10 +195,10 @@ def kron(a: Any, b: Any) -> Any:
     left, right = _functions.arrays_of(_with_rank(x, max(ranks)) for x in (a, b))
     shape = as_shape(tuple(map(operator.mul, left.shape, right.shape)))
     dtype = np.result_type(left.dtype, right.dtype)
-    return wrap(_graph.call(functools.partial(_kron, shape), [left, right], shape, dtype))
+    return wrap(_graph.call(functools.partial(kron_now, shape), [left, right], shape, dtype))
 
 
-def _on_diagonal(offset: int, x: Any) -> Any:
+def diag_now(offset: int, x: Any) -> Any:
     if not is_sparse(x):
         return np.diag(to_numpy(x), offset)
     if x.fill:
@@ -213,11 +213,11 @@ def diag(v: Any, k: int = 0) -> Any:
         raise ValueError(f"np.diag takes a vector or a matrix, not a tensor of rank {v.ndim}")
     if v.ndim == 2:
         return v.diagonal(k)
-    function = functools.partial(_on_diagonal, operator.index(k))
+    function = functools.partial(diag_now, operator.index(k))
     return _called(function, [v], (v.shape[0] + abs(k),) * 2, v.dtype)
 
 
-def _running_sum(axis: int | None, shape: Shape, dtype: np.dtype[Any], x: Any) -> Array:
+def cumsum_now(axis: int | None, shape: Shape, dtype: np.dtype[Any], x: Any) -> Array:
     array = to_numpy(_computing.cast(x, dtype)).reshape(shape)
     return np.cumsum(array, axis, dtype, out=array)
 
@@ -226,4 +226,4 @@ def cumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
     """The result is dense, since each entry reaches every later element."""
     shape = (a.size,) if axis is None or not a.shape else a.shape
     wanted = np.cumsum(np.zeros((1,) * a.ndim, a.dtype), axis, dtype).dtype
-    return _called(functools.partial(_running_sum, axis, shape, wanted), [a], shape, wanted)
+    return _called(functools.partial(cumsum_now, axis, shape, wanted), [a], shape, wanted)

@@ -45,20 +45,21 @@ def unwrap_all(operands: Any) -> list[Any]:
 
 
 def wrap(result: Any) -> Any:
-    face = ArrayMethods._faces.get(type(result))
-    if face is None:
+    """A handle as a `Tensor`, a graph node as a `Traced`, and anything else as it is."""
+    wrapper = ArrayMethods._wrappers.get(type(result))
+    if wrapper is None:
         return result
-    wrapped = object.__new__(face)
+    wrapped = object.__new__(wrapper)
     wrapped._data = _foreign.detached(result)
     return wrapped
 
 
 def wrap_as_is(operand: Any) -> Any:
-    """For the length of a call, so that a borrowed view need not be copied."""
-    face = ArrayMethods._faces.get(type(operand))
-    if face is None:
+    """As `wrap`, but a borrowed view is not copied, so the result must not outlast the call."""
+    wrapper = ArrayMethods._wrappers.get(type(operand))
+    if wrapper is None:
         return operand
-    wrapped = object.__new__(face)
+    wrapped = object.__new__(wrapper)
     wrapped._data = operand
     return wrapped
 
@@ -101,7 +102,7 @@ def _require_output(out: Any, operands: list[Any]) -> None:
 
 
 def into(out: Any, result: Any, casting: Any, may_broadcast: bool = False) -> Any:
-    """NumPy's `out=`, which may be None."""
+    """The result as users get it: copied into NumPy's `out=`, or wrapped if that is None."""
     if out is None:
         return wrap(result)
     _require_output(out, [result])
@@ -140,12 +141,15 @@ def _call(
 
 
 class ArrayMethods:
+    """The base of `Tensor`, whose `_data` is a handle, and of `Traced`, whose `_data` is a node."""
+
     __slots__ = ("_data",)
     _data: Any
 
-    _faces: ClassVar[dict[type, type["ArrayMethods"]]] = {}
+    _wrappers: ClassVar[dict[type, type["ArrayMethods"]]] = {}
     """The class that users see for each kind of `_data`."""
     _numpy_functions: ClassVar[dict[Callable[..., Any], Callable[..., Any]]] = {}
+    """Ours for each of NumPy's functions. The module of this name fills it."""
     __array_priority__ = 11.0
 
     @property

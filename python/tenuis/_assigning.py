@@ -18,6 +18,7 @@ _MOST_ELEMENTS_LISTED = 64
 
 
 def _differs(values: Array, fill: Any) -> Array:
+    """Here NaN equals NaN."""
     differs: Array = values != fill if fill == fill else values == values
     return differs
 
@@ -155,7 +156,7 @@ def _to_most(x: Handle, mask: Handle, value: Array) -> Handle:
     return _written(x, points, np.full(len(points[0]), value))
 
 
-def _assigned(x: Any, keys: Sequence[Any], value: Any) -> Any:
+def _assign_now(x: Any, keys: Sequence[Any], value: Any) -> Any:
     if not is_sparse(x):
         *plain, new = (to_numpy(y) if isinstance(y, Handle) else y for y in (*keys, value))
         to_numpy(x)[tuple(plain)] = new
@@ -168,7 +169,8 @@ def _assigned(x: Any, keys: Sequence[Any], value: Any) -> Any:
         value = _computing.converted(value, x.dtype)
     else:
         value = np.array(to_numpy(value) if isinstance(value, Handle) else value, x.dtype)
-    if not value.shape and len(keys) == x.ndim and {int}.issuperset(map(type, keys)):  # In a loop.
+    if not value.shape and len(keys) == x.ndim and {int}.issuperset(map(type, keys)):
+        # Users assign single elements in loops, so that takes the shortest way.
         point = map(_selecting.in_range, keys, range(x.ndim), x.shape)
         return _written(x, list(map(_moving.offset, point)), value[None])
     if not value.shape and _indexing.is_mask_of_most(keys, x.shape):
@@ -176,24 +178,24 @@ def _assigned(x: Any, keys: Sequence[Any], value: Any) -> Any:
     return _to_part(x, _indexing.part_of(x.shape, keys), value)
 
 
-def _assigned_to_copy(x: Any, value: Any, *keys: Any) -> Any:
-    return _assigned(_computing.cast(x, x.dtype), keys, value)
+def assign_to_copy_now(x: Any, value: Any, *keys: Any) -> Any:
+    return _assign_now(_computing.cast(x, x.dtype), keys, value)
 
 
 def _is_own_copy(node: _graph.Node) -> bool:
     """Whether nothing else would see the change outside `jit`."""
     if isinstance(node, _graph.Called):
-        return node.function in (_assigned_to_copy, dense_copy) or node.has_sparse_source
+        return node.function in (assign_to_copy_now, dense_copy) or node.has_sparse_source
     return isinstance(node, _graph.Computed) and not getattr(node, "is_view", False)
 
 
 def assign(x: Any, keys: Sequence[Any], value: Any) -> Any:
     """What then stands for the tensor: x itself, unless it needs further entries or is traced."""
     if not _graph.is_traced([x, value, *keys]):
-        return _assigned(x, keys, value)
+        return _assign_now(x, keys, value)
     if not (isinstance(x, _graph.Node) and _is_own_copy(x)):
         raise TypeError(
             "under jit, an argument, a view or a tensor from outside cannot be assigned to; "
             "assign to the copy() of an argument, and return that"
         )
-    return _graph.call(_assigned_to_copy, [x, value, *keys], x.shape, x.dtype)
+    return _graph.call(assign_to_copy_now, [x, value, *keys], x.shape, x.dtype)

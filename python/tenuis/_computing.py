@@ -27,6 +27,7 @@ _pointwise_step = _steps.cached(_steps.pointwise)
 
 
 def kind_of(operand: Any, is_constant: bool = False) -> Kind:
+    """A number is written into the statement if it cannot change, or if its value helps to plan."""
     if type(operand) not in NUMBERS:
         # Every small operation comes by here, and the class's own constructor takes twice as long.
         return tuple.__new__(Kind, (operand.shape, operand.dtype, None))
@@ -36,7 +37,9 @@ def kind_of(operand: Any, is_constant: bool = False) -> Kind:
 
 
 def strong(operand: Any) -> Any:
-    """In a product or a reduction, NumPy takes a plain number for an array."""
+    """A plain number as an array, whose type no longer yields to other operands' types. NumPy
+    takes it so in a product or a reduction.
+    """
     if isinstance(operand, Node) and isinstance(operand.dtype, type):
         return _graph.call(np.asarray, [operand], (), np.dtype(operand.dtype))
     return dense_array("operand", operand) if type(operand) in NUMBERS else operand
@@ -50,6 +53,7 @@ def _run(step: Step, operands: Sequence[Any]) -> Any:
 
 
 def apply(step: Step, operands: Sequence[Any], takes_fill_from_number: bool = False) -> Any:
+    """Runs the step, or records it if an operand is traced."""
     if not is_traced(operands):
         return _run(step, operands)
     may_be_sparse = _graph.may_give_sparse(step, operands)
@@ -104,7 +108,7 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
         return _run(step, operands)
     if rule.signature is None and all(isinstance(kind.dtype, type) for kind in kinds):
         weak = type(step.dtype.type().item())
-        return _graph.call(functools.partial(of_numbers, ufunc), operands, (), weak)
+        return _graph.call(functools.partial(ufunc_of_numbers_now, ufunc), operands, (), weak)
     has_fill = any(map(_graph.may_have_fill, operands))
     keeps_zero = ufunc in (np.multiply, np.divide) and not has_fill
     node = apply(step, operands, _has_traced_number(operands) and not keeps_zero)
@@ -114,11 +118,12 @@ def ufunc_call(ufunc: np.ufunc, *operands: Any, rule: TypeRule = _USUAL_RULE) ->
     return node
 
 
-def of_numbers(ufunc: np.ufunc, *numbers: Any) -> Any:
+def ufunc_of_numbers_now(ufunc: np.ufunc, *numbers: Any) -> Any:
     return ufunc(*numbers).item()
 
 
 def _moves_zero(ufunc: np.ufunc, operands: Sequence[Any]) -> bool:
+    """Whether absent zeros may give something else, as they do in `A + 1`."""
     samples = [
         x if type(x) in NUMBERS else np.dtype(x.dtype).type(not _graph.may_be_sparse(x))
         for x in operands

@@ -95,7 +95,7 @@ def _columns_of(coords: Any, rank: int) -> tuple[list[Array], int]:
     return [np.ascontiguousarray(row, dtype if shape[1] else np.int64) for row in rows], shape[1]
 
 
-def _listed(shape: Shape, format: str, fill: complex, values: Any, *columns: Any) -> Handle:
+def from_coords_now(shape: Shape, format: str, fill: complex, values: Any, *columns: Any) -> Handle:
     arrays = list(map(to_numpy, columns))
     return from_coords(arrays, to_numpy(values), shape, format or None, fill)._data
 
@@ -103,7 +103,7 @@ def _listed(shape: Shape, format: str, fill: complex, values: Any, *columns: Any
 def _traced_from_coords(coords: Any, values: Any, shape: Shape, format: str, fill: complex) -> Any:
     numbers = _computing.strong(unwrap("values", values))
     operands = [numbers, *(unwrap("coords", column) for column in coords)]
-    function = functools.partial(_listed, shape, format, fill)
+    function = functools.partial(from_coords_now, shape, format, fill)
     return wrap(_graph.Called(shape, numbers.dtype, operands, format != "dense", function))
 
 

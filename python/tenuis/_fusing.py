@@ -60,7 +60,10 @@ def moved(
     is_view: bool = False,
     formats: Sequence[str] = PLAIN_FORMATS,
 ) -> Node:
-    """Records an operation that the call or the step can do. `is_dense` is about its result."""
+    """Records an operation that either the call or the step can do.
+
+    `is_dense` says that its result is dense. `Moved` describes the other arguments.
+    """
     sources = inputs[:source_count]
     is_given_sparse = not is_dense and all(map(_is_given_sparse, sources))
     is_safe = is_dense or (
@@ -143,7 +146,7 @@ class Graph:
         return calls
 
     def _scheduled(self, calls: dict[Node, Called]) -> Schedule:
-        """That of a copy of the graph, with these calls in the place of their moves."""
+        """The schedule of a copy of the graph that has these calls in the place of their moves."""
         copies: dict[int, Node] = {}
         for node in self._nodes:
             chosen = calls.get(node, node)

@@ -34,6 +34,7 @@ class Node:
     """For a plain number, its Python type."""
     inputs: Sequence[Any]
     has_sparse_source: bool
+    """Whether it stems from a sparse tensor. A `Computed` node may be dense even so."""
 
     def __post_init__(self) -> None:
         self.inputs = list(map(detached, self.inputs))
@@ -41,6 +42,8 @@ class Node:
 
 @dataclass(eq=False)
 class Computed(Node):
+    """The result of a statement, which can join others in one program."""
+
     step: _steps.Step
     may_be_sparse: bool
     has_late_fill: bool
@@ -133,6 +136,7 @@ def has_sparse_source(*operands: Any) -> bool:
 
 
 def base_of(operand: Any) -> Any:
+    """The operand as it was before any transposing, and before axes of size 1 came or went."""
     while isinstance(operand, Rearranged):
         operand = operand.inputs[0]
     return operand
@@ -158,7 +162,11 @@ def may_give_sparse(step: _steps.Step, inputs: Sequence[Any]) -> bool:
 
 
 def call(function: Callable[..., Any], operands: Sequence[Any], shape: Shape, dtype: Any) -> Any:
-    """Calls the function now, or records the call if an operand is traced."""
+    """Calls the function now, or records the call if an operand is traced.
+
+    Such a function takes only values, and its name ends in `_now` if `_pull_backs` has its
+    derivative. That module reads its other arguments from a `functools.partial`, by position.
+    """
     if is_traced(operands):
         return Called(
             shape, dtype, operands, bool(shape) and has_sparse_source(*operands), function
@@ -196,7 +204,7 @@ class _UnknownShape:
 
 
 def call_unsized(function: Callable[..., Any], operands: Sequence[Any], dtype: Any) -> Any:
-    """The same for a result whose shape depends on the values."""
+    """As `call`, for a result whose shape depends on the values."""
     shape: Any = _UnknownShape()
     return (
         Called(shape, dtype, operands, False, function)

@@ -8,6 +8,7 @@ _UFUNCS = """arcsin arcsinh arctan arctanh ceil conjugate deg2rad expm1 floor is
 
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:
+    """A key may list several names, with spaces between them."""
     return {name: ours for names, ours in spellings.items() for name in names.split()}
 
 

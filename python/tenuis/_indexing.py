@@ -184,7 +184,8 @@ def _by_one_list(x: Any, part: Part) -> Any:
 
 def index(x: Any, given: Sequence[Any]) -> Any:
     sizes = x.shape
-    if len(given) == len(sizes) > 0 and {int}.issuperset(map(type, given)):  # As in a loop.
+    if len(given) == len(sizes) > 0 and {int}.issuperset(map(type, given)):
+        # Users read single elements in loops, so that takes the shortest way.
         return select(x, Selection(tuple(map(in_range, given, range(len(sizes)), sizes)), ()), ())
     if _graph.is_traced([x, *given]) and any(
         _is_mask(key) and not isinstance(key, np.ndarray) for key in given

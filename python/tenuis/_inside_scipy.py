@@ -13,6 +13,7 @@ _OPERATORS = frozenset(
     for name in ("add", "eq", "ge", "gt", "le", "lt", "matmul", "mul", "ne", "sub", "truediv")
 )
 ASKS_FOR_DTYPE = frozenset({"_ident_like", "aslinearoperator", "IterInv.__init__"})
+"""SciPy's functions that read a tensor's `dtype` before they take it for a linear operator."""
 REMEDY = "pass its to_scipy(), or tenuis.scipy.csr_array of it"
 
 
@@ -44,6 +45,7 @@ def is_left_operand() -> bool:
 
 
 def check_use_as_operator() -> None:
+    """Raises if SciPy is about to make the tensor dense, and warns if it will invert it slowly."""
     frames = _frames()
     names = [frame.f_code.co_name for frame in frames]
     if "_ident_like" in names:

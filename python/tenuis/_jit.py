@@ -28,6 +28,7 @@ class Jitted(Protocol[P, R_co]):
 
 
 def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
+    """A tree is nested lists, tuples and dictionaries. Anything else is a leaf."""
     if not isinstance(tree, _BRANCHES):
         return function(tree)
     if isinstance(tree, dict):
@@ -69,10 +70,14 @@ def _describe(name: str, argument: Any, operands: list[Any]) -> Hashable:
 
 @dataclass(frozen=True)
 class Numbered:
+    """Stands for an output in a function's result. `tenuis.torch` puts its own tensor there."""
+
     number: int
 
 
 class _Trace:
+    """What the function does for arguments of certain shapes and types."""
+
     def __init__(self, function: Callable[..., Any], args: Any, kwargs: Any, operands: list[Any]):
         arguments = [
             Node((), type(x), [], False)
@@ -99,10 +104,6 @@ class _Trace:
             self._schedules[storage] = self._graph.schedule_for(storage)
         return self._schedules[storage]
 
-    def outputs(self, operands: list[Any], is_outline: bool = False) -> list[Any]:
-        schedule = self.schedule_for(operands)
-        return schedule.outline(operands) if is_outline else schedule.run(operands)
-
     def numbered(self) -> Any:
         """The function's result, with the number of each output in its place."""
         numbers = map(Numbered, itertools.count())
@@ -114,7 +115,7 @@ class _Trace:
 
 
 class Traces:
-    """Those of one function."""
+    """The traces of one function, by its arguments' shapes and types."""
 
     def __init__(self, function: Callable[..., Any], distribute: bool) -> None:
         self._function, self._distribute = function, distribute

@@ -75,7 +75,7 @@ def _joined(parts: Sequence[Handle], axis: int, format: str) -> Handle:
     return _joined([_joined(group, axis, format) for group in groups], axis, format)
 
 
-def _concatenated(axis: int, shape: Shape, dtype: np.dtype[Any], *parts: Any) -> Any:
+def concatenate_now(axis: int, shape: Shape, dtype: np.dtype[Any], *parts: Any) -> Any:
     sparse = [part for part in parts if is_sparse(part)]
     if not sparse:
         return np.concatenate([to_numpy(part) for part in parts], axis, dtype=dtype)
@@ -108,7 +108,7 @@ def concatenate(parts: Sequence[Any], axis: int | None) -> Any:
             )
     shape = _joined_shape(parts, axis)
     dtype = np.result_type(*(part.dtype for part in parts))
-    call = _graph.call(functools.partial(_concatenated, axis, shape, dtype), parts, shape, dtype)
+    call = _graph.call(functools.partial(concatenate_now, axis, shape, dtype), parts, shape, dtype)
     has_statement = 1 < len(parts) <= _MOST_PARTS_IN_A_STATEMENT
     if not (isinstance(call, _graph.Called) and has_statement) or any(0 in x.shape for x in parts):
         return call

@@ -24,7 +24,7 @@ def offset(number: int) -> Array:
 
 
 def format_like(x: Handle, shape: Shape, entries: int) -> str:
-    """The format of x if it suits the shape at no greater cost, and otherwise none."""
+    """The format of x if it suits the shape at no greater cost, and otherwise empty."""
     format = x.format
     suits = format in ("coo", "csf") or (
         len(shape) == 2 and format in PLAIN_FORMATS and max(shape) <= 4 * (max(x.shape) + entries)
@@ -43,8 +43,8 @@ def empty_like(x: Handle, shape: Shape, format: str) -> Handle:
 
 
 def settled(result: Handle, format: str) -> Handle:
-    """A result that was to have no format is built as `csf`. This gives it the format that
-    `from_coords` would.
+    """Where no format is asked for, a result is built as `csf`. A matrix then becomes `csr` unless
+    most of its rows are empty, as in `from_coords`.
     """
     if format or result.ndim != 2:
         return result

@@ -105,7 +105,7 @@ def _of_kron(shape: Shape, node: Node, cotangent: Any, place: int) -> Any:
     return _of_step(step, inputs, pairs, reshape(cotangent, sizes), place)
 
 
-def _of_running_sum(
+def _of_cumsum(
     axis: int | None, shape: Shape, dtype: Any, node: Node, cotangent: Any, place: int
 ) -> Any:
     turned = np.flip(np.cumsum(np.flip(wrap(cotangent), axis), axis), axis)
@@ -116,7 +116,7 @@ def _of_assignment(node: Node, cotangent: Any, place: int) -> Any:
     _, value, *keys = node.inputs
     if place == 0:
         return _graph.call(
-            _assigning._assigned_to_copy, [cotangent, 0, *keys], node.shape, cotangent.dtype
+            _assigning.assign_to_copy_now, [cotangent, 0, *keys], node.shape, cotangent.dtype
         )
     if not all(key is None or key is Ellipsis or isinstance(key, int | slice) for key in keys):
         raise TypeError(
@@ -126,7 +126,7 @@ def _of_assignment(node: Node, cotangent: Any, place: int) -> Any:
     return _summed_to(value.shape, _indexing.index(cotangent, keys))
 
 
-def _of_listing(
+def _of_from_coords(
     shape: Shape, format: str, fill: Any, node: Node, cotangent: Any, place: int
 ) -> Any:
     values, *columns = node.inputs
@@ -141,21 +141,23 @@ _RULES: dict[Callable[..., Any], Callable[..., Any]] = {
     same: _unchanged,
     np.asarray: _unchanged,
     _converting.dense_copy: _unchanged,
-    _reshaping._reshaped: lambda _, node, own, place: reshape(own, node.inputs[0].shape),
-    _arranging._broadcast: lambda _, node, own, place: _summed_to(node.inputs[0].shape, own),
-    _arranging._on_diagonal: lambda k, node, own, place: unwrap("", wrap(own).diagonal(k)),
-    _arranging._padded: _of_padding,
-    _arranging._kron: _of_kron,
-    _arranging._running_sum: _of_running_sum,
-    _assigning._assigned_to_copy: _of_assignment,
-    _computing.of_numbers: _of_numbers,
-    _creation._listed: _of_listing,
-    _joining._concatenated: _of_join,
-    _selecting._selected: _of_selection,
+    _reshaping.reshape_now: lambda _, node, own, place: reshape(own, node.inputs[0].shape),
+    _arranging.broadcast_now: lambda _, node, own, place: _summed_to(node.inputs[0].shape, own),
+    _arranging.diag_now: lambda k, node, own, place: unwrap("", wrap(own).diagonal(k)),
+    _arranging.pad_now: _of_padding,
+    _arranging.kron_now: _of_kron,
+    _arranging.cumsum_now: _of_cumsum,
+    _assigning.assign_to_copy_now: _of_assignment,
+    _computing.ufunc_of_numbers_now: _of_numbers,
+    _creation.from_coords_now: _of_from_coords,
+    _joining.concatenate_now: _of_join,
+    _selecting.select_now: _of_selection,
 }
+"""For each function that a `Called` node may hold. One that is missing has no derivative."""
 
 
 def of_call(node: Any, cotangent: Any, place: int) -> Any:
+    """The term that a `Called` or `Rearranged` node adds to the cotangent of that input."""
     cotangent = _computing.strong(cotangent)
     if isinstance(node, Rearranged):
         axes = range(len(node.inputs[0].shape))

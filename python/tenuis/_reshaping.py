@@ -121,7 +121,7 @@ def _renumbered_exactly(x: Handle, shape: Shape) -> tuple[list[Array], Array]:
     return columns, values
 
 
-def _reshaped(shape: Shape, x: Any) -> Any:
+def reshape_now(shape: Shape, x: Any) -> Any:
     if not is_sparse(x):
         return to_numpy(x).reshape(shape)
     if not shape:
@@ -152,4 +152,4 @@ def reshape(x: Any, sizes: Any) -> Any:
     is_dense_node = isinstance(x, _graph.Node) and bool(shape) and not _graph.may_be_sparse(x)
     if is_dense_node and x.shape and (axes := _matching_axes(x.shape, shape)) is not None:
         return rearrange(x, axes)
-    return _graph.call(functools.partial(_reshaped, shape), [x], shape, x.dtype)
+    return _graph.call(functools.partial(reshape_now, shape), [x], shape, x.dtype)

@@ -155,7 +155,7 @@ def _taken(x: Any, selection: Selection, arrays: Sequence[Array]) -> Any:
     return _from_dense(to_numpy(x), selection, arrays)
 
 
-def _selected(selection: Selection, x: Any, *indices: Any) -> Any:
+def select_now(selection: Selection, x: Any, *indices: Any) -> Any:
     if not indices:
         return _taken(x, selection, ())
     keys, arrays = list(selection.keys), []
@@ -199,12 +199,12 @@ def _keeps_each_axis(selection: Selection) -> bool:
 def select(x: Any, selection: Selection, indices: Sequence[Any]) -> Any:
     """`indices` holds the array of each listed key. They may count from the end."""
     if not _graph.is_traced([x, *indices]):
-        return _selected(selection, x, *indices)
+        return select_now(selection, x, *indices)
     shape = selection.shape
     indices = [given if isinstance(given, Node) else given.copy() for given in indices]
     is_dense = not shape or selection.lists_elements or not _graph.may_be_sparse(x)
     has_source = bool(shape) and _graph.has_sparse_source(x) and not selection.lists_elements
-    function = functools.partial(_selected, selection)
+    function = functools.partial(select_now, selection)
     call = _graph.Called(shape, x.dtype, [x, *indices], has_source, function)
     # A number that its own program computes would make dense whatever takes it for a fill.
     if 0 in shape or not (shape or indices) or not (is_dense or _keeps_each_axis(selection)):

@@ -50,6 +50,12 @@ class TypeRule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """One statement, with its operands and its own name left open.
+
+    `A.sum(1)` has the left side `("i0",)`, the right side `sum(i1: {0})`, and for operand 0 the
+    subscripts `("i0", "i1")`. It is compiled alone, or under `jit` with others in one program.
+    """
+
     shape: Shape
     dtype: np.dtype[Any]
     left: Subscripts

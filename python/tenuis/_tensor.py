@@ -206,7 +206,7 @@ class Tensor(ArrayMethods):
         )
 
 
-ArrayMethods._faces[Handle] = Tensor
+ArrayMethods._wrappers[Handle] = Tensor
 
 
 def tensor_of(handle: Handle) -> Tensor:

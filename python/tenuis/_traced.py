@@ -47,4 +47,4 @@ class Traced(ArrayMethods):
         return f"Traced(shape={self.shape}, dtype={self.dtype})"
 
 
-ArrayMethods._faces |= dict.fromkeys(_graph.KINDS_OF_NODE, Traced)
+ArrayMethods._wrappers |= dict.fromkeys(_graph.KINDS_OF_NODE, Traced)

@@ -123,7 +123,7 @@ def reduced(name: str, matrix: Any, axis: Any) -> Any:
     return scipy.sparse.coo_matrix(vector) if is_sparse else vector.view(np.matrix)
 
 
-def across(matrix: Any, key: Any) -> Any:
+def sliced_across(matrix: Any, key: Any) -> Any:
     """Some columns of a CSR matrix, or rows of a CSC one. The other way SciPy only copies runs."""
     if type(key) is not tuple:
         key = key, slice(None)

@@ -94,7 +94,7 @@ class Compiled(_Base):  # type: ignore[misc]
 
     def __getitem__(self, key: Any) -> Any:
         if len(self.indices) >= _routing.least_entries:
-            result = _operations.across(self, key)
+            result = _operations.sliced_across(self, key)
             if result is not None:
                 return result
         return super().__getitem__(key)

@@ -32,7 +32,7 @@ def in_any_order(matrix: Any) -> Handle:
     arguments = *_arrays_of(matrix), matrix.shape
     try:
         view = _core.borrow_arrays(*arguments, _IN_ANY_ORDER[matrix.format])
-        # The second way words the fault.
+        # Borrowing only fails; `from_arrays` then says what is wrong.
         return view or _core.from_arrays(*arguments, matrix.format)
     except ValueError as error:
         raise ValueError(f"'indptr', 'indices' and 'data' do not make a matrix: {error}") from None
@@ -42,7 +42,7 @@ def in_order(matrix: Any) -> Handle | None:
     """None if the entries are unsorted or repeated."""
     view = _core.borrow_arrays(*_arrays_of(matrix), matrix.shape, matrix.format)
     if view is None:
-        in_any_order(matrix)
+        in_any_order(matrix)  # It raises if they are also out of range.
     return view
 
 

@@ -21,7 +21,7 @@ _in_compiled_graphs: list[Call] = []
 
 
 class _Values(torch.autograd.Function):  # type: ignore[misc]
-    """A sparse tensor's. PyTorch's own ways to and from them make some gradients dense."""
+    """Takes a sparse tensor's values. PyTorch's own way would make some gradients dense."""
 
     @staticmethod
     def forward(ctx: Any, tensor: torch.Tensor, layout: Layout) -> torch.Tensor:
@@ -35,6 +35,8 @@ class _Values(torch.autograd.Function):  # type: ignore[misc]
 
 
 class _Sparse(torch.autograd.Function):  # type: ignore[misc]
+    """The opposite of `_Values`: it makes a sparse tensor from values and index arrays."""
+
     @staticmethod
     def forward(ctx: Any, values: torch.Tensor, layout: Layout, indices: list[Any]) -> Any:
         ctx.layout, ctx.indices, ctx.shape = layout, indices, values.shape
@@ -64,8 +66,8 @@ _values_in_use = WeakIdKeyDictionary()
 
 
 def _values_of(tensor: torch.Tensor, layout: Layout) -> torch.Tensor:
-    """All uses share them, so that gradients add up as dense values. Without MKL, PyTorch cannot
-    add compressed tensors.
+    """Every use of a sparse tensor gets the same values, so that its gradients add up as dense
+    arrays. Without MKL, PyTorch cannot add compressed tensors.
     """
     if not (tensor.requires_grad and torch.is_grad_enabled()):
         return _layouts.values_of(tensor)
@@ -163,7 +165,9 @@ def _lasting_key(body: Callable[..., Any], form: Any, *operands: Any) -> str:
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
 def _dense_results(key: str) -> str:
-    """`one` or `tuple` if the call has just given that, of dense tensors."""
+    """`one` if the call has just given a dense tensor, `tuple` if a tuple of them, or else empty.
+    Those two need no Python after the operator, so the compiled graph is not broken.
+    """
     results, tree = _calls.by_key[key].last_outline
     if any(x.layout.index_count for x in results):
         return ""

@@ -93,13 +93,13 @@ class Call:
         self.key = f"{_PROCESS}.{next(_numbers)}"
         by_key[self.key] = self
         self.shares_indices = True
-        """With an operand. A compiled graph may overwrite any output, as if it were its own."""
+        """Whether a result may share an operand's. A compiled graph may overwrite any output."""
         self._kinds = tuple(map(_kind_of, self.operands))
         self._derived: dict[Any, Call] = {}
         self.last_outline: tuple[list[Result], Any] = ([], None)
 
     def split(self, arrays: Sequence[Any]) -> list[list[Any]]:
-        """Those of each operand."""
+        """The operator's flat list as one list for each operand. A constant's is empty."""
         rest = iter(arrays)
         counts = (x.index_count + 1 if isinstance(x, Layout) else 0 for x in self.operands)
         return [list(itertools.islice(rest, count)) for count in counts]
@@ -131,7 +131,7 @@ class Call:
         if (outline := known.get(key)) is None:
             operands = self._values(parts, zeros)
             trace = self.function.traces.for_operands(operands)
-            found = trace.outputs(operands, is_outline=True)
+            found = trace.schedule_for(operands).outline(operands)
             if len(known) >= _MOST_OUTLINES:
                 known.clear()
             outline = known[key] = list(map(_described, found)), trace.numbered()
@@ -147,7 +147,7 @@ class Call:
         arrays = [x.numpy(force=True) for x in tensors]
         parts = self.split(arrays)
         operands = self._values(parts, _layouts.to_operand)
-        found = self.function.traces.for_operands(operands).outputs(operands)
+        found = self.function.traces.for_operands(operands).schedule_for(operands).run(operands)
         taken = arrays + [x.arrays()[-1] for x in operands if isinstance(x, Handle)]
         values, indices = list[Array](), list[Array]()
         for number, result in enumerate(found):
