@@ -178,6 +178,80 @@ def _blocks_within(summary: _Summary, source: _Source, chunks: Chunks) -> list[B
     return list(itertools.product(*ranges))
 
 
+def _spans(units: int, unit: str) -> list[Span]:
+    # A part's entries are held a few times over, with 64-bit coordinates.
+    step = max(_chunks.chunk_bytes() // (4 * _BYTES_PER_ENTRY if unit == "values" else 4), 1)
+    return [(start, min(start + step, units)) for start in range(0, units, step)]
+
+
+def _dealt_out(
+    name: str,
+    source: _Source,
+    summaries: dict[Span, _Summary],
+    chunks: Chunks,
+    format: str,
+    like: tn.Tensor,
+) -> da.Array:
+    """Each part of the file is cut into pieces by block, and each block is made of its pieces."""
+    meta = _assembled((0,) * len(chunks), format, like)
+    if sum(len(sizes) > 1 for sizes in chunks) > 1:
+        touched = _on_workers(source.blocks, summaries, [chunks] * len(summaries))
+    else:
+        touched = [_blocks_within(summary, source, chunks) for summary in summaries.values()]
+
+    tasks, pieces = [], {block: list[TaskRef]() for block in np.ndindex(*map(len, chunks))}
+    for number, (span, blocks) in enumerate(zip(summaries, touched, strict=True)):
+        part = Task((f"part-{name}", number), within_share(source.pieces, span, chunks))
+        tasks.append(part)
+        for block in blocks:
+            tasks.append(Task((f"piece-{name}", number, *block), dict.get, part.ref(), block))
+            pieces[block].append(tasks[-1].ref())
+    for block, own in pieces.items():
+        size = tuple(sizes[place] for sizes, place in zip(chunks, block, strict=True))
+        tasks.append(Task((name, *block), within_share(_assembled, size, format, like), *own))
+    empty = (block for block, own in pieces.items() if not own)
+    return _chunks.remember_empty(array_of(name, tasks, chunks, meta), empty)
+
+
+def _in_parts(
+    name: str, source: _Source, spans: list[Span], format: str | None, chunks: Any, path: Path
+) -> da.Array:
+    """A first pass over the parts finds the shape, the type and the chunks."""
+    summaries = _summaries(source, spans)
+    oddities = [oddity for summary in summaries for oddity in summary.oddities][:1]
+
+    # A part of an edge list knows only its own ids, and whether its own values are integers.
+    first = max(summaries, key=lambda summary: summary.meta.dtype.kind == "f")
+    source = dataclasses.replace(source, dtype=first.meta.dtype)
+    shape = tuple(map(max, zip(*(summary.shape for summary in summaries), strict=True)))
+    if not first.is_rebased:
+        bases = np.min([summary.least for summary in summaries], axis=0).clip(max=1)
+        shape = tuple((np.max([x.greatest for x in summaries], axis=0) + 1 - bases).tolist())
+        source = dataclasses.replace(source, bases=tuple(bases.tolist()))
+        oddities += [
+            f"{path}: column {axis + 1} holds a 0, so its coordinates are counted from 0"
+            for axis in np.flatnonzero(bases == 0)
+        ]
+    _require_shape(source, shape)
+    for oddity in oddities:
+        warnings.warn(oddity, stacklevel=3)
+
+    def sample(axis: int) -> tuple[Array, Array]:
+        coordinates, weights = np.concatenate([summary.samples[axis] for summary in summaries], 1)
+        order = np.argsort(coordinates)
+        return coordinates[order] - source.bases[axis % len(source.bases)], weights[order]
+
+    count = sum(int(summary.samples[0][1].sum()) for summary in summaries)
+    if len(shape) == 2:
+        format = format or ("csr" if 2 * count >= shape[0] else "dcsr")
+    format = (format or "csf").lower() if format is None or "->" not in format else format
+    nbytes = count * (first.meta.dtype.itemsize + 4 * max(len(shape) - 1, 1))
+    chosen = _chunks.choose_chunks(chunks, shape, nbytes, format, sample)
+    return _dealt_out(
+        name, source, dict(zip(spans, summaries, strict=True)), chosen, format, first.meta
+    )
+
+
 def read(
     path: Path,
     chunks: Any = "auto",
@@ -208,54 +282,4 @@ def read(
         return _through_one_worker(name, source, format, chunks)
     if unit == "rows":
         return _in_blocks_of_rows(name, source, units, format, chunks)
-    # A part's entries are held a few times over, with 64-bit coordinates.
-    step = max(_chunks.chunk_bytes() // (4 * _BYTES_PER_ENTRY if unit == "values" else 4), 1)
-    spans = [(start, min(start + step, units)) for start in range(0, units, step)]
-    summaries = _summaries(source, spans)
-    oddities = [oddity for summary in summaries for oddity in summary.oddities][:1]
-
-    # A part of an edge list knows only its own ids, and whether its own values are integers.
-    first = max(summaries, key=lambda summary: summary.meta.dtype.kind == "f")
-    source = dataclasses.replace(source, dtype=first.meta.dtype)
-    shape = tuple(map(max, zip(*(summary.shape for summary in summaries), strict=True)))
-    if not first.is_rebased:
-        bases = np.min([summary.least for summary in summaries], axis=0).clip(max=1)
-        shape = tuple((np.max([x.greatest for x in summaries], axis=0) + 1 - bases).tolist())
-        source = dataclasses.replace(source, bases=tuple(bases.tolist()))
-        oddities += [
-            f"{path}: column {axis + 1} holds a 0, so its coordinates are counted from 0"
-            for axis in np.flatnonzero(bases == 0)
-        ]
-    _require_shape(source, shape)
-    for oddity in oddities:
-        warnings.warn(oddity, stacklevel=2)
-
-    def sample(axis: int) -> tuple[Array, Array]:
-        coordinates, weights = np.concatenate([summary.samples[axis] for summary in summaries], 1)
-        order = np.argsort(coordinates)
-        return coordinates[order] - source.bases[axis % len(source.bases)], weights[order]
-
-    count = sum(int(summary.samples[0][1].sum()) for summary in summaries)
-    if len(shape) == 2:
-        format = format or ("csr" if 2 * count >= shape[0] else "dcsr")
-    format = (format or "csf").lower() if format is None or "->" not in format else format
-    meta = _assembled((0,) * len(shape), format, first.meta)
-    nbytes = count * (first.meta.dtype.itemsize + 4 * max(len(shape) - 1, 1))
-    chosen = _chunks.choose_chunks(chunks, shape, nbytes, format, sample)
-    if sum(len(sizes) > 1 for sizes in chosen) > 1:
-        touched = _on_workers(source.blocks, spans, [chosen] * len(spans))
-    else:
-        touched = [_blocks_within(summary, source, chosen) for summary in summaries]
-
-    tasks, pieces = [], {block: list[TaskRef]() for block in np.ndindex(*map(len, chosen))}
-    for number, (span, blocks) in enumerate(zip(spans, touched, strict=True)):
-        part = Task((f"part-{name}", number), within_share(source.pieces, span, chosen))
-        tasks.append(part)
-        for block in blocks:
-            tasks.append(Task((f"piece-{name}", number, *block), dict.get, part.ref(), block))
-            pieces[block].append(tasks[-1].ref())
-    for block, own in pieces.items():
-        size = tuple(sizes[place] for sizes, place in zip(chosen, block, strict=True))
-        tasks.append(Task((name, *block), within_share(_assembled, size, format, first.meta), *own))
-    empty = (block for block, own in pieces.items() if not own)
-    return _chunks.remember_empty(array_of(name, tasks, chosen, meta), empty)
+    return _in_parts(name, source, _spans(units, unit), format, chunks, path)
