@@ -17,6 +17,7 @@ from bench import generators
 from bench.job import BenchmarkError
 from bench.memory import growth_of_peak, in_fresh_process
 from bench.race import best_times
+from bench.rows import print_row
 from bench.tensor import to_scipy
 
 Peer = Callable[[Path], Any]
@@ -69,8 +70,7 @@ def _report(file: Path, peer: Peer) -> None:
         raise BenchmarkError(f"Tenuis and its peer read {file} differently")
     ours, theirs = best_times(lambda: tn.read(file, "csr"), lambda: peer(file))
     figures = (file.stat().st_size / 1e6, ours * 1e3, theirs * 1e3, theirs / ours)
-    cells = "".join(f"{x:10.2f}" for x in (*figures, in_fresh_process(_peak_over_size, file)))
-    print(f"{file.name:22}{cells}", flush=True)
+    print_row(file.name, 22, *figures, in_fresh_process(_peak_over_size, file))
 
 
 def _report_writing(file: Path) -> None:
@@ -81,13 +81,12 @@ def _report_writing(file: Path) -> None:
         lambda: tn.write(file, tensor), lambda: frame.to_csv(file, index=False)
     )
     figures = (file.stat().st_size / 1e6, ours * 1e3, theirs * 1e3, theirs / ours)
-    print(f"{file.name:22}" + "".join(f"{x:10.2f}" for x in figures))
+    print_row(file.name, 22, *figures)
 
 
 def main() -> None:
     print("Two threads. Peak: the growth of the process's peak memory over the tensor's size.\n")
-    titles = ("MB", "tenuis ms", "peer ms", "ratio", "peak")
-    print(f"{'file':22}" + "".join(f"{title:>10}" for title in titles))
+    print_row("file", 22, "MB", "tenuis ms", "peer ms", "ratio", "peak")
     with tempfile.TemporaryDirectory() as folder, threadpoolctl.threadpool_limits(2):
         for file, peer in _files(Path(folder)):
             _report(file, peer)

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 import tenuis as tn
 from bench import workloads
 from bench.race import best_times
+from bench.rows import print_row
 from bench.tensor import to_scipy
 
 
@@ -56,7 +57,7 @@ def _report(name: str, function: Callable[..., Any], *arguments: Any) -> None:
     for ours, theirs in zip(*results, strict=True):
         np.testing.assert_allclose(_numbers(ours), _numbers(theirs), rtol=1e-9, atol=1e-9)
     ours, theirs = best_times(*calls)
-    print(f"{name:32}{ours * 1e3:10.2f}{theirs * 1e3:10.2f}{theirs / ours:10.2f}", flush=True)
+    print_row(name, 32, ours * 1e3, theirs * 1e3, theirs / ours)
 
 
 def main() -> None:
@@ -65,7 +66,7 @@ def main() -> None:
         A = to_scipy(workload.draw(0))
         size = A.shape[0]
         X, bias = rng.standard_normal((size, 32)), rng.standard_normal(32)
-        print(f"{workload.name:32}{'tenuis ms':>10}{'scipy ms':>10}{'ratio':>10}")
+        print_row(workload.name, 32, "tenuis ms", "scipy ms", "ratio")
         _report("a step of conjugate gradients", _solver_step, A, *rng.random((4, size)), 2.0)
         _report("one column moment", _one_moment, A)
         _report("two column moments", _two_moments, A)

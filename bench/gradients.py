@@ -9,6 +9,7 @@ import numpy as np
 import tenuis as tn
 from bench.memory import growth_of_peak, in_fresh_process
 from bench.race import best_times
+from bench.rows import print_row
 
 ROWS, PER_ROW, DEPTH = 1_000_000, 10, 32
 
@@ -60,13 +61,12 @@ def _check(name: str, operands: list[Any]) -> None:
 
 
 def main() -> None:
-    print(f"{'':24}{'value ms':>10}{'both ms':>10}{'time':>10}{'memory':>10}")
+    print_row("", 24, "value ms", "both ms", "time", "memory")
     for name, loss in LOSSES.items():
         operands = _operands(name)
         _check(name, operands)
         alone, both = best_times(partial(tn.jit(loss), *operands), _with_gradients(name, operands))
-        figures = alone * 1e3, both * 1e3, both / alone, in_fresh_process(_memory, name)
-        print(f"{name:24}{''.join(f'{x:10.2f}' for x in figures)}", flush=True)
+        print_row(name, 24, alone * 1e3, both * 1e3, both / alone, in_fresh_process(_memory, name))
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from bench.algorithms.examples import BY_EXAMPLE
 from bench.memory import growth_of_peak, in_fresh_process
 from bench.places import EXAMPLES
 from bench.race import best_times
+from bench.rows import print_row
 from bench.tensor import to_scipy
 
 SIZE = 200_000
@@ -65,13 +66,12 @@ def _growth(name: str, side: int) -> int:
 def main() -> None:
     print(f"import tenuis adds {_import_seconds() * 1e3:.0f} ms to NumPy's import")
     _report_small_calls()
-    titles = ("tenuis ms", "scipy ms", "ratio", "tenuis MB", "scipy MB")
-    print(f"\n{'one step, or all, of':24}{''.join(f'{title:>10}' for title in titles)}")
+    print()
+    print_row("one step, or all, of", 24, "tenuis ms", "scipy ms", "ratio", "tenuis MB", "scipy MB")
     for name in [*sorted(file.stem for file in EXAMPLES.glob("*.py")), "triangles"]:
         ours, theirs = best_times(*_example(name))
         peaks = [in_fresh_process(_growth, name, side) / 1e6 for side in (0, 1)]
-        figures = (ours * 1e3, theirs * 1e3, theirs / ours, *peaks)
-        print(f"{name:24}{''.join(f'{x:10.2f}' for x in figures)}", flush=True)
+        print_row(name, 24, ours * 1e3, theirs * 1e3, theirs / ours, *peaks)
 
 
 if __name__ == "__main__":

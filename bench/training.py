@@ -14,6 +14,7 @@ from bench import generators
 from bench.memory import growth_of_peak, in_fresh_process
 from bench.places import ROOT
 from bench.race import best_times
+from bench.rows import print_row
 from bench.tensor import to_scipy
 
 FEATURES, HIDDEN, CLASSES = 64, 64, 16
@@ -81,8 +82,7 @@ def _megabytes(network: str, graph: str, name: str) -> float:
 
 
 def main() -> None:
-    titles = ("peer", "tenuis ms", "torch ms", "ratio", "tenuis MB", "torch MB")
-    print(f"{'':24}{''.join(f'{title:>10}' for title in titles)}")
+    print_row("", 24, "peer", "tenuis ms", "torch ms", "ratio", "tenuis MB", "torch MB")
     for network in ("convolution", "attention"):
         for graph in GRAPHS:
             steps = _steps(network, graph)
@@ -93,8 +93,7 @@ def main() -> None:
             ours, peer = times.pop("tenuis"), min(times, key=times.__getitem__)
             memory = (in_fresh_process(_megabytes, network, graph, x) for x in ("tenuis", peer))
             figures = ours * 1e3, times[peer] * 1e3, times[peer] / ours, *memory
-            cells = "".join(f"{x:10.2f}" for x in figures)
-            print(f"{f'{network}, {graph}':24}{peer:>10}{cells}", flush=True)
+            print_row(f"{network}, {graph}", 24, peer, *figures)
 
 
 if __name__ == "__main__":
