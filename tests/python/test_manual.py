@@ -1,4 +1,8 @@
-"""Every example in the manual runs, and what it names exists."""
+"""Every example in the manual runs, and what it names exists.
+
+The tutorial's blocks run in order and build on each other. There, a block of the kind `output` is
+what the Python block before it prints. A block of any other page must run alone.
+"""
 
 import os
 import re
@@ -11,15 +15,14 @@ import tenuis as tn
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PAGES.remove(ROOT / "docs/reference.md")  # It is generated, and a lit test compares it.
-BLOCKS = [
-    (page, kind, text)
-    for page in PAGES
-    for kind, text in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.M)
-]
+TUTORIAL = ROOT / "docs/tutorial.md"
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+BLOCKS = [(page, kind, text) for page in PAGES for kind, text in FENCE.findall(page.read_text())]
 
 
 def examples(*kinds):
-    chosen = [pytest.param(text, id=page.stem) for page, kind, text in BLOCKS if kind in kinds]
+    alone = [block for block in BLOCKS if block[0] != TUTORIAL]
+    chosen = [pytest.param(text, id=page.stem) for page, kind, text in alone if kind in kinds]
     assert chosen
     return pytest.mark.parametrize("text", chosen)
 
@@ -41,11 +44,30 @@ def shell(script):
     return done.stdout
 
 
+def check_console(text):
+    assert text.startswith("$ ")
+    for command, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
+        assert shell(command) == output
+
+
 def test_no_kind_of_example_goes_unrun():
     # `text` is a picture, a synopsis or a message; test_install.py builds the CMake one.
     kinds = {"python", "sh", "console", "c", "cpp", "cmake", "notation", "format", "text"}
     kinds.add("pytorch")  # tests/pytorch runs it.
-    assert {kind for _, kind, _ in BLOCKS} == kinds
+    assert {kind for page, kind, _ in BLOCKS if page != TUTORIAL} == kinds
+    assert {kind for page, kind, _ in BLOCKS if page == TUTORIAL} == {"python", "output", "console"}
+
+
+def test_tutorial(capsys):
+    names, printed = {}, ""
+    for kind, text in FENCE.findall(TUTORIAL.read_text()):
+        assert printed == (text if kind == "output" else "")
+        if kind == "python":
+            exec(text, names)
+        elif kind == "console":
+            check_console(text)
+        printed = capsys.readouterr().out
+    assert printed == ""
 
 
 @examples("python")
@@ -63,8 +85,7 @@ def test_commands(text):
 
 @examples("console")
 def test_commands_and_their_output(text):
-    for command, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
-        assert shell(command) == output
+    check_console(text)
 
 
 @unsanitized("users' programs are linked without the sanitizer")
@@ -104,3 +125,14 @@ def test_links_and_paths_exist(page):
     paths = [page.parent / link for link in re.findall(r"\]\(([^)#]+)", text)]
     paths += [ROOT / path for path in re.findall(r"`((?:src|tests|bench|scripts)/\S*)`", text)]
     assert [path for path in paths if not path.exists()] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_linked_sections_exist(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#([^)]+)\)", page.read_text()):
+        assert anchor in anchors(page.parent / file if file else page), file
