@@ -46,7 +46,7 @@ nb::tuple selection(const Shape &shape, nb::handle dtype, const nb::tuple &given
       keys.emplace_back(nb::cast<ListedKey>(key.attr("dimensions")));
     else
       keys.emplace_back(cutOf(key));
-  return fieldsOf(selectionStep(shape, keys, listedShape), dtype);
+  return fieldsOf(indexingStep(shape, keys, listedShape), dtype);
 }
 
 std::optional<Tensor> part(const Tensor &tensor, const nb::tuple &keys) {

@@ -5,11 +5,11 @@
 #include "algebra/Draft.h"
 #include "emit/Numbers.h"
 #include "emit/ScalarBody.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "algebra/Background.h"

@@ -13,9 +13,9 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
+#include "plan/Dependence.h"
 #include "plan/Plan.h"
 #include "plan/Schedule.h"
-#include "plan/Slices.h"
 
 namespace tenuis {
 

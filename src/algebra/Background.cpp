@@ -1,7 +1,7 @@
 #include "algebra/Background.h"
 
+#include "plan/Dependence.h"
 #include "plan/Result.h"
-#include "plan/Slices.h"
 
 namespace tenuis {
 

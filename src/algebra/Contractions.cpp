@@ -5,11 +5,11 @@
 #include "emit/Numbers.h"
 #include "format/Fail.h"
 #include "plan/Costs.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
 #include "plan/Schedule.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {
@@ -55,7 +55,7 @@ double producerCost(ir::KernelOp root, const Expansion &expansion) {
         if (!(other.shape.indices & ~factor.shape.indices) && other.value != factor.value)
           share = std::min(share, other.shape.density);
       if (factor.value)
-        for (Value source : sliceOf(factor.kernel, factor.value))
+        for (Value source : ancestorsOf(factor.kernel, factor.value))
           if (auto element = dyn_cast<BlockArgument>(source))
             add(factor.kernel.getInputs()[element.getArgNumber()].getDefiningOp<ir::KernelOp>(),
                 share);

@@ -10,8 +10,8 @@
 #include "emit/DenseView.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
+#include "plan/Dependence.h"
 #include "plan/Folding.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

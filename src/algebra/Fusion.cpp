@@ -5,11 +5,11 @@
 #include "algebra/Draft.h"
 #include "algebra/ProductWriter.h"
 #include "dialect/SparseTensor.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Patterns.h"
 #include "plan/Presence.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {
@@ -220,7 +220,7 @@ std::optional<Conditions> narrowConditions(ir::KernelOp producer, ArrayRef<ir::K
   Conditions found{{reader, inProducer(producer, reader.getMap(read))}};
   for (Value test : visited.tests())
     if (visited.needs(test) && !(indicesOf(reader, test) & ~indicesOf(reader.getMap(read))) &&
-        !sliceOf(reader, test).contains(reader.getBody().getArgument(read)))
+        !ancestorsOf(reader, test).contains(reader.getBody().getArgument(read)))
       found.passes = found.passes & Formula::passes(test);
   auto isStored = [&](unsigned input) {
     AffineMap map = reader.getMap(input);

@@ -5,8 +5,8 @@
 #include "algebra/Draft.h"
 #include "algebra/ProductWriter.h"
 #include "emit/ScalarBody.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {

@@ -9,8 +9,8 @@
 #include "algebra/Selections.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "plan/Dependence.h"
 #include "plan/Presence.h"
-#include "plan/Slices.h"
 
 namespace tenuis {
 

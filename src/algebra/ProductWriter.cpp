@@ -3,8 +3,8 @@
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"
+#include "plan/Dependence.h"
 #include "plan/Folding.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"

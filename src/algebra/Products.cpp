@@ -1,10 +1,10 @@
 #include "algebra/Products.h"
 
 #include "dialect/ElementTypes.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
-#include "plan/Slices.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"

@@ -7,10 +7,10 @@
 #include "dialect/SparseTensor.h"
 #include "emit/DenseView.h"
 #include "format/Fail.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
 #include "plan/Result.h"
 #include "plan/Schedule.h"
-#include "plan/Slices.h"
 #include "runtime/Paths.h"
 
 #include "algebra/ProductWriter.h"

@@ -5,9 +5,9 @@
 #include "algebra/Draft.h"
 #include "algebra/ProductWriter.h"
 #include "format/Fail.h"
+#include "plan/Dependence.h"
 #include "plan/Estimates.h"
 #include "plan/Result.h"
-#include "plan/Slices.h"
 #include "runtime/Networks.h"
 #include "runtime/Paths.h"
 

@@ -43,8 +43,8 @@ Tensor denseView(const Tensor &tensor, std::span<const AxisCut> cuts) {
 
 Tensor compiledPart(const Tensor &tensor, std::span<const AxisCut> cuts, const Format &format) {
   detail::Node node{
-      .step = notation::selectionStep(tensor.shape(),
-                                      std::vector<notation::AxisKey>(cuts.begin(), cuts.end()), {}),
+      .step = notation::indexingStep(tensor.shape(),
+                                     std::vector<notation::AxisKey>(cuts.begin(), cuts.end()), {}),
       .inputs = {Access::node(tensor)}};
   for (size_t axis = 0; axis < cuts.size(); ++axis)
     if (!cuts[axis].isAllOf(tensor.shape()[axis]))

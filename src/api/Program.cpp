@@ -42,7 +42,7 @@ std::optional<std::string> Expression::Node::literal() const {
 
 namespace detail {
 
-Program::Program(std::span<const SharedNode> results, Known &known) : known_(known) {
+ProgramWriter::ProgramWriter(std::span<const SharedNode> results, Known &known) : known_(known) {
   std::vector<std::string> returned;
   for (const SharedNode &result : results) {
     bool isStatement = !result->tensor && !result->axes;
@@ -57,11 +57,11 @@ Program::Program(std::span<const SharedNode> results, Known &known) : known_(kno
     (text_ += std::exchange(lead, ", ")) += name;
 }
 
-Kernel Program::compile(const Format &format) const {
+Kernel ProgramWriter::compile(const Format &format) const {
   return tenuis::compile(text_, {.format = format, .sizes = sizes_});
 }
 
-std::string Program::nameOf(const SharedNode &node, bool isComputedFirst) {
+std::string ProgramWriter::nameOf(const SharedNode &node, bool isComputedFirst) {
   isComputedFirst |= known_.contains(node.get());
   // Two uses of one tensor are one operand, which the loops then read once.
   std::pair<const void *, bool> key{node.get(), isComputedFirst};
@@ -72,7 +72,7 @@ std::string Program::nameOf(const SharedNode &node, bool isComputedFirst) {
   if (!node->tensor && !isComputedFirst)
     return names_[key] = addStatement(*node);
   if (!node->tensor && !known_.contains(node.get())) {
-    Program first({&node, 1}, known_);
+    ProgramWriter first({&node, 1}, known_);
     known_.emplace(node.get(), first.compile()(first.operands()));
   }
   std::string name = 'a' + std::to_string(operands_.size());
@@ -80,7 +80,7 @@ std::string Program::nameOf(const SharedNode &node, bool isComputedFirst) {
   return names_[key] = name;
 }
 
-std::string Program::addStatement(const Node &node) {
+std::string ProgramWriter::addStatement(const Node &node) {
   const notation::Step &step = node.step;
   std::string right = filledIn(step.right, node), name = 'v' + std::to_string(statements_++);
   text_ += withOwnName(access(name, step.left) + " = " + right + '\n', name);
@@ -94,8 +94,8 @@ std::string Program::addStatement(const Node &node) {
   return name;
 }
 
-std::string Program::element(const Node &reader, const SharedNode &source,
-                             const Subscripts &subscripts) {
+std::string ProgramWriter::element(const Node &reader, const SharedNode &source,
+                                   const Subscripts &subscripts) {
   if (source->axes) {
     const SharedNode &base = source->inputs.front();
     Subscripts inBase(base->step.shape.size());
@@ -112,7 +112,7 @@ std::string Program::element(const Node &reader, const SharedNode &source,
   return filledIn(access(std::move(name), subscripts), reader);
 }
 
-std::string Program::filledIn(std::string_view pattern, const Node &node) {
+std::string ProgramWriter::filledIn(std::string_view pattern, const Node &node) {
   std::string text;
   for (size_t at = 0; (at = pattern.find('{')) != std::string_view::npos;) {
     text += pattern.substr(0, at);
@@ -131,8 +131,8 @@ std::vector<Tensor> evalTogether(std::span<const Output> outputs) {
     results.push_back(Access::node(output.value));
     outs.push_back(output.out);
   }
-  Program::Known known;
-  Program program(results, known);
+  ProgramWriter::Known known;
+  ProgramWriter program(results, known);
   return program.compile().results(program.operands(), outs);
 }
 
@@ -146,14 +146,14 @@ Tensor Expression::eval(const Format &format) const {
     view = Expression(node.inputs.front()).eval().transpose(*node.axes);
   if (view)
     return format.str().empty() ? *view : view->asformat(format);
-  detail::Program::Known known;
-  detail::Program program({&node_, 1}, known);
+  detail::ProgramWriter::Known known;
+  detail::ProgramWriter program({&node_, 1}, known);
   return program.compile(format)(program.operands());
 }
 
 std::string Expression::explain() const {
-  detail::Program::Known known;
-  detail::Program program({&Access::node(*this), 1}, known);
+  detail::ProgramWriter::Known known;
+  detail::ProgramWriter program({&Access::node(*this), 1}, known);
   return program.text() + "\n\n" + program.compile().explain(program.operands());
 }
 

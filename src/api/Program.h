@@ -31,13 +31,13 @@ namespace detail {
 using Node = Access::Node;
 using SharedNode = std::shared_ptr<const Node>;
 
-class Program {
+class ProgramWriter {
 public:
   /// The values of the nodes that were computed first, by programs of their own.
   using Known = std::map<const Node *, Tensor>;
 
   /// What must be known before the program can be compiled is computed here.
-  Program(std::span<const SharedNode> results, Known &known);
+  ProgramWriter(std::span<const SharedNode> results, Known &known);
 
   [[nodiscard]] Kernel compile(const Format &format = {}) const;
   [[nodiscard]] const std::string &text() const { return text_; }

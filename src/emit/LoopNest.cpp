@@ -86,7 +86,8 @@ void LoopNest::enter(int depth, Point point) {
                            return step.depth == depth && step.reach != Reach::Locate;
                          });
                        });
-  Val isVisited = mayHaveDied && !point.lanes.united ? isPresent(point) : b.boolean(true);
+  Val isVisited =
+      mayHaveDied && !point.lanes.vectorOfCoordinates ? isPresent(point) : b.boolean(true);
   if (outputs.front().kernel.getMustFind())
     b.ifThen(b.rarely(~isVisited), [&] { callRuntime(b, RUNTIME(tenuis_try_outside_output)); });
   b.ifThen(isVisited, [&] {

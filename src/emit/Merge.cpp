@@ -135,7 +135,7 @@ void LoopNest::unite(unsigned depth, const loops::Uniting &uniting, const Point 
       inner.lanes = {.count = uniting.lanes,
                      .variable = variable,
                      .mask = b.firstLanes(count - place, uniting.lanes),
-                     .united = key >> keyTagBits,
+                     .vectorOfCoordinates = key >> keyTagBits,
                      .used = (count - place).min(uniting.lanes)};
       key = b.select(inner.lanes.mask, key, b.zero(key.getType()));
     } else {

@@ -103,8 +103,8 @@ Val Point::evaluateInLanes(Builder &b, AffineExpr expr) const {
     return evaluate(b, expr);
   auto type = VectorType::get(lanes.count, b.getIndexType());
   Point wide{variables};
-  if (lanes.united)
-    wide.variables[lanes.variable] = lanes.united.toIndex();
+  if (lanes.vectorOfCoordinates)
+    wide.variables[lanes.variable] = lanes.vectorOfCoordinates.toIndex();
   else if (lanes.coordinates.empty())
     wide.variables[lanes.variable] =
         b.steps(lanes.count, b.getIndexType()) + variables[lanes.variable];

@@ -29,7 +29,7 @@ struct Lanes {
   llvm::SmallVector<Val> coordinates;
   /// In a union, or for a row that is appended, all of them as one vector, and how many lanes are
   /// in range.
-  Val united, used;
+  Val vectorOfCoordinates, used;
 
   /// The lanes' elements, which start at `position`; one element if there are no lanes.
   mlir::Value load(Builder &b, mlir::Value buffer, Val position) const;

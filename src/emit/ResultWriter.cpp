@@ -173,15 +173,16 @@ public:
 
   /// There is room for every visit, so an element that does not count is simply overwritten.
   void store(const Point &point, Value element, Val isReached) override {
-    if (const Lanes &lanes = point.lanes; lanes.united) {
+    if (const Lanes &lanes = point.lanes; lanes.vectorOfCoordinates) {
       Type coordinate = room.getCoordinates().getType().getElementType();
       if (plan.results.front().filters) {
         Val kept = isReached & lanes.mask;
-        lanes.storePacked(b, lanes.united.to(coordinate), room.getCoordinates(), *next, kept);
+        lanes.storePacked(b, lanes.vectorOfCoordinates.to(coordinate), room.getCoordinates(), *next,
+                          kept);
         lanes.storePacked(b, element, room.getValues(), *next, kept);
         return next.set(*next + b.fold<math::CtPopOp>(b.bitsOf(kept)).toIndex());
       }
-      lanes.store(b, lanes.united.to(coordinate), room.getCoordinates(), *next);
+      lanes.store(b, lanes.vectorOfCoordinates.to(coordinate), room.getCoordinates(), *next);
       lanes.store(b, element, room.getValues(), *next);
       return next.set(*next + lanes.used);
     }

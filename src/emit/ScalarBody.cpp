@@ -6,7 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
-#include "plan/Slices.h"
+#include "plan/Dependence.h"
 
 namespace tenuis {
 
@@ -74,9 +74,9 @@ void BodyCopy::copy(Operation &op) {
 }
 
 Value BodyCopy::of(Value value) {
-  llvm::SetVector<Value> slice = sliceOf(kernel, value);
+  llvm::SetVector<Value> ancestors = ancestorsOf(kernel, value);
   for (Operation &op : kernel.getBody().without_terminator())
-    if (slice.contains(op.getResult(0)))
+    if (ancestors.contains(op.getResult(0)))
       copy(op);
   return copies.lookupOrDefault(value);
 }

@@ -49,7 +49,7 @@ void LoopNest::visit(unsigned depth, Point point, const Walk &walked, Val positi
     point.lanes = {lanes, variable, end ? b.firstLanes(end - position, lanes) : Val(), coordinates};
   if (plan.appendsInLanes(depth)) {
     Lanes unlisted{lanes, variable, point.lanes.mask};
-    point.lanes.united =
+    point.lanes.vectorOfCoordinates =
         b(unlisted.load(b, reader.coordinates(walked.driver.level), position)).toIndex() -
         walked.offset;
     point.lanes.used = (end - position).min(lanes);

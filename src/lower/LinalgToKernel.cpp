@@ -128,7 +128,7 @@ private:
     OpBuilder::InsertionGuard guard(b);
     Block &body = kernel.getBody();
     b.setInsertionPointToEnd(&body);
-    BodyCopier copier(b, kernel);
+    SemiringCopier copier(b, kernel);
     unsigned next = 0;
     for (OpOperand *input : op.getDpsInputOperands())
       copier.map(op.getMatchingBlockArgument(input),
@@ -156,7 +156,7 @@ private:
     b.make<ir::YieldOp>(yielded);
   }
 
-  void buildCombine(BodyCopier &copier, Value &term) {
+  void buildCombine(SemiringCopier &copier, Value &term) {
     bool subtracts = isa<arith::SubFOp, arith::SubIOp, complex::SubOp>(reduction.op);
     if (subtracts)
       term = negateNumber(b, term);

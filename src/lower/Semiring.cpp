@@ -10,12 +10,12 @@ namespace tenuis {
 
 using namespace mlir;
 
-void BodyCopier::mapToMissing(Value original) {
+void SemiringCopier::mapToMissing(Value original) {
   copies.map(original, b.zero(original.getType()));
   conditions[original] = b.boolean(false);
 }
 
-Val BodyCopier::isStored(Value original) {
+Val SemiringCopier::isStored(Value original) {
   if (Value known = condition(original))
     return b(known);
   Presence found = presence.of((*this)[original]);
@@ -24,14 +24,14 @@ Val BodyCopier::isStored(Value original) {
   return b(buildCondition(b, kernel, found.where));
 }
 
-Value BodyCopier::inlineRegion(Region &region, ValueRange arguments) {
+Value SemiringCopier::inlineRegion(Region &region, ValueRange arguments) {
   copies.map(region.getArguments(), arguments);
   for (Operation &op : region.front().without_terminator())
     copy(op);
   return (*this)[region.front().getTerminator()->getOperand(0)];
 }
 
-void BodyCopier::copyCases(Value result, ArrayRef<Case> cases) {
+void SemiringCopier::copyCases(Value result, ArrayRef<Case> cases) {
   Value zero = b.zero(result.getType()), value = zero;
   Val hasValue = b.boolean(false);
   for (const Case &choice : cases) {
@@ -51,7 +51,7 @@ void BodyCopier::copyCases(Value result, ArrayRef<Case> cases) {
   conditions[result] = hasValue;
 }
 
-void BodyCopier::copy(Operation &op) {
+void SemiringCopier::copy(Operation &op) {
   if (auto unary = dyn_cast<sparse::UnaryOp>(op)) {
     Val has = isStored(unary.getX());
     copyCases(unary, {{unary.getPresentRegion(), {(*this)[unary.getX()]}, has},

@@ -11,10 +11,10 @@ namespace tenuis {
 
 /// A semiring op may give no value. It becomes zero there, with a condition that says where it
 /// has one.
-class BodyCopier {
+class SemiringCopier {
 public:
   /// The builder must insert at the end of the kernel's body.
-  BodyCopier(Builder &b, ir::KernelOp kernel) : b(b), kernel(kernel), presence(kernel) {}
+  SemiringCopier(Builder &b, ir::KernelOp kernel) : b(b), kernel(kernel), presence(kernel) {}
 
   void map(mlir::Value original, mlir::Value copy) { copies.map(original, copy); }
   /// The original has no value anywhere.

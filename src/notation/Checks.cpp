@@ -5,9 +5,9 @@
 #include "emit/RuntimeCalls.h"
 #include "format/Fail.h"
 #include "notation/Functions.h"
+#include "plan/Dependence.h"
 #include "plan/Presence.h"
 #include "plan/Result.h"
-#include "plan/Slices.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 

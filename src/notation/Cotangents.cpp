@@ -34,7 +34,7 @@ Encoding encodingOfGradient(const Tensor &operand) {
 
 } // namespace
 
-bool Translator::isOfGradients(const Expr &call) {
+bool Translator::isGradientFunction(const Expr &call) {
   return call.isCallOf("typed") || call.isCallOf("within") || call.isCallOf("like") ||
          call.isCallOf("scaled");
 }
@@ -110,7 +110,7 @@ ValueType Translator::typeOfValue(const Expr &expr) {
     return {ElementType::Bool};
   if (expr.name == "keep" || expr.name == "only" || expr.name == "within")
     return typeOfValue(expr.arguments[1]);
-  if (expr.kind != Kind::Call || isOfGradients(expr)) {
+  if (expr.kind != Kind::Call || isGradientFunction(expr)) {
     ValueType type{typeOfValue(expr.arguments[0]).element};
     return expr.name == "sum" || expr.name == "prod" ? widened(type) : type;
   }

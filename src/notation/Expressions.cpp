@@ -37,7 +37,7 @@ void Translator::addInputs(Scope &scope, const Expr &expr) {
     addInputs(scope, whole);
     return addInput(scope, expr, scatter(expr), subscriptsOf(scope, whole));
   }
-  if (isOfGradients(expr))
+  if (isGradientFunction(expr))
     return addGradientInputs(scope, expr);
   if (expr.kind != Kind::Access && expr.kind != Kind::Reduction && expr.kind != Kind::Top) {
     for (const Expr &argument : expr.arguments)
@@ -104,7 +104,7 @@ Number Translator::evaluate(Scope &scope, const Expr &expr) {
     bool isOperand = expr.kind == Kind::Access && expr.tensor < program.operandCount;
     return {tensor.value, tensor.type, {}, isOperand ? std::optional(expr.tensor) : std::nullopt};
   }
-  if (isOfGradients(expr))
+  if (isGradientFunction(expr))
     return evaluateForGradient(scope, expr);
   SmallVector<Number> arguments;
   for (const Expr &argument : expr.arguments)

@@ -112,7 +112,7 @@ TypedStep matmulStep(const Shape &left, const Shape &right, std::array<ElementTy
                     std::array{left, right}, types);
 }
 
-Step selectionStep(const Shape &shape, std::span<const AxisKey> keys, const Shape &listedShape) {
+Step indexingStep(const Shape &shape, std::span<const AxisKey> keys, const Shape &listedShape) {
   Step step{.right = elementOf(0), .subscripts = std::vector<Subscripts>(1)};
   auto addIndex = [&](int64_t size) {
     step.shape.push_back(size);

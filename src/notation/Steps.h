@@ -54,7 +54,7 @@ using AxisKey = std::variant<AxisCut, ListedKey>;
 /// Part of a tensor. The operands are the tensor, the arrays, and for each cut that is not a whole
 /// axis an array that holds its start, so that all slices of one length share the step. The arrays'
 /// dimensions stand in the place of the first.
-Step selectionStep(const Shape &shape, std::span<const AxisKey> keys, const Shape &listedShape);
+Step indexingStep(const Shape &shape, std::span<const AxisKey> keys, const Shape &listedShape);
 
 /// Whether the result can be sparse, in any formats of the operands. For that the sparse ones must
 /// have two of its indices, unless one is a vector. `sparseRanks` has 0 for a dense operand.

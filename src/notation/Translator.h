@@ -141,7 +141,7 @@ private:
   Value sweep(const Statement &statement);
 
   // Cotangents.cpp: the functions that only a gradient's statements call.
-  static bool isOfGradients(const Expr &call);
+  static bool isGradientFunction(const Expr &call);
   void noteVariedOperands();
   void addGradientInputs(Scope &scope, const Expr &call);
   Number evaluateForGradient(Scope &scope, const Expr &call);

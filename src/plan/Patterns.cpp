@@ -1,8 +1,8 @@
 #include "plan/Patterns.h"
 
 #include "dialect/SparseTensor.h"
+#include "plan/Dependence.h"
 #include "plan/Presence.h"
-#include "plan/Slices.h"
 
 namespace tenuis {
 

@@ -1,6 +1,6 @@
 #include "plan/PointTest.h"
 
-#include "plan/Slices.h"
+#include "plan/Dependence.h"
 
 #include <cmath>
 

@@ -7,7 +7,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "plan/Slices.h"
+#include "plan/Dependence.h"
 
 namespace tenuis {
 

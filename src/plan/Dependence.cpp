@@ -1,20 +1,20 @@
-#include "plan/Slices.h"
+#include "plan/Dependence.h"
 
 namespace tenuis {
 
 using namespace mlir;
 
-llvm::SetVector<Value> sliceOf(ir::KernelOp kernel, Value value) {
-  llvm::SetVector<Value> slice;
+llvm::SetVector<Value> ancestorsOf(ir::KernelOp kernel, Value value) {
+  llvm::SetVector<Value> ancestors;
   auto add = [&](Value source) {
     if (source.getParentBlock() == &kernel.getBody())
-      slice.insert(source);
+      ancestors.insert(source);
   };
   add(value);
-  for (size_t next = 0; next < slice.size(); ++next)
-    if (Operation *op = slice[next].getDefiningOp())
+  for (size_t next = 0; next < ancestors.size(); ++next)
+    if (Operation *op = ancestors[next].getDefiningOp())
       llvm::for_each(op->getOperands(), add);
-  return slice;
+  return ancestors;
 }
 
 bool isSubscript(ir::KernelOp kernel, unsigned input) {
@@ -42,7 +42,7 @@ uint64_t indicesOf(ir::KernelOp kernel, AffineExpr subscript) {
 
 uint64_t indicesOf(ir::KernelOp kernel, Value value) {
   uint64_t indices = 0;
-  for (Value source : sliceOf(kernel, value)) {
+  for (Value source : ancestorsOf(kernel, value)) {
     if (auto index = source.getDefiningOp<ir::IndexOp>())
       indices |= uint64_t{1} << index.getLoop();
     else if (auto element = dyn_cast<BlockArgument>(source))

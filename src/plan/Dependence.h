@@ -14,6 +14,6 @@ uint64_t indicesOf(ir::KernelOp kernel, mlir::AffineExpr subscript);
 /// Whether another input, or the result, has the elements of this one as subscripts.
 bool isSubscript(ir::KernelOp kernel, unsigned input);
 /// The values of the kernel's body that `value` is computed from, itself included.
-llvm::SetVector<mlir::Value> sliceOf(ir::KernelOp kernel, mlir::Value value);
+llvm::SetVector<mlir::Value> ancestorsOf(ir::KernelOp kernel, mlir::Value value);
 
 } // namespace tenuis
