@@ -2,6 +2,7 @@
 // value is not neutral, and those along an index on which they do not depend.
 
 #include "algebra/Algebra.h"
+#include "algebra/Background.h"
 #include "algebra/Draft.h"
 #include "emit/Numbers.h"
 #include "emit/ScalarBody.h"
@@ -12,8 +13,6 @@
 #include "plan/Result.h"
 #include "runtime/Paths.h"
 
-#include "algebra/Background.h"
-#include "algebra/ProductWriter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
@@ -80,7 +79,7 @@ Value combineAbsent(Builder &b, ir::KernelOp kernel, Value term, const PointCoun
 bool canCountTerms(ir::KernelOp kernel) {
   Operation *combining = combiningOp(kernel);
   return combining && hasReduction(kernel) && kernel.getResultMap().isProjectedPermutation() &&
-         !(kernel.getDestination() && kernel.getType().getEncoding()) &&
+         !updatesPattern(kernel) &&
          (kernel.getReassociate() || kernel.getType().getElementType().isIntOrIndex() ||
           !(isAddition(combining) || isProduct(combining)));
 }
@@ -93,7 +92,7 @@ bool countRepeatedTerms(ir::KernelOp kernel) {
   Value condition = kernel.getCondition();
   uint64_t used =
       indicesOf(kernel, kernel.getTermValue()) | (condition ? indicesOf(kernel, condition) : 0);
-  uint64_t all = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
+  uint64_t all = allIndicesOf(kernel);
   uint64_t kept = indicesOf(kernel.getResultMap());
   double repeats = 1;
   for (unsigned index : membersOf(all & ~used))
@@ -113,10 +112,7 @@ bool countRepeatedTerms(ir::KernelOp kernel) {
   llvm::append_range(loops, membersOf(used & ~kept));
   Extract once(b, kernel, loops, parts.name + "_once", loops.size() - own.size());
   once.draft.parts.start = neutralOf(b, kernel);
-  Value term = once.draft.copy(once.source, kernel.getTermValue());
-  ir::KernelOp inner =
-      once.draft.finish(term, condition ? once.draft.copy(once.source, condition) : nullptr);
-  reduceLike(inner, kernel);
+  ir::KernelOp inner = finishWithBodyOf(once.draft, once.source);
   if (hasPattern)
     chooseTemporaryFormat(inner, /*isExact=*/true);
 

@@ -182,8 +182,7 @@ void freeTemporaries(Block &block) {
 
 bool leavesInputsIntact(Operation &op) {
   if (auto kernel = dyn_cast<ir::KernelOp>(op))
-    return !(kernel.getDestination() && sparse::encodingOf(kernel.getType())) &&
-           !hasSideEffects(kernel);
+    return !updatesPattern(kernel) && !hasSideEffects(kernel);
   if (isa<scf::IfOp>(op))
     return llvm::all_of(op.getRegions(), [](Region &branch) {
       return llvm::all_of(branch.getOps(), leavesInputsIntact);
@@ -199,7 +198,7 @@ void estimateInputs(ir::KernelOp kernel) {
   SmallVector<int64_t> entries(kernel.getEntries());
   for (auto [input, count] : llvm::zip_equal(kernel.getInputs(), entries))
     if (auto producer = input.getDefiningOp<ir::KernelOp>(); producer && isSparse(input.getType()))
-      count = static_cast<int64_t>(std::min(Estimates(producer).resultEntries(), 0x1p62));
+      count = asCount(Estimates(producer).resultEntries());
   kernel.setEntries(entries);
 }
 
@@ -251,10 +250,7 @@ bool isPrivateTo(ir::KernelOp producer, ir::KernelOp consumer) {
 double plannedCost(ir::KernelOp kernel, PlanOptions options) {
   options.rank = 0;
   estimateInputs(kernel);
-  Member alone = Member::leading(kernel);
-  if (ir::TopOp top = topOf(kernel))
-    alone.selection = {top};
-  std::optional<Plan> plan = planNest(alone, options);
+  std::optional<Plan> plan = planNest(Member::alone(kernel), options);
   return plan ? plan->cost + thresholds.kernelCost : INFINITY;
 }
 

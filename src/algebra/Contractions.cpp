@@ -69,7 +69,7 @@ double producerCost(ir::KernelOp root, const Expansion &expansion) {
 
 Candidate price(ir::KernelOp kernel, Expansion expansion) {
   uint64_t kept = indicesOf(kernel.getResultMap());
-  uint64_t own = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size()) & ~kept;
+  uint64_t own = allIndicesOf(kernel) & ~kept;
   Candidate candidate{.cost = producerCost(kernel, expansion)};
   for (Product &product : expansion.products) {
     // An index that no factor has is still summed over.
@@ -127,9 +127,9 @@ Reordering cheapestReordering(ir::KernelOp kernel, const AlgebraOptions &options
   std::optional<Expansion> plain = expand(kernel, Depth::Factors, options);
   if (!plain)
     return {};
-  uint64_t everyIndex = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
-  double writtenCost = fusedCost(shapesOf(plain->products.front()), everyIndex, plain->sizes) +
-                       producerCost(kernel, *plain);
+  double writtenCost =
+      fusedCost(shapesOf(plain->products.front()), allIndicesOf(kernel), plain->sizes) +
+      producerCost(kernel, *plain);
   double toBeat = writtenCost / thresholds.marginToReorder;
   bool rounds = isAddition(plus) && !element.isIntOrIndex();
   Type part = realPartOf(element);
@@ -203,8 +203,7 @@ bool reorderProducts(ir::KernelOp kernel, const AlgebraOptions &options) {
   if (!combiningOp(kernel) || kernel.getCondition() ||
       PresenceAnalysis(kernel).visited().isNowhere() || !hasReduction(kernel) ||
       !kernel.getResultMap().isProjectedPermutation() ||
-      !(kernel.getReassociate() || type.getElementType().isIntOrIndex()) ||
-      (kernel.getDestination() && type.getEncoding()))
+      !(kernel.getReassociate() || type.getElementType().isIntOrIndex()) || updatesPattern(kernel))
     return false;
   Reordering found = cheapestReordering(kernel, options);
   if (type.getEncoding() && couldBeDense(kernel)) {

@@ -201,6 +201,14 @@ SmallVector<unsigned> keptIndices(ir::KernelOp kernel) {
   });
 }
 
+ir::KernelOp finishWithBodyOf(Draft &draft, Source &source) {
+  Value term = draft.copy(source, source.kernel.getTermValue());
+  Value condition = source.kernel.getCondition();
+  ir::KernelOp kernel = draft.finish(term, condition ? draft.copy(source, condition) : nullptr);
+  reduceLike(kernel, source.kernel);
+  return kernel;
+}
+
 ir::KernelOp finishLike(Draft &draft, Source &source, Value condition) {
   ir::KernelOp old = source.kernel;
   Value term = draft.copy(source, old.getTermValue());

@@ -80,7 +80,10 @@ struct Epilogue {
 /// The index of each of the result's dimensions. Its map must be a projected permutation.
 llvm::SmallVector<unsigned> keptIndices(ir::KernelOp kernel);
 
-/// Finishes a draft that began with the source's parts, with a copy of its whole body.
+/// Finishes the draft with copies of the source's term, its condition and its way to reduce.
+ir::KernelOp finishWithBodyOf(Draft &draft, Source &source);
+/// The same for a draft that began with the source's parts, and is to replace it. It also takes the
+/// source's subscripts for its result. A `condition` stands in for the source's own.
 ir::KernelOp finishLike(Draft &draft, Source &source, mlir::Value condition = {});
 
 /// Gives the kernel the other's `combine` region and its freedom to regroup.

@@ -6,6 +6,7 @@
 #include "emit/DenseView.h"
 #include "emit/RuntimeCalls.h"
 #include "format/Fail.h"
+#include "plan/Estimates.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {
@@ -75,8 +76,7 @@ public:
     KernelParts parts = KernelParts::of(old);
     std::vector<KernelInput> inputs = parts.inputs;
     // The count of a temporary's entries is no bound, and a sum must be ready to be long.
-    parts.indices = {
-        {"entry", count, static_cast<int64_t>(std::clamp(use.entries, 0x1p16, 0x1p62))}};
+    parts.indices = {{"entry", count, asCount(std::max(use.entries, 0x1p16))}};
     parts.map = AffineMap::get(1, 0, b.getContext());
     parts.note = "reads only values, as arrays" + sharing;
     if (model.patternOperand) {
@@ -94,9 +94,7 @@ public:
       if (read.isPassedOn || &nest.operands[*read.operand] == &use)
         source.copies.map(element, draft.read({input.name, views.lookup(input.tensor), input.fill,
                                                b.getDimIdentityMap()}));
-    Value term = draft.copy(source, old.getTermValue()), condition = old.getCondition();
-    ir::KernelOp flat = draft.finish(term, condition ? draft.copy(source, condition) : nullptr);
-    reduceLike(flat, old);
+    ir::KernelOp flat = finishWithBodyOf(draft, source);
     views[old] = flat;
     if (!model.patternOperand)
       stored[old] = flat;

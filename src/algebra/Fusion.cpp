@@ -3,7 +3,6 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/ProductWriter.h"
 #include "dialect/SparseTensor.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"
@@ -46,8 +45,7 @@ bool canFuse(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
   if (isSparse(producer.getType()) &&
       !(isSameConstant(presence.of(producer.getTermValue()).constant,
                        constantOf(consumer.getFills()[input])) &&
-        (!isSparse(consumer.getType()) ||
-         !sparse::encodingOf(producer.getType()).getFormat().levelTypes.back().isFull())))
+        (!isSparse(consumer.getType()) || !hasPadding(producer.getType()))))
     return false;
   // Each element must not be computed many times over.
   if (!isPrivateTo(producer, consumer) ||
@@ -65,8 +63,7 @@ bool picksFew(ir::KernelOp producer, ir::KernelOp consumer, unsigned input) {
     return false;
   uint64_t indices = indicesOf(consumer, consumer.getBody().getArgument(input));
   // Neither padding nor a scalar would keep the pattern.
-  if (auto encoding = sparse::encodingOf(producer.getType());
-      encoding && (!indices || encoding.getFormat().levelTypes.back().isFull()))
+  if (hasPadding(producer.getType()) || (!indices && sparse::encodingOf(producer.getType())))
     return false;
   Estimates reading(consumer), producing(producer);
   double share = 1;
@@ -91,11 +88,7 @@ ir::KernelOp picked(Builder &b, ir::KernelOp consumer, unsigned input, ArrayRef<
   parts.note = "only the elements that are picked";
   Source inner = seenThrough(
       producer, part.draft.mapOf(part.source, consumer.getMap(input)).getResults(), indices.size());
-  Value term = part.draft.copy(inner, producer.getTermValue());
-  Value condition = producer.getCondition();
-  ir::KernelOp kernel =
-      part.draft.finish(term, condition ? part.draft.copy(inner, condition) : nullptr);
-  reduceLike(kernel, producer);
+  ir::KernelOp kernel = finishWithBodyOf(part.draft, inner);
   if (isSparse(producer.getType()))
     chooseTemporaryFormat(kernel, /*isExact=*/true);
   return kernel;
@@ -113,8 +106,8 @@ struct Mask {
 
 bool allowsMask(ir::KernelOp reader, unsigned read) {
   // Under a mask, a tensor without padding still has the entries that it had there.
-  sparse::EncodingAttr encoding = sparse::encodingOf(reader.getInputs()[read].getType());
-  bool keepsEntries = encoding && !encoding.getFormat().levelTypes.back().isFull();
+  Type type = reader.getInputs()[read].getType();
+  bool keepsEntries = sparse::encodingOf(type) && !hasPadding(type);
   return reader.getMap(read).isProjectedPermutation() && !isSubscript(reader, read) &&
          (keepsEntries || !isAskedIfStored(reader.getBody().getArgument(read)));
 }
@@ -240,7 +233,7 @@ std::optional<Conditions> narrowConditions(ir::KernelOp producer, ArrayRef<ir::K
 } // namespace
 
 bool fuseProducer(ir::KernelOp consumer) {
-  if (consumer.getDestination() && consumer.getType().getEncoding())
+  if (updatesPattern(consumer))
     return false;
   for (auto [input, tensor] : llvm::enumerate(consumer.getInputs())) {
     auto producer = tensor.getDefiningOp<ir::KernelOp>();
@@ -270,7 +263,7 @@ bool fuseProducer(ir::KernelOp consumer) {
 }
 
 bool restrictProducer(ir::KernelOp consumer) {
-  if (consumer.getDestination() && consumer.getType().getEncoding())
+  if (updatesPattern(consumer))
     return false;
   for (auto [input, tensor] : llvm::enumerate(consumer.getInputs())) {
     if (!picksFew(tensor.getDefiningOp<ir::KernelOp>(), consumer, input))

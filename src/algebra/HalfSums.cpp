@@ -69,8 +69,7 @@ void widenHalfSums(Block &block) {
     if ((element.isF16() || element.isBF16()) && combining && isAddition(combining) &&
         kernel.getReassociate() && isPlain(kernel) && !kernel.getCondition() &&
         isSameConstant(constantOf(kernel.getStart()), neutralElement(combining)) &&
-        kernel.getResultMap().isProjectedPermutation() &&
-        !(kernel.getDestination() && kernel.getType().getEncoding()))
+        kernel.getResultMap().isProjectedPermutation() && !updatesPattern(kernel))
       widen(kernel);
   }
 }

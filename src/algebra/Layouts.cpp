@@ -55,9 +55,7 @@ public:
       kernels.push_back(finishLike(*draft, source));
       return kernels;
     }
-    Value term = draft->copy(source, kernel.getTermValue()), condition = kernel.getCondition();
-    kernels.push_back(draft->finish(term, condition ? draft->copy(source, condition) : nullptr));
-    reduceLike(kernels.back(), kernel);
+    kernels.push_back(finishWithBodyOf(*draft, source));
     Epilogue back(b, kernel);
     kernels.push_back(back.draft.finish(back.read(kernels.back(), order)));
     return kernels;
@@ -89,8 +87,7 @@ private:
 bool layOutAnew(ir::KernelOp kernel, const PlanOptions &options) {
   if (!options.vectorBits || !hasReduction(kernel) || !combiningOp(kernel) ||
       kernel.getAsStored() || !kernel.getResultMap().isProjectedPermutation() ||
-      (kernel.getDestination() && kernel.getType().getEncoding()) ||
-      Estimates(kernel).terms() < thresholds.leastCostWorthTuning)
+      updatesPattern(kernel) || Estimates(kernel).terms() < thresholds.leastCostWorthTuning)
     return false;
   Transposer transposer(kernel);
   std::optional<double> cost;

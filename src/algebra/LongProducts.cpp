@@ -3,10 +3,10 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/ProductWriter.h"
 #include "emit/ScalarBody.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"
+#include "plan/Presence.h"
 #include "runtime/Paths.h"
 
 namespace tenuis {
@@ -43,8 +43,8 @@ bool splitLongProduct(ir::KernelOp kernel, const PlanOptions &options) {
   if (!options.vectorBits || !kernel.getResultMap().isProjectedPermutation() ||
       kernel.getCondition() || kernel.getExtents().size() + 1 >= maxLoopVariables)
     return false;
-  uint64_t all = llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
-  SmallVector<unsigned> reduced = membersOf(all & ~indicesOf(kernel.getResultMap()));
+  SmallVector<unsigned> reduced =
+      membersOf(allIndicesOf(kernel) & ~indicesOf(kernel.getResultMap()));
   int64_t length = blockLength(kernel, reduced);
   if (length < 1)
     return false;
@@ -66,8 +66,7 @@ bool splitLongProduct(ir::KernelOp kernel, const PlanOptions &options) {
 
   std::vector<KernelIndex> indices = whole.indices;
   indices.push_back(
-      {indices[step].name + "_block", blocks,
-       static_cast<int64_t>(std::min(Estimates(kernel).size(step), 0x1p62)) / length + 1});
+      {indices[step].name + "_block", blocks, asCount(Estimates(kernel).size(step)) / length + 1});
   indices[step] = {indices[step].name, b.index(length), length};
   Draft each(b, indices, withBlock, whole.name + "_blocks");
   Source blocked = Source::of(kernel);

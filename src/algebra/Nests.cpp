@@ -27,7 +27,7 @@ bool canShareLoops(ir::KernelOp kernel) {
          !selectionAfter(kernel) && kernel.getExtents().size() <= mostSharedIndices &&
          !kernel.getAsStored() && kernel.getResultMap().isProjectedPermutation() &&
          !decidingValue(kernel) && (!hasReduction(kernel) || combiningOp(kernel)) &&
-         !(kernel.getDestination() && kernel.getType().getEncoding());
+         !updatesPattern(kernel);
 }
 
 /// Pairs a kernel's indices with a nest's. Two that subscript one dimension have one extent.

@@ -23,11 +23,6 @@ Source sourceOf(const Factor &factor, const ProductWriter::Loops &loops) {
 
 } // namespace
 
-SmallVector<unsigned> membersOf(uint64_t indices) {
-  return llvm::filter_to_vector(llvm::seq(maxLoopVariables),
-                                [&](unsigned index) { return indices >> index & 1; });
-}
-
 uint64_t indicesIn(ArrayRef<Factor> factors) {
   uint64_t indices = 0;
   for (const Factor &factor : factors)

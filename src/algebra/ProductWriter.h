@@ -65,7 +65,6 @@ private:
   bool hasSparseTemporary_ = false;
 };
 
-llvm::SmallVector<unsigned> membersOf(uint64_t indices);
 uint64_t indicesIn(llvm::ArrayRef<Factor> factors);
 
 } // namespace tenuis

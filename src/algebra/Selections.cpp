@@ -25,11 +25,10 @@ std::optional<Selection> selectionThrough(ir::KernelOp epilogue, unsigned input)
       !llvm::all_of(model.operands, std::mem_fn(&TensorUse::isWalkable)))
     return std::nullopt;
   Selection selection{topOf(epilogue), epilogue, /*takesAll=*/true};
-  sparse::EncodingAttr encoding = sparse::encodingOf(producer.getType());
-  if (!encoding)
+  if (!sparse::encodingOf(producer.getType()))
     return selection;
   // Padding counts as present, and only a stored tensor has any.
-  if (encoding.getFormat().levelTypes.back().isFull())
+  if (hasPadding(producer.getType()))
     return std::nullopt;
   Formula visited = PresenceAnalysis(epilogue).visited();
   selection.takesAll = !visited.needs(input);

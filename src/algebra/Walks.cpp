@@ -9,11 +9,11 @@
 #include "format/Fail.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"
+#include "plan/Presence.h"
 #include "plan/Result.h"
 #include "plan/Schedule.h"
 #include "runtime/Paths.h"
 
-#include "algebra/ProductWriter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace tenuis {
@@ -130,7 +130,7 @@ private:
     parts.indices.push_back(
         {concat(use.name, ".", dimension),
          producer ? producer.getShape()[dimension] : shapeOf(b, tensor)[dimension],
-         use.sizesAreBounds ? static_cast<int64_t>(std::min(use.sizes[dimension], 0x1p62)) : -1});
+         use.sizesAreBounds ? asCount(use.sizes[dimension]) : -1});
 
     Draft draft(b, parts);
     Source source = Source::of(kernel);
@@ -243,8 +243,7 @@ private:
 
 bool makeWalkable(ir::KernelOp kernel, const PlanOptions &options) {
   bool mayReorder = kernel.combines() ? combiningOp(kernel) != nullptr : !hasReduction(kernel);
-  return mayReorder && !kernel.getAsStored() &&
-         !(kernel.getDestination() && kernel.getType().getEncoding()) &&
+  return mayReorder && !kernel.getAsStored() && !updatesPattern(kernel) &&
          Rewriter(kernel, options).run();
 }
 

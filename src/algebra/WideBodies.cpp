@@ -3,10 +3,10 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
-#include "algebra/ProductWriter.h"
 #include "format/Fail.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"
+#include "plan/Presence.h"
 #include "plan/Result.h"
 #include "runtime/Networks.h"
 #include "runtime/Paths.h"
@@ -17,7 +17,7 @@ using namespace mlir;
 
 bool splitWideBody(ir::KernelOp kernel) {
   if (std::cmp_less_equal(kernel.getInputCount(), thresholds.mostMergedOperands) ||
-      kernel.getCondition() || (kernel.getDestination() && kernel.getType().getEncoding()))
+      kernel.getCondition() || updatesPattern(kernel))
     return false;
   NestModel model(Member::leading(kernel));
   auto isEncoded = std::mem_fn(&TensorUse::isEncoded);

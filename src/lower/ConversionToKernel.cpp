@@ -7,6 +7,7 @@
 #include "emit/Numbers.h"
 #include "lower/Stages.h"
 #include "lower/ToKernel.h"
+#include "plan/Estimates.h"
 
 namespace tenuis {
 
@@ -15,10 +16,9 @@ using namespace mlir;
 CopyEstimates CopyEstimates::of(const TensorUse &use) {
   if (!use.sizesAreBounds)
     return {};
-  auto whole = [](double estimate) { return static_cast<int64_t>(std::min(estimate, 0x1p62)); };
-  CopyEstimates estimates{.entries = whole(use.entries)};
+  CopyEstimates estimates{.entries = asCount(use.entries)};
   for (double size : use.sizes)
-    estimates.sizes.push_back(whole(size));
+    estimates.sizes.push_back(asCount(size));
   return estimates;
 }
 

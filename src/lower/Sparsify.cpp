@@ -4,6 +4,7 @@
 // through their buffers and build them along insertion chains.
 
 #include "algebra/Algebra.h"
+#include "algebra/Flattening.h"
 #include "algebra/Nests.h"
 #include "dialect/SparseTensor.h"
 #include "emit/EmitNest.h"
@@ -11,8 +12,8 @@
 #include "lower/CopyBeforeUpdate.h"
 #include "lower/Stages.h"
 #include "lower/ToKernel.h"
+#include "plan/Estimates.h"
 
-#include "algebra/Flattening.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 namespace tenuis {
@@ -75,7 +76,7 @@ void passOnEstimate(const ResultPlan &result) {
     SmallVector<int64_t> entries(reader.getEntries());
     for (auto [input, count] : llvm::zip_equal(reader.getInputs(), entries))
       if (input == kernel)
-        count = static_cast<int64_t>(std::min(result.entries, 0x1p62));
+        count = asCount(result.entries);
     reader.setEntries(entries);
   }
 }

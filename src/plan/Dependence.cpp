@@ -1,5 +1,7 @@
 #include "plan/Dependence.h"
 
+#include "format/Limits.h"
+
 namespace tenuis {
 
 using namespace mlir;
@@ -20,6 +22,15 @@ llvm::SetVector<Value> ancestorsOf(ir::KernelOp kernel, Value value) {
 bool isSubscript(ir::KernelOp kernel, unsigned input) {
   return llvm::any_of(kernel.getMaps().getAsValueRange<AffineMapAttr>(),
                       [&](AffineMap map) { return map.isFunctionOfSymbol(input); });
+}
+
+uint64_t allIndicesOf(ir::KernelOp kernel) {
+  return llvm::maskTrailingOnes<uint64_t>(kernel.getExtents().size());
+}
+
+SmallVector<unsigned> membersOf(uint64_t indices) {
+  return llvm::filter_to_vector(llvm::seq(maxLoopVariables),
+                                [&](unsigned index) { return indices >> index & 1; });
 }
 
 uint64_t indicesOf(AffineMap map) {

@@ -1,11 +1,17 @@
-// What a value of a kernel's body is computed from.
+// What a value of a kernel's body depends on: which other values, and which indices.
+//
+// A set of indices is a bit mask, in which bit `n` stands for the kernel's index `n`.
 #pragma once
 
 #include "dialect/Tenuis.h"
 
 namespace tenuis {
 
-/// The kernel's indices on which a value of its body depends, as a bit mask.
+uint64_t allIndicesOf(ir::KernelOp kernel);
+/// The numbers of the indices in a set, in rising order.
+llvm::SmallVector<unsigned> membersOf(uint64_t indices);
+
+/// The kernel's indices on which a value of its body depends.
 uint64_t indicesOf(ir::KernelOp kernel, mlir::Value value);
 /// The same for a map, but for what its symbols stand for.
 uint64_t indicesOf(mlir::AffineMap map);

@@ -10,6 +10,9 @@ namespace tenuis {
 /// For the points of a row, it is the share of rows that a loop over the stored ones visits.
 double chanceOfEntry(double density, double points);
 
+/// An estimate as an integer. A product of sizes can exceed 64 bits, so it is capped.
+inline int64_t asCount(double estimate) { return static_cast<int64_t>(std::min(estimate, 0x1p62)); }
+
 /// A kernel's sizes, whatever the order of its loops.
 class Estimates {
 public:

@@ -62,7 +62,7 @@ KernelModel::KernelModel(ir::KernelOp op, std::vector<Read> reads)
     roundedSumBits = part.getIntOrFloatBitWidth();
   canCollect = !hasReduction(op) || op.getDistinct() ||
                (combining && isSameConstant(constantOf(op.getStart()), neutralElement(combining)));
-  updatesPattern = op.getType().getEncoding() && op.getDestination();
+  updatesPattern = tenuis::updatesPattern(op);
   laneBits = filters || decidingValue(op) ? 0 : laneBitsOf(op);
   bodyOps = static_cast<unsigned>(op.getBody().getOperations().size());
   callsVectorMath = llvm::any_of(

@@ -280,6 +280,13 @@ Member Member::leading(ir::KernelOp kernel) {
   return {kernel, llvm::to_vector(llvm::seq<unsigned>(kernel.getExtents().size()))};
 }
 
+Member Member::alone(ir::KernelOp kernel) {
+  Member member = leading(kernel);
+  if (ir::TopOp top = topOf(kernel))
+    member.selection = {top};
+  return member;
+}
+
 NestModel::NestModel(ArrayRef<Member> members, bool splitsBlocks) {
   NestDescriber describer(*this, members);
   describer.addVariables(splitsBlocks);

@@ -27,6 +27,8 @@ struct Member {
   std::optional<Selection> selection{};
 
   static Member leading(ir::KernelOp kernel);
+  /// The same, with the `tenuis.top` that takes its result if there is one.
+  static Member alone(ir::KernelOp kernel);
 };
 
 /// A tensor that the loops read, under one list of subscripts.

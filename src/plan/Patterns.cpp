@@ -50,13 +50,10 @@ private:
     };
     Formula visited = presence.visited().evaluate(Formula::nowhere(), Formula::everywhere(),
                                                   firstAlike, Formula::passes);
-    auto isPadded = [](Type type) {
-      return sparse::encodingOf(type).getFormat().levelTypes.back().isFull();
-    };
     for (auto [number, source] : llvm::enumerate(sources)) {
       if (visited != Formula::stored(number) || !source.map.isProjectedPermutation() ||
           indicesOf(source.map) != indicesOf(result) ||
-          (isPadded(kernel.getType()) &&
+          (hasPadding(kernel.getType()) &&
            kernel.getType().getEncoding() != sparse::encodingOf(source.tensor.getType())))
         continue;
       source.map = source.map.compose(inverseAndBroadcastProjectedPermutation(result));

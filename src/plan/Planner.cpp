@@ -189,10 +189,7 @@ std::optional<Plan> planNest(llvm::ArrayRef<Member> members, const PlanOptions &
 }
 
 Plan planKernel(ir::KernelOp kernel, const PlanOptions &options) {
-  Member alone = Member::leading(kernel);
-  if (ir::TopOp top = topOf(kernel))
-    alone.selection = {top};
-  std::optional<Plan> plan = planNest(alone, options);
+  std::optional<Plan> plan = planNest(Member::alone(kernel), options);
   if (!plan)
     refuse("no loop order builds the sparse result '", KernelParts::of(kernel).name,
            "' with these subscripts and this reduction; make the result dense");

@@ -1,7 +1,6 @@
 #include "plan/Presence.h"
 
 #include "dialect/ElementTypes.h"
-#include "dialect/SparseTensor.h"
 #include "plan/Folding.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -93,44 +92,6 @@ Presence byUnion(Operation *op, ArrayRef<Presence> operands) {
 }
 
 } // namespace
-
-bool isSparse(Type tensorType) {
-  sparse::EncodingAttr encoding = sparse::encodingOf(tensorType);
-  return encoding && !encoding.getFormat().isAllDense();
-}
-
-Operation *combiningOp(ir::KernelOp kernel) {
-  if (!kernel.combines())
-    return nullptr;
-  Block &block = kernel.getCombine().front();
-  Operation *op = &block.front();
-  bool isAlone = op->getNextNode() == block.getTerminator() && op->getNumOperands() == 2 &&
-                 op->getNumResults() == 1 &&
-                 block.getTerminator()->getOperand(0) == op->getResult(0) &&
-                 llvm::all_of(block.getArguments(), [](Value side) { return side.hasOneUse(); });
-  return isAlone && neutralElement(op) ? op : nullptr;
-}
-
-bool hasReduction(ir::KernelOp kernel) {
-  return llvm::any_of(llvm::seq<unsigned>(kernel.getExtents().size()), [&](unsigned loop) {
-    return !kernel.getResultMap().getResultPosition(getAffineDimExpr(loop, kernel.getContext()));
-  });
-}
-
-bool hasNoPoints(ir::KernelOp kernel) {
-  return llvm::any_of(kernel.getExtents(),
-                      [](Value extent) { return isZeroAttribute(constantOf(extent)); });
-}
-
-bool hasSideEffects(ir::KernelOp kernel) {
-  auto findEffect = [](Operation *op) {
-    bool isHarmless = isa<ir::IndexOp, ir::KernelOp>(op) || isMemoryEffectFree(op) ||
-                      op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-                      hasSingleEffect<MemoryEffects::Read>(op);
-    return isHarmless ? WalkResult::advance() : WalkResult::interrupt();
-  };
-  return kernel->walk(findEffect).wasInterrupted();
-}
 
 Presence PresenceAnalysis::of(Value value) {
   auto found = known_.find(value);

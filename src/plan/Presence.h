@@ -1,8 +1,8 @@
 // Where a kernel's values can differ from a fill, found by pushing the fills through its body.
 #pragma once
 
-#include "dialect/Tenuis.h"
 #include "plan/Formula.h"
+#include "plan/KernelTraits.h"
 
 namespace tenuis {
 
@@ -45,17 +45,6 @@ private:
   ir::KernelOp kernel_;
   llvm::DenseMap<mlir::Value, Presence> known_;
 };
-
-/// Whether the tensor may have absent entries.
-bool isSparse(mlir::Type tensorType);
-/// The op in `combine`, if that region is one associative and commutative op.
-mlir::Operation *combiningOp(ir::KernelOp kernel);
-/// Whether some index does not subscript the result, so that terms meet in one element.
-bool hasReduction(ir::KernelOp kernel);
-/// Whether an extent is known to be zero.
-bool hasNoPoints(ir::KernelOp kernel);
-/// Whether running the body does more than compute its term.
-bool hasSideEffects(ir::KernelOp kernel);
 
 /// A condition that the analysis takes for a test, built at the builder's insertion point.
 mlir::Value buildTest(mlir::OpBuilder &b, mlir::Value truth);

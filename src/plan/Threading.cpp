@@ -1,6 +1,7 @@
 // Whether threads share the outermost loop, how it is cut, and what keeps their writes apart.
 
 #include "plan/Costs.h"
+#include "plan/Estimates.h"
 #include "plan/Schedule.h"
 
 namespace tenuis {
@@ -117,8 +118,7 @@ void chooseThreads(Plan &plan, const PlanOptions &options) {
   if (const auto *tiling = plan.loops[0].as<loops::Tiling>())
     threads.chunkCosts->shared =
         std::max(threads.chunkCosts->shared,
-                 static_cast<int64_t>(std::min(
-                     threads.costPerUnit * static_cast<double>(tiling->rowsInTile), 0x1p62)));
+                 asCount(threads.costPerUnit * static_cast<double>(tiling->rowsInTile)));
   if (copiesArrays || plan.variableAt(0).isUnrolled())
     plan.cost *= cost::poorThreading;
 }
