@@ -21,7 +21,7 @@ struct Kernel::State {
 
   [[nodiscard]] std::vector<Operand> inOrder(const Operands &named) const {
     const notation::Program &program = evaluatorFor(named).program();
-    std::span wanted = std::span(program.tensors).first(program.operandCount);
+    std::span wanted = program.operands();
     std::vector<Operand> operands;
     operands.reserve(wanted.size());
     for (const notation::TensorName &tensor : wanted) {

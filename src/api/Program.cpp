@@ -1,6 +1,7 @@
 #include "api/Program.h"
 
 #include "format/Fail.h"
+#include "syntax/Syntax.h"
 
 #include <algorithm>
 #include <charconv>
@@ -11,12 +12,6 @@ using detail::Access;
 using notation::Subscripts;
 
 namespace {
-
-std::string access(std::string name, const Subscripts &subscripts) {
-  for (char mark = '['; const std::string &subscript : subscripts)
-    (name += std::exchange(mark, ',')) += subscript;
-  return subscripts.empty() ? name : name + ']';
-}
 
 std::string withOwnName(std::string text, const std::string &name) {
   for (size_t at = 0; (at = text.find(notation::ownName, at)) != std::string::npos;)
@@ -83,7 +78,7 @@ std::string ProgramWriter::nameOf(const SharedNode &node, bool isComputedFirst) 
 std::string ProgramWriter::addStatement(const Node &node) {
   const notation::Step &step = node.step;
   std::string right = filledIn(step.right, node), name = 'v' + std::to_string(statements_++);
-  text_ += withOwnName(access(name, step.left) + " = " + right + '\n', name);
+  text_ += withOwnName(notation::accessText(name, step.left) + " = " + right + '\n', name);
   for (size_t axis = 0; axis < step.left.size(); ++axis)
     if (step.left[axis].starts_with('u') || step.left[axis].starts_with(notation::ownName))
       sizes_[withOwnName(step.left[axis], name)] = step.shape[axis];
@@ -109,7 +104,7 @@ std::string ProgramWriter::element(const Node &reader, const SharedNode &source,
   // A result is dense if its fill depends on a number that its own program computes.
   bool givesFill = reader.mayBeSparse && subscripts.empty();
   std::string name = nameOf(source, source->hasLateFill || givesFill);
-  return filledIn(access(std::move(name), subscripts), reader);
+  return filledIn(notation::accessText(std::move(name), subscripts), reader);
 }
 
 std::string ProgramWriter::filledIn(std::string_view pattern, const Node &node) {

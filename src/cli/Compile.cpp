@@ -59,7 +59,7 @@ Signature signatureOf(const Program &program, const OperandSettings &settings) {
   constexpr int64_t typicalSize = 1 << 15;
   int64_t bound = largestSizeOf(program, settings) == INT32_MAX ? typicalSize : -1;
   Signature signature;
-  for (const TensorName &tensor : std::span(program.tensors).first(program.operandCount)) {
+  for (const TensorName &tensor : program.operands()) {
     ElementType type = settings.typeOf(signature.operands.size());
     OperandType &operand = signature.operands.emplace_back(ValueType{type});
     operand.shape.assign(tensor.rank, dynamicSize);

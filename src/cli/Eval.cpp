@@ -78,7 +78,7 @@ struct Inputs {
 
 Inputs load(const Program &program, const Assignments &sources, const Assignments &fileTypes,
             const OperandSettings &settings) {
-  std::span names = std::span(program.tensors).first(program.operandCount);
+  std::span names = program.operands();
   for (const TensorName &tensor : names)
     if (!sources.contains(tensor.name))
       program.refuseAt(tensor.place, concat("unknown operand '", tensor.name, "'; give it as ",

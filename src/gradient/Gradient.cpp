@@ -34,7 +34,7 @@ std::vector<unsigned> Reversal::operandsNamed(const std::vector<std::string> &na
   if (names.empty())
     refuse("name at least one operand to differentiate by");
   std::vector<std::string> all;
-  for (const TensorName &tensor : std::span(program.tensors).first(program.operandCount))
+  for (const TensorName &tensor : program.operands())
     all.push_back(tensor.name);
   std::vector<unsigned> numbers;
   for (const std::string &name : names) {
@@ -57,7 +57,7 @@ void Reversal::addCotangentOperands() {
     auto isTaken = [&](std::span<const TensorName> others) {
       return std::ranges::count(others, cotangent.name, &TensorName::name) > 0;
     };
-    while (isTaken(std::span(program.tensors).first(program.operandCount)) || isTaken(added))
+    while (isTaken(program.operands()) || isTaken(added))
       cotangent.name += "_";
     added.push_back(std::move(cotangent));
   }

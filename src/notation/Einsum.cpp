@@ -2,6 +2,7 @@
 
 #include "format/Fail.h"
 #include "notation/Promotion.h"
+#include "syntax/Syntax.h"
 
 #include <algorithm>
 
@@ -25,10 +26,6 @@ struct Term {
     return labels;
   }
 };
-
-std::string access(const std::string &name, const Labels &labels) {
-  return labels.empty() ? name : concat(name, "[", join(labels, ","), "]");
-}
 
 class Einsum {
 public:
@@ -177,8 +174,8 @@ std::string EinsumStatement::text() const {
   std::vector<std::string> elements;
   elements.reserve(inputs.size());
   for (const Labels &labels : inputs)
-    elements.push_back(access(einsumOperandName(elements.size()), labels));
-  return concat(access("result", output), " = ", product(std::move(elements)));
+    elements.push_back(accessText(einsumOperandName(elements.size()), labels));
+  return concat(accessText("result", output), " = ", product(std::move(elements)));
 }
 
 } // namespace tenuis::notation

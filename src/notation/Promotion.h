@@ -11,6 +11,9 @@ struct ValueType {
   bool isWeak = false;
 
   [[nodiscard]] bool is(ElementClass wanted) const { return classOf(element) == wanted; }
+  [[nodiscard]] bool isInteger() const {
+    return is(ElementClass::Signed) || is(ElementClass::Unsigned);
+  }
   [[nodiscard]] bool isInexact() const { return classOf(element) >= ElementClass::Float; }
   bool operator==(const ValueType &) const = default;
 };

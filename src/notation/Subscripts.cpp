@@ -16,10 +16,6 @@ using namespace mlir;
 
 namespace {
 
-bool isInteger(ValueType type) {
-  return type.is(ElementClass::Signed) || type.is(ElementClass::Unsigned);
-}
-
 Val asIndex(Builder &b, const Number &integer) {
   return b(castNumber(b, integer.value, b.getI64Type(), integer.type.is(ElementClass::Unsigned)))
       .toIndex();
@@ -31,7 +27,7 @@ void Translator::requireSubscripts(const Expr &element) const {
 
   const Tensor &tensor = tensors[element.tensor];
   bool isSparse = sparse::encodingOf(tensor.value.getType()) != nullptr;
-  if (!isInteger(tensor.type) || isSparse)
+  if (!tensor.type.isInteger() || isSparse)
     program.refuseAt(element.place,
                      concat("'", tensor.name,
                             "' is a subscript, so it must be dense and hold integers, but it ",
@@ -142,7 +138,7 @@ Span Translator::reachOfOtherTerms(const RangeCheck &check) {
     Scope origin;
     Number left = evaluate(origin, comparison.arguments[0]),
            right = evaluate(origin, comparison.arguments[1]);
-    if (!isInteger(left.type) || !isInteger(right.type))
+    if (!left.type.isInteger() || !right.type.isInteger())
       continue;
     // The terms are `factor` times the sides' difference, plus this.
     Val level = (asIndex(b, right) - asIndex(b, left)) * factor;

@@ -18,7 +18,7 @@ void Translator::checkCount(const Expr &top) {
   if (count.kind == Kind::Literal)
     return;
   const Tensor &number = tensors[count.tensor];
-  if (!number.type.is(ElementClass::Signed) && !number.type.is(ElementClass::Unsigned))
+  if (!number.type.isInteger())
     program.refuseAt(count.place,
                      concat("the count '", count.name, "' must be an integer, not ",
                             nameOf(number.type.element)),

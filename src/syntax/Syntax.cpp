@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace tenuis::notation {
 
@@ -45,6 +46,12 @@ void Program::refuseRecurrence(const Expr &ownElement) const {
                   "recurrence: no keep or where shows that it reads only earlier, or only later, ",
                   "coordinates of one index, as keep(j < i, A[i,j]) * ", ownElement.name,
                   "[j] does"));
+}
+
+std::string accessText(std::string name, std::span<const std::string> subscripts) {
+  for (char mark = '['; const std::string &subscript : subscripts)
+    (name += std::exchange(mark, ',')) += subscript;
+  return subscripts.empty() ? name : name + ']';
 }
 
 std::vector<unsigned> freeIndicesOf(const Expr &expr) {

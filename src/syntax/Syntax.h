@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -151,6 +152,9 @@ struct Program {
   /// The steps that have led here from the text.
   std::vector<Derivation> derivations;
 
+  [[nodiscard]] std::span<const TensorName> operands() const {
+    return std::span(tensors).first(operandCount);
+  }
   [[nodiscard]] const TensorName &result(size_t number) const { return tensors[results[number]]; }
   /// The place in `results` of one of `tensors`.
   [[nodiscard]] std::optional<size_t> resultNumber(unsigned tensor) const;
@@ -177,6 +181,9 @@ Program parse(std::string text, const FunctionTest &namesFunction = isFunction,
 /// The steps of `parse`.
 void parseStatements(Program &program, const FunctionTest &namesFunction);
 void resolveNames(Program &program, const Names &recurring);
+
+/// An access as it is written: `A[i,j]`, or the bare name if there are no subscripts.
+std::string accessText(std::string name, std::span<const std::string> subscripts);
 
 /// The indices of a resolved expression that nothing inside it binds, in order of first use.
 std::vector<unsigned> freeIndicesOf(const Expr &expr);
