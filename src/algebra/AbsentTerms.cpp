@@ -1,9 +1,9 @@
 // Terms of a reduction that are all one value need only their number: the absent ones, if that
 // value is not neutral, and those along an index on which they do not depend.
 
-#include "algebra/Algebra.h"
 #include "algebra/Background.h"
 #include "algebra/Draft.h"
+#include "algebra/Rules.h"
 #include "emit/Numbers.h"
 #include "emit/ScalarBody.h"
 #include "plan/Dependence.h"

@@ -1,6 +1,8 @@
 // Replaces a sum of products by a sequence of smaller ones, if that is clearly cheaper.
 
 #include "algebra/Distribution.h"
+#include "algebra/Rules.h"
+#include "algebra/Temporaries.h"
 #include "dialect/ElementTypes.h"
 #include "emit/Numbers.h"
 #include "format/Fail.h"

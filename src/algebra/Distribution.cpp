@@ -6,6 +6,7 @@
 
 #include "algebra/Distribution.h"
 
+#include "algebra/Temporaries.h"
 #include "dialect/ElementTypes.h"
 #include "emit/DenseView.h"
 #include "emit/Numbers.h"

@@ -1,7 +1,7 @@
 #include "algebra/Flattening.h"
 
-#include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/Temporaries.h"
 #include "dialect/SparseTensor.h"
 #include "emit/DenseView.h"
 #include "emit/RuntimeCalls.h"

@@ -3,6 +3,7 @@
 
 #include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/Temporaries.h"
 #include "emit/Numbers.h"
 #include "plan/Folding.h"
 #include "plan/Presence.h"
@@ -63,7 +64,7 @@ void widen(ir::KernelOp kernel) {
 } // namespace
 
 void widenHalfSums(Block &block) {
-  for (ir::KernelOp kernel : llvm::to_vector(block.getOps<ir::KernelOp>())) {
+  for (ir::KernelOp kernel : kernelsOf(block)) {
     Type element = kernel.getType().getElementType();
     Operation *combining = combiningOp(kernel);
     if ((element.isF16() || element.isBF16()) && combining && isAddition(combining) &&

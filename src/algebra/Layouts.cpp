@@ -1,9 +1,11 @@
 // Lanes need adjacent elements. Where a reduction goes through a dense tensor many times, but
 // across its strides, it can pay to transpose the tensor first, or the result afterwards.
 
-#include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/Prices.h"
+#include "algebra/Rules.h"
 #include "plan/Estimates.h"
+#include "plan/KernelTraits.h"
 #include "plan/Schedule.h"
 #include "runtime/Paths.h"
 

@@ -1,8 +1,9 @@
 // A dense product can be taken in tiles only while a strip of it stays in the cache. So one with a
 // longer sum, such as the Gram matrix of a tall matrix, is taken a block of that sum at a time.
 
-#include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/Prices.h"
+#include "algebra/Rules.h"
 #include "emit/ScalarBody.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"

@@ -3,14 +3,14 @@
 
 #include "algebra/Nests.h"
 
-#include "algebra/Algebra.h"
-#include "plan/Costs.h"
-
 #include "algebra/Selections.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "algebra/Temporaries.h"
+#include "plan/Costs.h"
 #include "plan/Dependence.h"
 #include "plan/Presence.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 namespace tenuis {
 

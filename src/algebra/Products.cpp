@@ -1,5 +1,6 @@
 #include "algebra/Products.h"
 
+#include "algebra/Temporaries.h"
 #include "dialect/ElementTypes.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"

@@ -1,6 +1,6 @@
 #include "algebra/Selections.h"
 
-#include "algebra/Algebra.h"
+#include "algebra/Temporaries.h"
 #include "dialect/SparseTensor.h"
 #include "plan/Estimates.h"
 #include "plan/Result.h"

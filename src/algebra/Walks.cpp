@@ -2,8 +2,9 @@
 // only by a test that all its points need. Otherwise the loops try every point, as they would for
 // A[i,q[j]], for A[i,2*j], or for A[i,j] + keep(i == j, d[i]). These rules mend that.
 
-#include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/Prices.h"
+#include "algebra/Rules.h"
 #include "dialect/SparseTensor.h"
 #include "emit/DenseView.h"
 #include "format/Fail.h"

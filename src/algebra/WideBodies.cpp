@@ -1,8 +1,8 @@
 // One loop that merges very many operands takes long to compile, and does work for each of them at
 // every step. So parts of such a body become kernels of their own. Nothing is regrouped.
 
-#include "algebra/Algebra.h"
 #include "algebra/Draft.h"
+#include "algebra/Rules.h"
 #include "format/Fail.h"
 #include "plan/Dependence.h"
 #include "plan/Estimates.h"
