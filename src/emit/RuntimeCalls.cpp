@@ -7,6 +7,7 @@
 #include "format/Fail.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/Support/xxhash.h"
 
@@ -80,6 +81,15 @@ Value createChecked(Builder &b, const RuntimeSignature &function, RankedTensorTy
   SmallVector<Value> all{descriptorOf(b, type), onStack(b, shape)};
   llvm::append_range(all, arguments);
   return b.make<ir::OpenOp>(type, callChecked(b, function, all, gives), true);
+}
+
+LLVM::LLVMFuncOp declareRuntime(ModuleOp module, const RuntimeSignature &function) {
+  OpBuilder b(module.getContext());
+  auto typeOf = [&](Passed passed) { return passedType(b.getContext(), passed); };
+  Type result = typeOf(function.result);
+  return *LLVM::lookupOrCreateFn(b, module, function.name,
+                                 llvm::map_to_vector(function.parameters, typeOf),
+                                 result ? result : LLVM::LLVMVoidType::get(b.getContext()));
 }
 
 Type pointerType(Builder &b) { return LLVM::LLVMPointerType::get(b.getContext()); }

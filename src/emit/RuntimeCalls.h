@@ -44,6 +44,9 @@ inline mlir::Value createFromGiven(Builder &b, RuntimeFunction<3> function,
   return createChecked(b, function, type, shape, given, true);
 }
 
+/// For a pass that runs once the module is in LLVM's dialect.
+mlir::LLVM::LLVMFuncOp declareRuntime(mlir::ModuleOp module, const RuntimeSignature &function);
+
 mlir::Type pointerType(Builder &b);
 mlir::Value nullPointer(Builder &b);
 /// The address of a constant that describes the tensor type's encoding and element type.

@@ -1,8 +1,9 @@
-#include "emit/ResultWriter.h"
+// The writers of sparse results, which learn their coordinates as the loops run.
 
 #include "dialect/ElementTypes.h"
 #include "dialect/SparseTensor.h"
 #include "emit/Operands.h"
+#include "emit/ResultWriter.h"
 #include "emit/RuntimeCalls.h"
 #include "plan/Folding.h"
 
@@ -15,77 +16,6 @@ namespace tenuis {
 using namespace mlir;
 
 namespace {
-
-class InPlaceWriter : public ResultWriter {
-public:
-  InPlaceWriter(Builder &b, const ResultPlan &result, DenseView target, Value start)
-      : b(b), result(result), target(std::move(target)), start(start) {}
-
-  Value initial(const Point &point) override {
-    return start ? b.broadcast(start, point.lanes.count)
-                 : point.lanes.load(b, target.buffer, position(point));
-  }
-
-  void store(const Point &point, Value element, Val) override {
-    point.lanes.store(b, element, target.buffer, position(point));
-  }
-
-  Value buffer() override { return target.buffer; }
-  void withSum(const Point &point, function_ref<void(Val)> use) override { use(position(point)); }
-  void prefetch(const Point &point) override { b.prefetch(target.buffer, position(point)); }
-
-protected:
-  Val position(const Point &point) {
-    std::optional<unsigned> operand = result.as<assembly::InPlace>()->patternOperand;
-    return operand ? point.cursors[*operand].span.begin
-                   : target.position(coordinatesOf(b, result.use(), point));
-  }
-
-  Builder &b;
-  const ResultPlan &result;
-  DenseView target;
-  Value start;
-};
-
-class CarryingWriter : public InPlaceWriter {
-public:
-  CarryingWriter(Builder &b, const Plan &plan, const ResultPlan &result, DenseView target,
-                 Value start, Carry carry)
-      : InPlaceWriter(b, result, std::move(target), start), rowVariable(plan.loops[0].variable),
-        carry(carry) {}
-
-  Value initial(const Point &point) override {
-    return b.guarded(~carries(point), [&] { return InPlaceWriter::initial(point); }, carry.neutral);
-  }
-
-  void store(const Point &point, Value element, Val isReached) override {
-    b.ifThen(
-        carries(point),
-        [&] {
-          b.store(element, carry.element, b.index(0));
-          b.store(position(point) + 1, carry.place, b.index(0));
-        },
-        [&] { InPlaceWriter::store(point, element, isReached); });
-  }
-
-private:
-  Val carries(const Point &point) { return point.variables[rowVariable].equals(carry.row); }
-
-  unsigned rowVariable;
-  Carry carry;
-};
-
-class PassingWriter : public ResultWriter {
-public:
-  PassingWriter(Builder &b, Value start) : b(b), start(start) {}
-
-  Value initial(const Point &point) override { return b.broadcast(start, point.lanes.count); }
-  void store(const Point &, Value, Val) override {}
-
-private:
-  Builder &b;
-  Value start;
-};
 
 /// The coordinates of every level but the last.
 SmallVector<Value> rowCoordinates(Builder &b, const TensorUse &result, const Point &point,
@@ -369,18 +299,6 @@ void Workspace::release(Builder &b) const {
     callRuntime(b, RUNTIME(tenuis_rt_free_cleared), b.make<ir::PointersOp>(buffer).getOwner(),
                 b.sizeOf(buffer) * elementBytes(b, getElementTypeOrSelf(buffer)));
   freeBuffer(b, added);
-}
-
-std::unique_ptr<ResultWriter> inPlaceWriter(Builder &b, const Plan &plan, const ResultPlan &result,
-                                            DenseView target, Value start,
-                                            std::optional<Carry> carry) {
-  if (carry)
-    return std::make_unique<CarryingWriter>(b, plan, result, std::move(target), start, *carry);
-  return std::make_unique<InPlaceWriter>(b, result, std::move(target), start);
-}
-
-std::unique_ptr<ResultWriter> passingWriter(Builder &b, const ResultPlan &result) {
-  return std::make_unique<PassingWriter>(b, ir::KernelOp(result.kernel->op).getStart());
 }
 
 std::unique_ptr<ResultWriter> refillWriter(Builder &b, const Plan &plan, const LevelReader &matrix,
