@@ -49,7 +49,8 @@ struct Output {
   std::optional<Tensor> out{};
 };
 
-/// `out` may be an operand. A sparse one keeps its pattern, and an entry outside it is an error.
+/// For `eval`, which then writes the value into the memory of `out`. That may be an operand. A
+/// sparse one keeps its pattern, and an entry outside it is an error.
 [[nodiscard]] inline Output into(const Tensor &out, const Expression &value) {
   return {value, out};
 }

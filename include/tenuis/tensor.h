@@ -216,9 +216,10 @@ public:
     return element(point).item<T>();
   }
   /// A `Slice` for each of the first axes. Part of a dense tensor is a view, and part of a sparse
-  /// one a sparse copy.
-  [[nodiscard]] Tensor slice(const std::vector<Slice> &slices) const;
-  [[nodiscard]] Tensor operator[](const Slice &first) const { return slice({first}); }
+  /// one a sparse copy. It is const so that `A[0] = x`, which would leave A as it is, does not
+  /// compile; `eval(into(A[0], x))` writes into the row of a dense A.
+  [[nodiscard]] const Tensor slice(const std::vector<Slice> &slices) const;
+  [[nodiscard]] const Tensor operator[](const Slice &first) const { return slice({first}); }
   /// A range over a copy of the stored entries, in storage order. `T` must be able to hold them.
   template <Element T = double>
   [[nodiscard]] auto entries() const {

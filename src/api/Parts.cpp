@@ -77,7 +77,7 @@ AxisCut Access::cut(const Slice &slice, size_t axis, int64_t size) {
   return {start, length, length > 1 ? step : 1};
 }
 
-Tensor Tensor::slice(const std::vector<Slice> &slices) const {
+const Tensor Tensor::slice(const std::vector<Slice> &slices) const {
   const Storage &whole = state().storage;
   if (slices.size() > whole.rank())
     refuse("there are ", slices.size(), " indices for a tensor of rank ", whole.rank());

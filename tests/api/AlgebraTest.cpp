@@ -252,6 +252,16 @@ TEST(AlgebraTest, Slices) {
   EXPECT_EQ((smallMatrix()[{1, 2}].format()), "csr");
 }
 
+TEST(AlgebraTest, ASliceIsWrittenThroughIntoAndNotByAssignment) {
+  tn::Tensor A = tn::Tensor::zeros({2, 2});
+  // These would rebind a temporary handle, and leave A as it is.
+  static_assert(!std::is_assignable_v<decltype(A[0]), tn::Tensor>);
+  static_assert(!std::is_assignable_v<decltype(A[0][1]), double>);
+  static_assert(!std::is_assignable_v<decltype(A.slice({})), tn::Tensor>);
+  eval(into(A[1], tn::Tensor::dense(std::vector{3.0, 4.0}, {2})));
+  EXPECT_EQ(A.to_vector(), (std::vector{0.0, 0.0, 3.0, 4.0}));
+}
+
 TEST(AlgebraTest, ListsAndPrints) {
   Values seen;
   for (auto [coords, value] : smallMatrix().asformat("csc").entries<int>())
