@@ -1,4 +1,6 @@
-// Builds a new kernel out of parts of other kernels' bodies.
+// Builds a new kernel out of parts of other kernels' bodies. A rule opens a `Draft`, copies values
+// of an old kernel into it through a `Source`, and finishes it. A copy brings along the ops and the
+// inputs that the value needs.
 #pragma once
 
 #include "dialect/KernelBuilder.h"
@@ -9,7 +11,7 @@
 
 namespace tenuis {
 
-/// A kernel's body, seen from a draft.
+/// An old kernel that a draft copies from, and how its indices relate to the draft's.
 struct Source {
   ir::KernelOp kernel;
   /// Each of its indices in terms of the draft's; any value for one that is not needed.
@@ -33,13 +35,14 @@ public:
   Draft &operator=(const Draft &) = delete;
   ~Draft();
 
+  /// The element of an input, which is added unless the draft has it already.
   mlir::Value read(const KernelInput &input);
   /// An element of a temporary.
   mlir::Value read(ir::KernelOp producer, llvm::ArrayRef<unsigned> indices);
   mlir::Value copy(Source &source, mlir::Value value);
   /// One of the source's maps, for the draft. The elements that it gathers are read too.
   mlir::AffineMap mapOf(Source &source, mlir::AffineMap map);
-  /// The same for a whole input.
+  /// One of its inputs, with such a map.
   KernelInput inputOf(Source &source, unsigned input);
   /// A subscript of the draft's, which must be a sum, as a 64-bit integer.
   Val valueOf(mlir::AffineExpr subscript);
@@ -57,8 +60,9 @@ private:
   mlir::Block body;
 };
 
-/// A temporary over some of a kernel's indices, which it has in this order. It keeps them all,
-/// unless the last `reduced` are to be reduced.
+/// The draft of a temporary that loops over some of a kernel's indices, in the given order, with
+/// that kernel as its source. The last `reduced` of them are reduced, and the result has the
+/// others.
 struct Extract {
   Extract(Builder &b, ir::KernelOp kernel, llvm::ArrayRef<unsigned> indices,
           const std::string &name, size_t reduced = 0);
@@ -67,7 +71,8 @@ struct Extract {
   Draft draft;
 };
 
-/// Starts a kernel with another's result, which loops over that result's indices alone.
+/// The draft of a last, elementwise step that puts a kernel's result together from temporaries. It
+/// loops over the result's indices alone.
 struct Epilogue {
   Epilogue(Builder &b, ir::KernelOp kernel);
   /// An element of a temporary over these of the other kernel's indices.
@@ -92,11 +97,11 @@ void reduceLike(ir::KernelOp kernel, ir::KernelOp other);
 void addUpTerms(Builder &b, ir::KernelOp kernel);
 /// Gives a temporary its format. If `isExact`, it stores no element that no term reaches.
 void chooseTemporaryFormat(ir::KernelOp kernel, bool isExact);
-/// Also tells the readers the new fill.
+/// Erases the old kernel. If the result's type changes, its readers are told the new fill.
 void replaceKernel(ir::KernelOp old, ir::KernelOp replacement);
 
-/// A source for a producer, whose result a kernel reads by `map`. The producer's reduced indices
-/// are numbered from `firstFresh` on.
+/// A source for a producer whose result is read at these subscripts. Its reduced indices are
+/// numbered from `firstFresh` on.
 Source seenThrough(ir::KernelOp producer, llvm::ArrayRef<mlir::AffineExpr> subscripts,
                    unsigned firstFresh);
 

@@ -10,11 +10,12 @@
 
 namespace tenuis {
 
-/// Sets of indices are bit masks.
+/// All that the search knows of a factor. Sets of indices are bit masks.
 struct FactorShape {
   uint64_t indices;
   /// The share of its points at which it is present.
   double density;
+  /// It is sparse, and its absent elements make the whole product absent.
   bool mayBeAbsent = false;
   /// The share of its points at which it differs from a fill, which need not annihilate.
   double unlikeFill = 1;

@@ -1,5 +1,5 @@
-// A nest that never asks where an entry lies needs no loop for each level.
-
+// A nest such as `A[i,j] * 2` uses the values of A but never their coordinates. It needs no loop
+// for each level, and becomes one loop over the array of values.
 #pragma once
 
 #include "plan/Plan.h"

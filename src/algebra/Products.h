@@ -1,4 +1,5 @@
-// A kernel's term as a sum of products, in the semiring of its reduction.
+// A kernel's term as a sum of products. "Sum" and "product" are those of the kernel's semiring: for
+// `min(j: A[i,j] + x[j])` they are the minimum and the addition.
 #pragma once
 
 #include "algebra/Algebra.h"
@@ -8,12 +9,12 @@
 
 namespace tenuis {
 
-/// A value that is not taken apart.
+/// One factor of a product: a value in some kernel's body, or the result of an earlier contraction.
 struct Factor {
-  /// It is in this kernel's body, whose indices are these; or else it is the kernel's whole result.
+  /// That kernel, and each of its indices in terms of the expansion's.
   ir::KernelOp kernel;
   llvm::SmallVector<mlir::AffineExpr> indices;
-  /// Null for a kernel's result, and for a factor of one, which has no kernel.
+  /// Null if the factor is the kernel's result. The constant 1 has neither a value nor a kernel.
   mlir::Value value;
   FactorShape shape;
   bool divides = false;
@@ -32,7 +33,7 @@ struct Factor {
 
 struct Product {
   std::vector<Factor> factors;
-  /// Beside those of the kernel that was expanded.
+  /// The indices of inner sums that were taken in. The kernel's own reduced ones are not listed.
   uint64_t summed = 0;
   bool isNegated = false;
   /// How many of its brackets or inner sums were opened.
@@ -59,6 +60,7 @@ struct Expansion {
   [[nodiscard]] bool isDistributed() const { return products.size() > 1 || degree > 1; }
 };
 
+/// How far a term is taken apart.
 enum class Depth : uint8_t {
   Factors,     ///< The term's own factors.
   Producers,   ///< Also those of the sums that it alone reads.

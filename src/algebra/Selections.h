@@ -1,6 +1,8 @@
 // Lets `tenuis.top` take a product's rows as they are finished, so that the product is never built.
 //
-// The op's own kernel is elementwise. If it reads a reduction, it becomes that one's epilogue.
+// In `top(j: f(sum(k: A[i,k] * B[j,k])), 10)` the op selects from a kernel that computes f, and the
+// sum is an earlier kernel. Here f becomes the sum's *epilogue*: the loops of the sum apply it to
+// each finished element, just before they select.
 #pragma once
 
 #include "plan/Plan.h"

@@ -1,3 +1,5 @@
+// The public `Format`, and the format that a tensor gets when none is asked for.
+
 #include "api/Access.h"
 #include "runtime/Convert.h"
 

@@ -1,3 +1,5 @@
+// The public `Kernel` and the functions that make one, with the list of recent kernels.
+
 #include "api/Access.h"
 #include "engine/Evaluator.h"
 #include "format/Fail.h"

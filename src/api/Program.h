@@ -19,7 +19,7 @@ struct Expression::Node {
   /// Its fill comes from a number that is an operand. Until that is known, all that reads it would
   /// have to be dense, so it is read only by a later program.
   bool hasLateFill = false;
-  /// At least the number of its statements.
+  /// How many statements compute it, or more, since one that is shared may be counted twice.
   size_t statements = 0;
 
   /// How a number is written into a statement, if it is one that must be.

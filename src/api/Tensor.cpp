@@ -1,3 +1,5 @@
+// The public `Tensor`: its properties, views of its arrays, and copies of it.
+
 #include "api/Access.h"
 #include "format/Fail.h"
 #include "runtime/Convert.h"

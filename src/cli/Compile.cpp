@@ -1,3 +1,5 @@
+// `tenuis compile`: shows a step of the compilation, or saves the code. It sees no operands.
+
 #include "cli/FileAccess.h"
 #include "cli/OperandOptions.h"
 #include "engine/Export.h"

@@ -1,3 +1,5 @@
+// `tenuis convert`: copies a tensor from one file into another.
+
 #include "runtime/Convert.h"
 #include "cli/Commands.h"
 #include "cli/FileAccess.h"

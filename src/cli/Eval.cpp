@@ -1,3 +1,5 @@
+// `tenuis eval`: loads the operands, runs the expression, and shows or writes its results.
+
 #include "cli/FileAccess.h"
 #include "cli/OperandOptions.h"
 #include "io/OutputFile.h"

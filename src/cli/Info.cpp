@@ -1,3 +1,5 @@
+// `tenuis info`: describes the tensor in a file, and its size in each common format.
+
 #include "cli/Commands.h"
 #include "cli/FileAccess.h"
 #include "format/Fail.h"

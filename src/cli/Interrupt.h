@@ -1,3 +1,4 @@
+// Leaves no half-written file behind when a signal ends the command.
 #pragma once
 
 #include <thread>

@@ -1,3 +1,4 @@
+// The dialects that a context must know.
 #pragma once
 
 #include "mlir/IR/DialectRegistry.h"

@@ -1,3 +1,5 @@
+// Tells MLIR's bufferization that `tenuis.writable` writes its tensor in place.
+
 #include "dialect/Tenuis.h"
 
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"

@@ -50,6 +50,7 @@ public:
   [[nodiscard]] Val toIndex() const;
 
   [[nodiscard]] std::optional<int64_t> constant() const;
+  /// Whether it is a constant other than zero, or the constant zero. Most values are neither.
   [[nodiscard]] bool isTrue() const { return constant().value_or(0) != 0; }
   [[nodiscard]] bool isFalse() const { return constant() == 0; }
 

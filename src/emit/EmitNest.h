@@ -1,3 +1,4 @@
+// The ways into the emitter: a plan becomes loops, in the place of its kernels.
 #pragma once
 
 #include "emit/Operands.h"

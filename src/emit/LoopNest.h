@@ -39,6 +39,7 @@ private:
     unsigned row = 0;
   };
 
+  /// Looks the operands up at the point, and goes on inwards if it is to be visited.
   void enter(int depth, Point point);
   /// All that lies inside this many loops: further loops, and then the terms that belong here.
   void descend(unsigned depth, const Point &point);

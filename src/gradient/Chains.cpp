@@ -1,3 +1,6 @@
+// The chain rule inside one right side. A cotangent goes down from the root, takes a factor at
+// each call, and at each access becomes a term of that tensor's cotangent.
+
 #include "gradient/Reversal.h"
 
 #include "gradient/Derivatives.h"

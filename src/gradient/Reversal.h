@@ -70,6 +70,7 @@ private:
 
   Program &program;
   StatementWriter writer;
+  /// The tensors that depend on an operand whose gradient is asked for.
   std::set<unsigned> varied;
   std::map<unsigned, Cotangent> cotangents;
 

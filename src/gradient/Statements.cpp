@@ -1,3 +1,6 @@
+// What each kind of statement does to its cotangent before the chain rule takes it: reductions,
+// selections, updates and recurrences.
+
 #include "gradient/Reversal.h"
 
 #include "format/Fail.h"

@@ -1,3 +1,4 @@
+// Builds the result of an op that moves entries about, such as a reshape or a concatenation.
 #pragma once
 
 #include "emit/DenseView.h"

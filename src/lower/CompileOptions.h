@@ -1,3 +1,4 @@
+// The options that every pass sees.
 #pragma once
 
 #include "plan/PlanOptions.h"

@@ -1,3 +1,4 @@
+// Keeps the old value of a sparse tensor that an op updates in place, if that is still needed.
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"

@@ -1,3 +1,4 @@
+// Carries a change of types through the ops that only pass values on.
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"

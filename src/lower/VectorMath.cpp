@@ -1,3 +1,5 @@
+// Calls glibc's libmvec for functions such as `exp` on vectors, which LLVM would take apart.
+
 #include "emit/RuntimeCalls.h"
 #include "format/Fail.h"
 #include "lower/Stages.h"

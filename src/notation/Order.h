@@ -1,4 +1,5 @@
-// Shows that a kernel of a recurrence uses only elements that are finished.
+// Shows that a kernel of a recurrence uses only elements that are finished. In
+// `keep(j < i, A[i,j]) * x[j]`, an `x[j]` with j >= i has no effect, so i may count upwards.
 #pragma once
 
 #include "dialect/Tenuis.h"

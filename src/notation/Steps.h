@@ -12,10 +12,13 @@ namespace tenuis::notation {
 
 using Subscripts = std::vector<std::string>;
 
-/// In a step, it stands for the name that the statement assigns. Sizes are given by name for a
-/// whole program, so an index that is given one has this in its name.
+/// Whoever writes a step out replaces this by the name that the statement assigns, so that `@_i0`
+/// becomes `v3_i0`. A size is given to an index by its name for a whole program, so an index that
+/// needs one must have a name that no other statement uses.
 inline constexpr char ownName = '@';
 
+/// One statement, with blanks for its operands. For the sums of a matrix's rows, `left` is `i0`,
+/// `right` is `sum(i1: {0})`, and the operand's subscripts are `i0, i1`.
 struct Step {
   Shape shape;
   /// An index of size 1 may end up in no operand, so its name starts with `u`.
@@ -46,8 +49,9 @@ TypedStep einsumStep(std::string_view subscripts, std::span<const Shape> shapes,
 TypedStep matmulStep(const Shape &left, const Shape &right,
                      std::array<ElementType, 2> types = {ElementType::F64, ElementType::F64});
 
-/// An array of coordinates. For each of its dimensions, which of the common ones of such arrays it
-/// is, or nothing if it broadcasts. With none at all, it has one element.
+/// An axis that an array of coordinates indexes, as in `A[rows]`. All such arrays broadcast to
+/// `listedShape`. For each of this one's dimensions, the list has its place in that shape, or
+/// nothing if it broadcasts. An empty list stands for an array of one element.
 using ListedKey = std::vector<std::optional<unsigned>>;
 using AxisKey = std::variant<AxisCut, ListedKey>;
 

@@ -159,11 +159,14 @@ private:
   Arithmetic arithmetic;
   Checks checks;
   std::vector<Result> results;
+  /// The function's one argument, whose layout `invoke/Invoke.h` gives.
   Value words;
   int64_t wordsRead = 0;
   int temporaries = 0;
   std::vector<Tensor> tensors;
+  /// The size of each index, and the tensors that the function must free.
   llvm::SmallVector<Value> extents, unreturned;
+  /// The scalars that statements have computed.
   llvm::DenseSet<Value> computedNumbers;
   /// The scalar operands that are differentiated.
   llvm::DenseSet<Value> variedNumbers;

@@ -1,3 +1,5 @@
+// A plan in words, as `--explain` and `--emit=plan` print it.
+
 #include "format/Fail.h"
 #include "plan/Plan.h"
 

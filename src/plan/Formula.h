@@ -1,3 +1,4 @@
+// Sets of points, described by which operands have an entry there.
 #pragma once
 
 #include "llvm/ADT/STLFunctionalExtras.h"

@@ -102,8 +102,8 @@ struct LoopPlan {
   unsigned variable;
   LoopKind kind{};
   std::optional<SumBlocks> sumBlocks{};
-  /// The tests that give the loop its range, and those that each step must pass to enter the loops
-  /// inside.
+  /// A limit, such as `j < i`, narrows the loop's range. A gate, such as `x[j] > 0`, is a test that
+  /// each step must pass to enter the loops inside.
   llvm::SmallVector<const PointTest *, 1> limits{}, gates{};
   /// The estimated number of times that the loop's body runs in all.
   double visits = 0;
@@ -125,7 +125,7 @@ struct LoopPlan {
   [[nodiscard]] bool isDrivenBy(unsigned operand) const;
   /// The points for which the body runs at once.
   [[nodiscard]] int64_t lanes() const;
-  /// Null unless the loop goes through one level.
+  /// Null unless the loop walks or sifts. A counting loop's own are not given here.
   [[nodiscard]] const Prefetches *prefetches() const;
 };
 

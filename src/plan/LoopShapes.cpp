@@ -1,4 +1,5 @@
-// Faster forms of the loops.
+// Faster forms of the loops, such as sifting and uniting. They are chosen last, for the cheapest
+// plan alone.
 
 #include "plan/Schedule.h"
 #include "runtime/Networks.h"

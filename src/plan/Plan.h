@@ -78,7 +78,8 @@ struct Threads {
   [[nodiscard]] bool weighsCoordinates() const;
 };
 
-/// Long sums in memory are found by sampling the steps of the loops that reduce into them.
+/// How a sum in memory, such as a column sum of a CSR matrix, stays accurate. Now and then a step
+/// shows the runtime the elements that it adds to: see `runtime/ScatteredSums.h`.
 struct Sampling {
   /// The results that are sampled, which have the same subscripts.
   std::vector<unsigned> results;
@@ -117,7 +118,8 @@ struct Plan {
   [[nodiscard]] double lengthAt(size_t depth) const {
     return loops[depth].visits / visitsInside(depth);
   }
-  /// Whether the loop skips every coordinate that the level's table lacks.
+  /// Whether the loop looks its coordinates up in the level's table, and skips those that it lacks.
+  /// `loops::Sifting` tests such tables many coordinates at a time.
   [[nodiscard]] bool isSieve(size_t depth, unsigned operand, Level level) const;
   /// Whether the test holds wherever code inside this many loops runs.
   [[nodiscard]] bool hasPassed(mlir::Value test, size_t count) const;

@@ -1,3 +1,4 @@
+// What the planner is told about the target and the call.
 #pragma once
 
 namespace tenuis {

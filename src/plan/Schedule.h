@@ -5,6 +5,7 @@
 
 namespace tenuis {
 
+/// What the planner searches over. All else in a plan follows from it.
 struct Choice {
   /// Loop variables, outermost first.
   std::vector<unsigned> order;
@@ -41,7 +42,7 @@ void chooseSums(Plan &plan, const PlanOptions &options);
 llvm::StringRef obstacleToSharing(const Plan &plan);
 /// Whether the operand has unsorted rows, and some plan might walk them as they are.
 bool mayStayUnsorted(const NestModel &model, unsigned operand);
-/// Whether this plan's loops may, since they add up what they find in any order.
+/// Whether this plan may walk those rows unsorted, since it adds up what it finds in any order.
 bool needsNoOrder(const Plan &plan, unsigned operand);
 /// Whether the loop merges one level with every coordinate, and may write an element twice.
 bool mayOverwrite(const Plan &plan, unsigned depth);

@@ -1,4 +1,5 @@
-// Dense products, which are short of loads long before they are short of arithmetic.
+// Whether a dense product is taken in tiles. Plain loops would wait for their loads, and a tile
+// uses each loaded vector for several rows.
 
 #include "plan/Costs.h"
 #include "plan/Schedule.h"

@@ -1,18 +1,21 @@
-// The subscripts whose range the sizes alone do not settle, and what may keep each of them in
-// range.
+// Finds the subscripts that must be tested when the program runs, since the sizes alone do not show
+// them to be in range. One kind gathers, as in `x[p[i]]`. The other leaves its range only where a
+// condition hides it, as in `keep(i > 0, x[i-1])`.
 #pragma once
 
 #include "syntax/Syntax.h"
 
 namespace tenuis::notation {
 
-/// A condition of a `keep` or `where` that has this truth wherever an access matters.
+/// The condition of a `keep` or `where` around an access. The access matters only where the
+/// condition's value is `holds`, which is false in the second branch of a `where`.
 struct Guard {
   const Expr *condition;
   bool holds;
 };
 
-/// A guard that compares two sides, whose difference times `factor` has the subscript's terms.
+/// A guard that bounds the subscript, as `i > 0` does `2*i - 1`. The difference of its two sides,
+/// times `factor`, has the same multiples of indices as the subscript. Here that is 2.
 struct Restriction {
   Guard guard;
   int64_t factor;
@@ -27,7 +30,7 @@ struct RangeCheck {
   std::vector<Guard> guards;
   /// The guards that limit the subscript's other terms.
   std::vector<Restriction> restrictions;
-  /// It reads the result of a statement.
+  /// It reads the result of a statement, and so cannot be made before the program starts to write.
   bool isLate = false;
 
   [[nodiscard]] const Subscript &subscript() const { return access->subscripts[dimension]; }

@@ -1,3 +1,5 @@
+// The emitter for each kind of level.
+
 #include "emit/levels/Compressed.h"
 #include "emit/levels/Diagonal.h"
 #include "emit/levels/Full.h"
