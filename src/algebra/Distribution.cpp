@@ -14,6 +14,7 @@
 #include "plan/Dependence.h"
 #include "plan/Folding.h"
 #include "runtime/Paths.h"
+#include "runtime/Thresholds.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
