@@ -6,6 +6,7 @@
 #include "engine/KernelCache.h"
 #include "format/Fail.h"
 #include "gradient/Gradient.h"
+#include "runtime/Interrupt.h"
 
 namespace tenuis {
 
@@ -237,6 +238,7 @@ void Evaluator::run(std::span<const Operand> operands, std::span<ResultSlot> res
         fail(Error::Kind::Type, "'", program_.tensors[operand].name, "' is ", number.str(),
              ", which ", nameOf(type), " does not hold");
     }
+    AbandonableCode abandonable(compiled->code->instructions());
     invoke(program_, {compiled->entry, interface.results}, tensors, prepared->sizes, results);
   };
   const Storage *loneOut = results.size() == 1 ? results.front().out : nullptr;

@@ -27,6 +27,9 @@ public:
     return reinterpret_cast<Function>(address(name));
   }
 
+  /// Where its functions lie, once one of them has been asked for.
+  [[nodiscard]] std::span<const std::byte> instructions() const;
+
 private:
   [[nodiscard]] void *address(std::string_view name) const;
 

@@ -131,10 +131,11 @@ bool DraftFile::renameOntoTarget() {
     return false;
   // Most of the waiting happens in steps, since `fsync` cannot be interrupted.
   constexpr off_t stepBytes = 32 << 20;
+  constexpr unsigned writeAndWait =
+      SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
   for (off_t at = 0, end = lseek(draft, 0, SEEK_END); at + stepBytes < end; at += stepBytes) {
     stopIfInterrupted();
-    require(sync_file_range(draft, at, stepBytes, SYNC_FILE_RANGE_WRITE_AND_WAIT) == 0 ||
-            errno == ENOSYS);
+    require(sync_file_range(draft, at, stepBytes, writeAndWait) == 0 || errno == ENOSYS);
   }
   require(fsync(draft) == 0);
   if (rename(path_.c_str(), target_.c_str()) != 0) {

@@ -12,8 +12,8 @@
 #include <csetjmp>
 #include <cstdint>
 #include <ctime>
-#include <dlfcn.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 #include <utility>
@@ -41,13 +41,16 @@ timer_t timer;
 bool hasTimer = false;
 struct sigaction hostNudgeAction;
 
-/// `gettid` is a system call, and a forked child gets other IDs.
+/// The addresses of the `AbandonableCode`. It has no end while there is none.
+std::atomic<uintptr_t> codeBegin, codeEnd;
+
+/// Asking for it is a system call, and a forked child gets other IDs.
 thread_local pid_t ownId = 0;
 [[maybe_unused]] const int forkHandler = pthread_atfork(nullptr, nullptr, [] { ownId = 0; });
 
 void enlist(int threadNumber) {
   if (ownId == 0)
-    ownId = gettid();
+    ownId = static_cast<pid_t>(syscall(SYS_gettid));
   if (team[threadNumber].load(std::memory_order_relaxed) != ownId)
     team[threadNumber] = ownId;
 }
@@ -63,10 +66,9 @@ void leaveIfInGeneratedCode(mcontext_t &registers) {
   auto &instruction = registers.pc, &stack = registers.sp;
   constexpr int returnAddressBytes = 0;
 #endif
-  // Only the JIT's code lies in no library. Elsewhere even reading a thread-local could deadlock.
-  if (dl_find_object library; _dl_find_object(reinterpret_cast<void *>(instruction), &library) == 0)
-    return;
-  if (!entrance)
+  // Outside generated code, even reading a thread-local could deadlock.
+  auto address = static_cast<uintptr_t>(instruction);
+  if (address >= codeEnd || address < codeBegin || !entrance)
     return;
   stack = (stack & -16) - returnAddressBytes;
   instruction = reinterpret_cast<intptr_t>(&jumpToEntrance);
@@ -82,7 +84,7 @@ void onNudge(int, siginfo_t *cause, void *context) {
   if (cause->si_code == SI_TIMER) {
     for (size_t number = 1; number < team.size(); ++number)
       if (pid_t thread = team[number])
-        tgkill(getpid(), thread, nudge);
+        syscall(SYS_tgkill, getpid(), thread, nudge);
     scheduleNudge();
   }
   leaveIfInGeneratedCode(static_cast<ucontext_t *>(context)->uc_mcontext);
@@ -170,6 +172,18 @@ Interruptible::Interruptible(bool isWatched, int threadNumber) : Interruptible(i
 Interruptible::~Interruptible() { isWatchedHere = wasWatched_; }
 
 bool isInterruptible() { return isWatchedHere; }
+
+AbandonableCode::AbandonableCode(std::span<const std::byte> instructions) {
+  if (!isWatchedHere)
+    return;
+  codeBegin = reinterpret_cast<uintptr_t>(instructions.data());
+  codeEnd = codeBegin + instructions.size();
+}
+
+AbandonableCode::~AbandonableCode() {
+  if (isWatchedHere)
+    codeEnd = 0;
+}
 
 void runAbandonably(void (*start)(void *), void *context) {
   if (!isWatchedHere)

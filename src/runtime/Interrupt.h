@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdint>
 #include <exception>
+#include <span>
 
 namespace tenuis {
 
@@ -72,8 +73,17 @@ template <typename Step>
   }
 }
 
-/// Calls `start(context)`, which calls code that the JIT has loaded. An interrupt abandons that
-/// code wherever it is, so `start` must have nothing to destroy.
+/// While it lives, the watch of this thread, if it has one, may abandon these instructions.
+class AbandonableCode {
+public:
+  explicit AbandonableCode(std::span<const std::byte> instructions);
+  AbandonableCode(const AbandonableCode &) = delete;
+  AbandonableCode &operator=(const AbandonableCode &) = delete;
+  ~AbandonableCode();
+};
+
+/// Calls `start(context)`, which calls generated code. An interrupt abandons an `AbandonableCode`
+/// wherever it is, so `start` must have nothing to destroy.
 void runAbandonably(void (*start)(void *), void *context);
 
 } // namespace tenuis

@@ -52,7 +52,7 @@ void relax() {
 #if defined(__x86_64__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
-  __builtin_arm_yield();
+  asm volatile("yield");
 #endif
 }
 

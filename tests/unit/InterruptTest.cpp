@@ -4,6 +4,10 @@
 #include "runtime/Restructure.h"
 
 #include <numeric>
+#include <thread>
+
+// The linker marks the ends of a section so.
+extern "C" const std::byte __start_endless[], __stop_endless[];
 
 namespace tenuis::test {
 namespace {
@@ -59,6 +63,29 @@ TEST(Interrupt, StopsEveryTask) {
       while (true)
         stopIfInterrupted();
     });
+  }));
+}
+
+/// Like generated code, it tests nothing and calls nothing.
+[[gnu::section("endless"), clang::disable_sanitizer_instrumentation]]
+__attribute__((no_sanitize("coverage"))) void spin(void *hasBegun) {
+  while (true)
+    *static_cast<volatile bool *>(hasBegun) = true;
+}
+
+TEST(Interrupt, AbandonsCodeThatTestsNothing) {
+#if __has_feature(thread_sanitizer)
+  GTEST_SKIP() << "the sanitizer holds a signal back until the thread runs its checks";
+#endif
+  EXPECT_TRUE(isStopped([] {
+    AbandonableCode code({__start_endless, __stop_endless});
+    bool hasBegun = false;
+    std::jthread user([&] {
+      while (!std::atomic_ref(hasBegun))
+        std::this_thread::yield();
+      pressCtrlC();
+    });
+    runAbandonably(spin, &hasBegun);
   }));
 }
 
