@@ -1,5 +1,6 @@
 #include "algebra/Temporaries.h"
 
+#include "algebra/Selections.h"
 #include "emit/RuntimeFunction.h"
 #include "plan/Presence.h"
 
@@ -122,10 +123,14 @@ void freeTemporaries(Block &block) {
     if (!readers || readers->empty())
       continue;
     eraseFrees(kernel);
-    OpBuilder b(kernel);
-    b.setInsertionPointAfter(*llvm::max_element(*readers, [](Operation *first, Operation *second) {
+    ir::KernelOp last = *llvm::max_element(*readers, [](Operation *first, Operation *second) {
       return first->isBeforeInBlock(second);
-    }));
+    });
+    // A product that runs as one with its selection reads until that is done.
+    if (std::optional<Selection> selection = selectionAfter(last))
+      last = selection->epilogue;
+    OpBuilder b(kernel);
+    b.setInsertionPointAfter(last);
     DeallocTensorOp::create(b, kernel.getLoc(), kernel);
   }
 }

@@ -134,10 +134,12 @@ std::string assemblyText(const Plan &plan, const ResultPlan &result) {
 std::string threadsText(const Plan &plan) {
   if (!plan.threads)
     return "one";
-  auto name = [&](unsigned operand) { return plan.operands[operand].use.name; };
+  llvm::SetVector<StringRef> names;
+  for (unsigned operand : plan.threads->operands())
+    names.insert(plan.operands[operand].use.name);
   std::string text = "split over " + plan.variableAt(0).name;
-  if (!plan.threads->operands().empty())
-    text += " by the entries of " + join(llvm::map_range(plan.threads->operands(), name), ", ");
+  if (!names.empty())
+    text += " by the entries of " + llvm::join(names, ", ");
   if (plan.splitsRows())
     text += ", within rows too";
   if (llvm::any_of(plan.results, std::mem_fn(&ResultPlan::hasCopies)))

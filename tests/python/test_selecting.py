@@ -219,6 +219,21 @@ def test_plans(text, words):
     assert words in tn.compile(text).explain(A=tn.random((1000, 1000), seed=0))
 
 
+@pytest.mark.parametrize(
+    ("earlier", "term", "reference"),
+    [
+        ("d[k] = A[k,j]", "A[i,k] * A[k,j] * d[k]", lambda M: M * M.sum(1) @ M),
+        ("B[i,j] = A[i,j] + A[j,i]", "B[i,k] * B[k,j]", lambda M: (M + M.T) @ (M + M.T)),
+        ("B[i,j] = top(j: A[i,j], 1000)", "B[i,k] * A[k,j]", lambda M: M @ M),
+    ],
+)
+def test_a_product_of_temporaries_is_not_stored_for_its_selection(earlier, term, reference):
+    A = tn.random((1000, 1000), seed=0)
+    kernel = tn.compile(f"{earlier}; T[i,j] = top(j: sum(k: {term}), 1)")
+    assert "kept of each row of" in kernel.explain(A=A)
+    np.testing.assert_allclose(kernel(A=A).sum(axis=1), reference(A.to_numpy()).max(axis=1))
+
+
 def test_the_command(cli):
     text = "T[i,j] = top(j: keep(i != j, A[i,j]), k); a[i] = argmin(j: A[i,j]); return T, a"
     cli("eval", text, cli.save("A", M), "k=2", "--dtype=f32", "-o", "T=T.tns", "-o", "a=a.npy")
