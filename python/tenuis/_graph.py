@@ -108,19 +108,20 @@ KINDS_OF_NODE = frozenset({Node, Computed, Rearranged, Called, Evaluated, Moved}
 def in_order(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
     """The nodes that lead from the arguments to the outputs, each after its inputs."""
     seen, order = set(arguments), list[Node]()
-
-    def visit(node: Any) -> None:
-        if not isinstance(node, Node) or node in seen:
-            return
+    # An unrolled loop makes a chain that is too long for recursion.
+    path: list[tuple[Node | None, Iterator[Any]]] = [(None, iter(outputs))]
+    while path:
+        reader, sources = path[-1]
+        node = next((x for x in sources if isinstance(x, Node) and x not in seen), None)
         if type(node) is Node:
             raise ValueError("a traced value was used outside the call that made it")
-        seen.add(node)
-        for source in node.inputs:
-            visit(source)
-        order.append(node)
-
-    for output in outputs:
-        visit(output)
+        if node is not None:
+            seen.add(node)
+            path.append((node, iter(node.inputs)))
+            continue
+        path.pop()
+        if reader is not None:
+            order.append(reader)
     return order
 
 

@@ -12,6 +12,9 @@ from tenuis._foreign import Shape, dense_array
 from tenuis._graph import Called, Computed, Evaluated, Node, Rearranged, in_order
 from tenuis._reshaping import rearrange
 
+_LONGEST_CHAIN = 128
+"""Of statements whose values are never stored. An unrolled loop makes longer ones."""
+
 
 class _Program:
     """The statements that compute some nodes from those whose values are known by then."""
@@ -73,6 +76,12 @@ def _needed_nodes(arguments: Sequence[Node], outputs: Sequence[Node]) -> list[No
             needed.update([node, *inputs])
         elif isinstance(node, Computed) and node.has_late_fill:
             needed.update([node, *(source for source in inputs if not source.shape)])
+    lengths: dict[int, int] = {}
+    for node in order:
+        length = 1 + max((lengths.get(id(source), 0) for source in node.inputs), default=0)
+        if length >= _LONGEST_CHAIN and isinstance(node, Computed):
+            needed.add(node)
+        lengths[id(node)] = 0 if node in needed else length
     return [node for node in order if node in needed]
 
 

@@ -116,3 +116,12 @@ def test_a_returned_selection_shows_its_fill_to_its_readers():
     _, product = tn.jit(selected)(A, 0.0)
     assert isinstance(product, tn.Tensor)
     np.testing.assert_allclose(product.to_numpy(), selected(M, 0.0)[1])
+
+
+def test_a_long_unrolled_loop():
+    def iterated(A, x):
+        for _ in range(400):
+            x = np.cos(x) * 0.5 + 0.25
+        return A @ x
+
+    np.testing.assert_allclose(tn.jit(iterated)(A, X), iterated(M, X))
