@@ -292,3 +292,11 @@ def test_the_manual_has_examples():
 @pytest.mark.parametrize("text", MANUAL)
 def test_the_manuals_example(text):
     exec(text, {})
+
+
+@pytest.mark.parametrize("function", [torch.nn.functional.relu, torch.nn.functional.leaky_relu])
+def test_a_traced_function_changes_nothing_in_place(function):
+    x = torch.linspace(-1, 1, 5)
+    torch.testing.assert_close(tt.jit(lambda x: function(x))(x), function(x))
+    with pytest.raises(TypeError, match="in place"):
+        tt.jit(lambda x: function(x, inplace=True))(x)

@@ -9,19 +9,14 @@ import tenuis
 from tenuis import _steps
 from tenuis._traced import Traced
 
-
-def _leaky_relu(x: Any, negative_slope: float = 0.01, inplace: bool = False) -> Any:
-    return tenuis.where(x > 0, x, negative_slope * x)
-
-
 _SPELLED_OTHERWISE: dict[str, Callable[..., Any]] = {
     "clamp": lambda x, min=None, max=None: np.clip(x, min, max),
     "div": np.divide,
     "einsum": tenuis.einsum,
-    "leaky_relu": _leaky_relu,
+    "leaky_relu": lambda x, negative_slope=0.01: tenuis.where(x > 0, x, negative_slope * x),
     "mean": lambda x, dim=None, keepdim=False: x.mean(dim, keepdims=keepdim),
     "mul": np.multiply,
-    "relu": lambda x, inplace=False: tenuis.where(x <= 0, 0, x),
+    "relu": lambda x: tenuis.where(x <= 0, 0, x),
     "sigmoid": lambda x: 0.5 * np.tanh(0.5 * x) + 0.5,
     "sub": np.subtract,
     "sum": lambda x, dim=None, keepdim=False: x.sum(dim, keepdims=keepdim),
@@ -30,14 +25,16 @@ _SPELLED_OTHERWISE: dict[str, Callable[..., Any]] = {
 
 
 def _call(_: type, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-    name = function.__name__
+    name, kwargs = function.__name__, dict(kwargs or {})
+    if kwargs.pop("inplace", False):
+        raise TypeError(f"tenuis.torch.jit cannot trace {name} in place; pass inplace=False")
     ours = _SPELLED_OTHERWISE.get(name) or getattr(np, name, None)
     is_known = name in _SPELLED_OTHERWISE or (
         isinstance(ours, np.ufunc) and _steps.has_ufunc(ours) and not kwargs and name != "equal"
     )
     if ours is None or not is_known:
         raise TypeError(f"torch.{name} cannot be traced by tenuis.torch.jit; use NumPy's function")
-    return ours(*args, **kwargs or {})
+    return ours(*args, **kwargs)
 
 
 def register() -> None:
