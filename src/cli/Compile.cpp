@@ -128,6 +128,9 @@ void compile(const CompileCommand &options) {
   bool isMlir = options.input.ends_with(".mlir") || options.input == "-";
   if (isMlir && !options.vjp.empty())
     throw UsageError("--vjp takes an expression in index notation, and no MLIR program");
+  if (options.emit == "shared" && target.isForeign())
+    throw UsageError(concat("--emit=shared links with this machine's runtime, which does not suit ",
+                            target.cpu(), "; use --emit=object, and link with one built for it"));
   Compilation compilation(target, {.plan = target.planOptions(),
                                    .reassociate = !isMlir,
                                    .distribute = !options.operands.noDistribute});

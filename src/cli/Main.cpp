@@ -106,7 +106,7 @@ void addCompile(CLI::App &app, CompileCommand &options) {
       ->allow_extra_args(false);
   command.add_option("--name", options.name, "The function's name")->type_name("SYMBOL");
   command.add_option("--cpu", options.cpu,
-                     "The target, such as x86-64-v3; this machine by default");
+                     "The target, such as x86-64-v3 or neoverse-n1; this machine by default");
   command.add_option("-o,--output", options.output, "Write to a file")->type_name("FILE");
   command.callback([&] { withinMemory([&] { compile(options); }); });
 }

@@ -8,33 +8,61 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 
+#include <array>
 #include <map>
 
 namespace tenuis {
 
-namespace {
+struct Target::Architecture {
+  llvm::Triple triple;
+  const llvm::Target *backend;
 
-struct Host {
-  llvm::Triple triple{llvm::sys::getProcessTriple()};
-  const llvm::Target *backend = nullptr;
-  std::map<std::string, bool> features;
+  explicit Architecture(const std::string &name) : triple(name) {
+    if (triple.isAArch64()) {
+      LLVMInitializeAArch64TargetInfo();
+      LLVMInitializeAArch64Target();
+      LLVMInitializeAArch64TargetMC();
+      LLVMInitializeAArch64AsmPrinter();
+    } else {
+      LLVMInitializeX86TargetInfo();
+      LLVMInitializeX86Target();
+      LLVMInitializeX86TargetMC();
+      LLVMInitializeX86AsmPrinter();
+    }
+    std::string problem;
+    backend = llvm::TargetRegistry::lookupTarget(triple, problem);
+    if (!backend)
+      fail(Error::Kind::Internal, "LLVM cannot generate code for ", name, ": ", problem);
+  }
 
-  static const Host &get() {
-    static const Host host = [] {
-      llvm::InitializeNativeTarget();
-      llvm::InitializeNativeTargetAsmPrinter();
-      Host found;
-      std::string problem;
-      found.backend = llvm::TargetRegistry::lookupTarget(found.triple, problem);
-      if (!found.backend)
-        fail(Error::Kind::Internal, "LLVM cannot generate code for this machine: ", problem);
-      for (const auto &feature : llvm::sys::getHostCPUFeatures())
-        found.features[feature.first().str()] = feature.second;
-      return found;
+  /// The host's, and the other one. LLVM's registries take no lock, so both are entered at once.
+  static const std::array<Architecture, 2> &all() {
+    static const std::array both = [] {
+      Architecture host(llvm::sys::getProcessTriple());
+      return std::array{host, Architecture(host.triple.isAArch64() ? "x86_64-unknown-linux-gnu"
+                                                                   : "aarch64-unknown-linux-gnu")};
     }();
-    return host;
+    return both;
+  }
+
+  [[nodiscard]] std::unique_ptr<llvm::MCSubtargetInfo>
+  describe(llvm::StringRef cpu = "", llvm::StringRef features = "") const {
+    return std::unique_ptr<llvm::MCSubtargetInfo>(
+        backend->createMCSubtargetInfo(triple, cpu, features));
   }
 };
+
+namespace {
+
+const std::map<std::string, bool> &hostFeatures() {
+  static const auto features = [] {
+    std::map<std::string, bool> found;
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      found[feature.first().str()] = feature.second;
+    return found;
+  }();
+  return features;
+}
 
 } // namespace
 
@@ -46,32 +74,35 @@ std::string chosenCpu() {
 Target::Target(std::string cpu)
     : origin_(cpu.empty() ? " in TENUIS_CPU" : ""),
       cpu_(cpu.empty() ? chosenCpu() : std::move(cpu)) {
-  const Host &host = Host::get();
   bool isHost = cpu_ == "native";
   if (isHost) {
     cpu_ = llvm::sys::getHostCPUName();
-    for (const auto &[name, isPresent] : host.features)
+    for (const auto &[name, isPresent] : hostFeatures())
       features_ += concat(features_.empty() ? "" : ",", isPresent ? "+" : "-", name);
   }
-  using Info = std::unique_ptr<llvm::MCSubtargetInfo>;
-  if (!Info(host.backend->createMCSubtargetInfo(host.triple, "", ""))->isCPUStringValid(cpu_))
-    refuse("unknown CPU '", cpu_, "'", origin_, "; use one of LLVM's names, such as x86-64-v3");
+  architecture_ = llvm::find_if(Architecture::all(), [&](const Architecture &each) {
+    return each.describe()->isCPUStringValid(cpu_);
+  });
+  if (architecture_ == Architecture::all().end())
+    refuse("unknown CPU '", cpu_, "'", origin_,
+           "; use one of LLVM's names, such as x86-64-v3 or neoverse-n1");
 
-  Info info(host.backend->createMCSubtargetInfo(host.triple, cpu_, features_));
-  std::vector<llvm::SubtargetFeatureKV> enabled = info->getEnabledProcessorFeatures();
+  const llvm::Triple &triple = architecture_->triple;
+  std::vector<llvm::SubtargetFeatureKV> enabled =
+      architecture_->describe(cpu_, features_)->getEnabledProcessorFeatures();
   auto has = [&](llvm::StringRef name) {
     return llvm::any_of(enabled, [&](const auto &feature) { return name == feature.Key; });
   };
-  if (host.triple.isX86() && !has("64bit"))
+  if (triple.isX86() && !has("64bit"))
     refuse("the CPU '", cpu_, "'", origin_, " cannot run 64-bit code");
-  for (const auto &[name, isPresent] : host.features)
+  for (const auto &[name, isPresent] : hostFeatures())
     if (!isHost && !isPresent && has(name))
       missing_ = name;
   if (has("avx512vl") && has("avx512bw") && has("avx512dq"))
     vectorBits_ = 512;
   else if (has("avx2"))
     vectorBits_ = 256;
-  vectorRegisters_ = vectorBits_ == 512 || host.triple.isAArch64() ? 32 : 16;
+  vectorRegisters_ = vectorBits_ == 512 || triple.isAArch64() ? 32 : 16;
 }
 
 PlanOptions Target::planOptions() const {
@@ -79,13 +110,18 @@ PlanOptions Target::planOptions() const {
 }
 
 std::unique_ptr<llvm::TargetMachine> Target::createMachine() const {
-  const Host &host = Host::get();
-  return std::unique_ptr<llvm::TargetMachine>(host.backend->createTargetMachine(
-      host.triple, cpu_, features_, llvm::TargetOptions(), llvm::Reloc::PIC_, std::nullopt,
-      llvm::CodeGenOptLevel::Default));
+  return std::unique_ptr<llvm::TargetMachine>(architecture_->backend->createTargetMachine(
+      architecture_->triple, cpu_, features_, llvm::TargetOptions(), llvm::Reloc::PIC_,
+      std::nullopt, llvm::CodeGenOptLevel::Default));
 }
 
+bool Target::isForeign() const { return architecture_ != &Architecture::all().front(); }
+
 void Target::requireRunnable() const {
+  if (isForeign())
+    refuse("code for the CPU '", cpu_, "'", origin_, " is for ",
+           architecture_->triple.getArchName().str(),
+           " and cannot run on this machine; compile it ahead of time, with --emit=object");
   if (!missing_.empty())
     refuse("code for the CPU '", cpu_, "'", origin_, " cannot run on this machine, which lacks ",
            missing_);

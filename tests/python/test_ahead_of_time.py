@@ -1,6 +1,7 @@
 """`tenuis compile --emit=shared`, called through the C interface."""
 
 import ctypes
+import re
 import subprocess
 
 import numpy as np
@@ -251,6 +252,16 @@ def test_missing_output_or_linker(cli):
         assert done.returncode == 1
         assert compiler in done.stderr
         assert not list(cli.folder.iterdir())
+
+
+def test_code_for_arm_has_lanes_and_is_never_run_or_linked_here(cli):
+    arguments = "compile", "C[i,k] = A[i,j] * B[j,k]", "-f", "A=csr", "--cpu", "neoverse-n1"
+    assert re.search(r"fmla\s+v\d+\.2d", cli(*arguments, "--emit=asm"))
+    cli(*arguments, "--emit=object", "-o", "k.o")
+    assert b"AArch64" in subprocess.check_output(["readelf", "-h", cli.folder / "k.o"])
+    assert "use --emit=object" in cli.attempt(*arguments, "--emit=shared", "-o", "k.so").stderr
+    done = cli.attempt("eval", "y = 2 * x", "x=1", TENUIS_CPU="neoverse-n1")
+    assert "is for aarch64 and cannot run on this machine" in done.stderr
 
 
 def test_an_mlir_program(cli):
