@@ -7,6 +7,9 @@
 #                 run SciPy's own tests on tenuis.scipy, with the oldest SciPy and the newest
 #   make test-torch
 #                 run the tests of tenuis.torch, on conda-forge's CPU build of PyTorch
+#   make test-arm run the runtime's tests, and random kernels, on an emulated Arm CPU
+#   make test-wheel
+#                 build the wheels, and try them in fresh environments
 #   make asan     run the tests with AddressSanitizer, UndefinedBehaviorSanitizer and bounds checks
 #   make tsan     run them with ThreadSanitizer
 #   make asan-runtime
@@ -19,7 +22,8 @@
 #                 ARGS is for the kernels alone, and ARGS=--help lists the options
 #   make bench-torch
 #                 race the training of graph networks against PyTorch
-#   make wheel    build a self-contained wheel into dist/
+#   make wheel    build self-contained wheels and a source distribution into dist/
+#   make arm      build the runtime for 64-bit Arm, in build-arm/
 #   make clean    remove what was built
 #
 # MLIR_DIR=<prefix>/lib/cmake/mlir selects an MLIR 22 of your own. CMAKE_ARGS goes to CMake.
@@ -34,6 +38,8 @@ PYTHON_OPTIONS := -DTENUIS_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(CURDIR)/.venv/
 CMAKE_OPTIONS = $(strip $(if $(MLIR_DIR),-DMLIR_DIR="$(MLIR_DIR)") $(CMAKE_ARGS))
 CXX_FILES = $(shell find $(wildcard bench examples include python src tests tools) \
                          -name '*.cpp' -o -name '*.h')
+FROM_CONDA_FORGE = $(if $(shell command -v micromamba),,$(error this goal needs micromamba)) \
+                   micromamba create --quiet --yes --channel conda-forge --prefix
 
 .PHONY: all demo test soak asan tsan fuzz lint format bench wheel clean packages build bench-libraries reconfigure
 # Ninja runs the jobs, and two of it must not share a build folder.
@@ -78,10 +84,24 @@ bench-torch: all $(TORCH)
 	PYTHONPATH=build/python $(TORCH) -m bench.training
 
 $(TORCH): | $(VENV)
-	@command -v micromamba >/dev/null || { echo "error: this goal needs micromamba"; exit 1; }
-	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/torch --channel conda-forge \
+	$(FROM_CONDA_FORGE) $(CURDIR)/.venv/torch \
 	  python=$$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())') \
 	  'pytorch=2.13.*=cpu_generic*' pytest scipy
+
+.PHONY: arm test-arm
+arm: build-arm/build.ninja
+	cmake --build --preset arm
+
+test-arm: all arm
+	ctest --preset arm
+	PYTHONPATH=tests/python .venv/bin/pytest tests/arm
+
+build-arm/build.ninja: CMakePresets.json | build-arm/root
+	cmake --preset arm
+
+build-arm/root:
+	@scripts/install-packages.sh g++-aarch64-linux-gnu qemu-user
+	@scripts/fetch-arm-libraries.sh $@
 
 soak: all
 	PYTHONPATH=tests:tests/python OPENBLAS_NUM_THREADS=1 .venv/bin/python -m differential.soak $(ARGS)
@@ -118,14 +138,37 @@ bench: build bench-libraries .venv/peers-installed
 	.venv/bin/python -m bench $(ARGS)
 	$(if $(ARGS),,.venv/bin/python -m bench.everyday && .venv/bin/python -m bench.in_scipy)
 
-wheel: $(VENV)
-	rm -rf build-wheel/plain
-	.venv/bin/pip wheel --quiet --no-deps --no-build-isolation --disable-pip-version-check \
-	  --config-settings=build-dir=build-wheel --wheel-dir build-wheel/plain .
-	.venv/bin/auditwheel repair --wheel-dir dist build-wheel/plain/*.whl
+# cmake/Manylinux.cmake builds on these. From 8.21 on, libcurl would bring 35 MB of Unicode tables.
+MANYLINUX := $(CURDIR)/.venv/manylinux
+WHEEL_PYTHONS := 3.11 3.12
+
+wheel: $(WHEEL_PYTHONS:%=wheel-%)
+	.venv/bin/python -m build --sdist --outdir dist
+
+wheel-%: .venv/python-%/bin/python $(MANYLINUX)/lib/libzip.so
+	rm -rf build-wheel-$*/plain
+	$< -m pip wheel --quiet --no-deps --no-build-isolation --wheel-dir build-wheel-$*/plain \
+	  -C build-dir=build-wheel-$* -C cmake.toolchain-file=$(CURDIR)/cmake/Manylinux.cmake \
+	  -C cmake.define.TENUIS_MANYLINUX=$(MANYLINUX) .
+	.venv/bin/auditwheel repair --strip --only-plat --plat manylinux_2_28_x86_64 \
+	  --ldpaths $(MANYLINUX)/lib:$(MANYLINUX)/x86_64-conda-linux-gnu/sysroot/lib64 \
+	  --wheel-dir dist build-wheel-$*/plain/*.whl
+
+.PRECIOUS: .venv/python-%/bin/python
+.venv/python-%/bin/python: | $(VENV)
+	$(FROM_CONDA_FORGE) $(CURDIR)/.venv/conda-$* python=$*
+	@.venv/conda-$*/bin/python scripts/install_venv.py .venv/python-$*
+
+$(MANYLINUX)/lib/libzip.so: | $(VENV)
+	$(FROM_CONDA_FORGE) $(MANYLINUX) sysroot_linux-64=2.28 gcc_impl_linux-64=12 \
+	  libstdcxx-devel_linux-64=12 'hdf5=1.14.*=nompi*' 'libcurl<8.21' liblzf libzip zlib zstd
+
+.PHONY: test-wheel
+test-wheel: wheel
+	.venv/bin/pytest tests/wheel
 
 clean:
-	rm -rf build build-asan build-tsan build-wheel dist
+	rm -rf build build-* dist
 
 packages:
 	@scripts/install-packages.sh

@@ -6,17 +6,16 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 
 # Finds a library that is not linked, but loaded by its name when a file needs it.
-function(tenuis_find_loaded_library name module)
-  pkg_check_modules(${name} REQUIRED ${module})
-  list(TRANSFORM ${name}_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE includes)
-  list(GET ${name}_LINK_LIBRARIES 0 library)
-  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers
+function(tenuis_find_loaded_library name header folder)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${folder} REQUIRED)
+  find_library(${name}_LIBRARY NAMES ${ARGN} NAMES_PER_DIR REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${name}_LIBRARY} OUTPUT_VARIABLE headers
                   COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX MATCH "SONAME +([^\n]+)" headers "${headers}")
   set(${name}_SONAME ${CMAKE_MATCH_1} PARENT_SCOPE)
-  set(${name}_LIBRARY ${library} PARENT_SCOPE)
-  set(${name}_FLAGS ${includes} -DTENUIS_${name}_LIBRARY="${CMAKE_MATCH_1}" PARENT_SCOPE)
+  set(${name}_FLAGS -isystem${${name}_INCLUDE_DIR} -DTENUIS_${name}_LIBRARY="${CMAKE_MATCH_1}"
+      PARENT_SCOPE)
 endfunction()
 
-tenuis_find_loaded_library(HDF5 hdf5>=1.10)
-tenuis_find_loaded_library(LZF liblzf)
+tenuis_find_loaded_library(HDF5 hdf5.h hdf5/serial hdf5_serial hdf5)
+tenuis_find_loaded_library(LZF lzf.h liblzf lzf)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs those of debian-packages.txt that are missing. With none missing, apt is not run.
+# Installs those of debian-packages.txt, and of its arguments, that are missing. With none missing,
+# apt is not run.
 set -euo pipefail
 export LC_ALL=C
 
@@ -65,7 +66,7 @@ add_security_suite() {
   fail "apt has no LLVM 22; on Debian 12 enable the bookworm-security suite, or else $own_mlir"
 }
 
-wanted=()
+wanted=("$@")
 for package in $(sed 's/#.*//' "$(dirname "$0")/debian-packages.txt"); do
   if [[ -z ${MLIR_DIR:-} ]] || ! is_llvm "$package"; then wanted+=("$package"); fi
 done

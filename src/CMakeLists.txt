@@ -20,14 +20,19 @@ set_target_properties(tenuis_runtime_static PROPERTIES OUTPUT_NAME tenuis_runtim
                       LINKER_LANGUAGE CXX)
 foreach(library tenuis_runtime tenuis_runtime_static)
   target_link_libraries(${library} PUBLIC tenuis_headers
-                        PRIVATE ZLIB::ZLIB PkgConfig::ZIP Threads::Threads ${CMAKE_DL_LIBS})
+                        PRIVATE ZLIB::ZLIB PkgConfig::ZIP Threads::Threads ${CMAKE_DL_LIBS} rt)
 endforeach()
 # Another thread may still be at work when the process exits.
 target_compile_options(tenuis_runtime PRIVATE
                        $<$<CXX_COMPILER_ID:Clang>:-fc++-static-destructors=thread-local>)
+# Where a CPU can fuse a product with a sum, doing so would round otherwise than elsewhere.
+target_compile_options(tenuis_runtime PRIVATE -ffp-contract=off)
 target_link_options(tenuis_runtime PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 set_source_files_properties(io/Hdf5File.cpp PROPERTIES COMPILE_OPTIONS "${HDF5_FLAGS};${LZF_FLAGS}")
 
+if(NOT TENUIS_BUILD_COMPILER)
+  return()
+endif()
 add_subdirectory(dialect)
 
 # The compiler spends its time inside MLIR and LLVM, so our part is optimised lightly.

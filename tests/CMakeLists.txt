@@ -7,6 +7,24 @@ target_link_libraries(tenuis-unit-tests PRIVATE tenuis_runtime GTest::gtest_main
 target_compile_options(tenuis-unit-tests PRIVATE -O0)
 add_test(NAME unit COMMAND tenuis-unit-tests --gtest_brief=1)
 
+foreach(test faults tensors types)
+  add_executable(tenuis-c-${test} c/${test}.c)
+  set_target_properties(tenuis-c-${test} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON
+                        C_EXTENSIONS OFF)
+  target_compile_options(tenuis-c-${test} PRIVATE -O0 -pedantic-errors)
+  add_test(NAME c-${test} COMMAND tenuis-c-${test})
+endforeach()
+target_link_libraries(tenuis-c-faults PRIVATE tenuis_runtime)
+target_link_libraries(tenuis-c-types PRIVATE tenuis_runtime)
+target_link_libraries(tenuis-c-tensors PRIVATE tenuis_runtime_static)
+
+add_executable(tenuis-kernel-runner arm/Runner.cpp)
+target_link_libraries(tenuis-kernel-runner PRIVATE tenuis_runtime ${CMAKE_DL_LIBS})
+
+if(NOT TENUIS_BUILD_COMPILER)
+  return()
+endif()
+
 add_executable(tenuis-planner-tests planner/VerifyTest.cpp)
 target_link_libraries(tenuis-planner-tests PRIVATE tenuis_compiler GTest::gtest_main)
 target_compile_options(tenuis-planner-tests PRIVATE -O0)
@@ -32,17 +50,6 @@ if(NOT TENUIS_SANITIZE)
   add_test(NAME allocation COMMAND tenuis-allocation-tests --gtest_brief=1)
   set_tests_properties(allocation PROPERTIES ENVIRONMENT TENUIS_CACHE_DIR=)
 endif()
-
-foreach(test faults tensors types)
-  add_executable(tenuis-c-${test} c/${test}.c)
-  set_target_properties(tenuis-c-${test} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON
-                        C_EXTENSIONS OFF)
-  target_compile_options(tenuis-c-${test} PRIVATE -O0 -pedantic-errors)
-  add_test(NAME c-${test} COMMAND tenuis-c-${test})
-endforeach()
-target_link_libraries(tenuis-c-faults PRIVATE tenuis_runtime)
-target_link_libraries(tenuis-c-types PRIVATE tenuis_runtime)
-target_link_libraries(tenuis-c-tensors PRIVATE tenuis_runtime_static)
 
 find_program(LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 set(lit ${LIT} -sv --param build=${PROJECT_BINARY_DIR} --param llvm=${LLVM_TOOLS_BINARY_DIR}

@@ -1,7 +1,10 @@
 // Lets the Python property tests reach the evaluator in their own process, and choose its paths.
 
 #include "abi/Call.h"
+#include "arm/Exchange.h"
 #include "engine/Evaluator.h"
+#include "engine/Export.h"
+#include "format/Fail.h"
 #include "runtime/Convert.h"
 #include "runtime/Paths.h"
 #include "runtime/Threads.h"
@@ -27,6 +30,9 @@ struct Settings {
   bool reusesResult;
   /// A line for each, with the names of its operands.
   const char *derivations;
+  /// If not null, the kernel is compiled ahead of time into the folder, and this runs it there.
+  bool (*runElsewhere)(int operandCount);
+  const char *folder;
 };
 
 template <typename Body>
@@ -37,6 +43,80 @@ Storage *orNull(Body body) {
     text = currentError().what();
     return nullptr;
   }
+}
+
+void runHere(const Evaluator &evaluator, std::span<const Operand> operands,
+             const Settings &settings) {
+  text = evaluator.explain(operands);
+  evaluator.run(operands, results);
+  if (!settings.reusesResult)
+    return;
+  std::vector<ResultSlot> again;
+  for (const ResultSlot &result : results) {
+    std::fill_n(result.tensor->values().data(), result.tensor->values().bytes(), std::byte{1});
+    again.push_back({&*result.tensor});
+  }
+  evaluator.run(operands, again);
+}
+
+/// Whether a call will find the size of this index from an operand's shape.
+bool indexesOperand(const notation::Program &program, unsigned index) {
+  bool isFound = false;
+  for (const notation::Statement &statement : program.statements)
+    walk(statement.value, [&](const notation::Expr &expr) {
+      for (const notation::Subscript &subscript : expr.subscripts)
+        isFound |= expr.tensor < program.operandCount && subscript.isPlain() &&
+                   subscript.terms[0].index.number == index;
+    });
+  return isFound;
+}
+
+/// Unlike `tenuis compile`, this knows the operands, so small cases reach the paths of large ones.
+void runAheadOfTime(const Evaluator &evaluator, std::span<const Operand> operands,
+                    const Settings &settings) {
+  const notation::Program &program = evaluator.program();
+  const EvaluationOptions &options = evaluator.options();
+  std::filesystem::path folder = settings.folder;
+  std::vector<OperandFacts> facts(operands.size());
+  std::vector<const Shape *> shapes;
+  for (auto [number, operand] : llvm::enumerate(operands)) {
+    const Storage &given = *operand.tensor;
+    Storage tensor =
+        given.isDense() ? convert(given, Encoding::dense(given.rank())) : given.shared();
+    test::saveTensor(folder / concat("operand", number), tensor);
+    facts[number].read({&tensor, operand.isWeak});
+    shapes.push_back(&given.shape());
+  }
+  SharedPatterns(program).find(operands, facts);
+  notation::Signature signature =
+      specialize(program, facts, inferSizes(program, shapes, options.sizes));
+  for (auto [type, operand] : llvm::zip_equal(signature.operands, facts))
+    if (type.encoding)
+      type.fill = operand.fill;
+  for (const notation::IndexUse &index : program.indices)
+    if (auto given = options.sizes.find(index.name);
+        given != options.sizes.end() && !indexesOperand(program, index.number))
+      signature.indices[index.number] = {given->second, given->second};
+  for (auto [number, format] : llvm::enumerate(options.formats))
+    if (!format.empty())
+      signature.resultEncodings[number] = parseEncoding(format, program.result(number).rank);
+
+  Target target(options.cpu);
+  CompileOptions choices{.plan = target.planOptions(),
+                         .reassociate = true,
+                         .distribute = options.distribute,
+                         .useRuntimeLibrary = options.useRuntimeLibrary,
+                         .checksBounds = options.checksBounds};
+  choices.plan.hasLongRows = signature.hasLongRows;
+  choices.plan.search = options.search;
+  Compilation compilation(target, choices);
+  Exported exported = exportKernel(compilation, program, signature, INT64_MAX, "kernel");
+  std::ofstream(folder / "kernel.o") << exported.object;
+  std::ofstream(folder / "kernel.h") << exported.header;
+  if (!settings.runElsewhere(static_cast<int>(operands.size())))
+    refuse("the kernel failed elsewhere");
+  for (auto [number, result] : llvm::enumerate(results))
+    result.tensor = test::loadTensor(folder / concat("result", number));
 }
 
 } // namespace
@@ -154,18 +234,10 @@ Storage *probe_run(const char *expression, const Settings *settings, const char 
       operands[number] = {tensor, tensor->rank() == 0};
     }
     setThreadCount(settings->threads);
-    text = evaluator.explain(operands);
+    text.clear();
     results.clear();
     results.resize(evaluator.program().results.size());
-    evaluator.run(operands, results);
-    if (settings->reusesResult) {
-      std::vector<ResultSlot> again;
-      for (const ResultSlot &result : results) {
-        std::fill_n(result.tensor->values().data(), result.tensor->values().bytes(), std::byte{1});
-        again.push_back({&*result.tensor});
-      }
-      evaluator.run(operands, again);
-    }
+    (settings->runElsewhere ? runAheadOfTime : runHere)(evaluator, operands, *settings);
     for (const ResultSlot &result : results)
       result.tensor->verify();
     return std::move(*results.front().tensor);

@@ -18,7 +18,7 @@ std::optional<Scalar> plainNumber(nb::handle object) {
   if (PyBool_Check(number))
     return Scalar::of(number == Py_True);
   if (PyFloat_CheckExact(number))
-    return Scalar::of(PyFloat_AS_DOUBLE(number));
+    return Scalar::of(PyFloat_AsDouble(number));
   if (PyComplex_CheckExact(number))
     return Scalar::of(std::complex(PyComplex_RealAsDouble(number), PyComplex_ImagAsDouble(number)));
   if (!PyLong_CheckExact(number))
@@ -129,8 +129,8 @@ nb::object runAll(const Evaluator &evaluator, const Arguments &arguments,
   if (!objects.is_valid())
     throw nb::python_error();
   for (Py_ssize_t number = 0; auto &[out, tensor] : results)
-    PyTuple_SET_ITEM(objects.ptr(), number++,
-                     (out ? nb::none() : objectOf(std::move(*tensor))).release().ptr());
+    PyTuple_SetItem(objects.ptr(), number++,
+                    (out ? nb::none() : objectOf(std::move(*tensor))).release().ptr());
   return objects;
 }
 

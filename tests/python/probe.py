@@ -2,8 +2,11 @@
 
 import contextlib
 import ctypes
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
+import emulation
 import numpy as np
 from conftest import BUILD
 
@@ -20,6 +23,9 @@ class RefusedError(Exception):
     pass
 
 
+RunElsewhere = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_int)
+
+
 class Settings(ctypes.Structure):
     _fields_ = [
         ("formats", ctypes.c_char_p),
@@ -31,6 +37,8 @@ class Settings(ctypes.Structure):
         ("checks_bounds", ctypes.c_bool),
         ("reuses_result", ctypes.c_bool),
         ("derivations", ctypes.c_char_p),
+        ("run_elsewhere", RunElsewhere),
+        ("folder", ctypes.c_char_p),
     ]
 
 
@@ -55,7 +63,8 @@ def overridden(**values):
 
 def collect_paths():
     """For each path, whether it was taken since the last call."""
-    return {name: bool(taken) for name, taken in _table(library.probe_paths()).items()}
+    paths = _table(library.probe_paths())
+    return {name: bool(taken) | emulation.forget_path(name) for name, taken in paths.items()}
 
 
 @dataclass
@@ -178,6 +187,29 @@ def as_stored(operand):
         library.probe_free(handle)
 
 
+@contextlib.contextmanager
+def _emulating_if_foreign(settings, result_count):
+    if (cpu := settings.cpu.decode()) not in emulation.CPUS:
+        yield
+        return
+    failures = []
+
+    def run(operand_count):
+        counts = operand_count, result_count, settings.threads, int(settings.reuses_result)
+        try:
+            emulation.run(Path(folder), cpu, *counts, thresholds())
+        except Exception as error:  # ctypes would only print it.
+            failures.append(error)
+        return not failures
+
+    with tempfile.TemporaryDirectory() as folder:
+        settings.run_elsewhere, settings.folder = RunElsewhere(run), folder.encode()
+        try:
+            yield
+        except RefusedError as error:
+            raise RefusedError(str(failures[0] if failures else error)) from None
+
+
 def evaluate(expression, *, format="", **others):
     return evaluate_all(expression, formats=(format,), **others)[0]
 
@@ -204,19 +236,17 @@ def evaluate_all(
                 pattern, own = handles[names.index(operand.pattern)], handles[number]
                 handles[number] = _checked(library.probe_with_values(pattern, own))
                 handles.append(own)
-        handles.append(
-            _checked(
-                library.probe_run(
-                    expression.encode(),
-                    ctypes.byref(settings),
-                    (ctypes.c_char_p * count)(*(name.encode() for name in operands)),
-                    (ctypes.c_void_p * count)(*handles[:count]),
-                    count,
-                    "".join(sizes).encode(),
-                    _words(list(sizes.values())),
-                )
+        with _emulating_if_foreign(settings, len(formats)):
+            first = library.probe_run(
+                expression.encode(),
+                ctypes.byref(settings),
+                (ctypes.c_char_p * count)(*(name.encode() for name in operands)),
+                (ctypes.c_void_p * count)(*handles[:count]),
+                count,
+                "".join(sizes).encode(),
+                _words(list(sizes.values())),
             )
-        )
+            handles.append(_checked(first))
         handles += [_checked(library.probe_later_result(n)) for n in range(1, len(formats))]
         return [_read(result, most_entries) for result in handles[-len(formats) :]]
     finally:

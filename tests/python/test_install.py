@@ -1,6 +1,7 @@
 """An installed tree that has been moved serves the tools, the examples and pkg-config."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -47,9 +48,22 @@ def test_nothing_refers_to_the_build_or_the_first_prefix(prefix):
     files = [file for file in prefix.rglob("*") if file.is_file() and file.suffix != ".a"]
     assert {"tenuis", "tenuis-opt", "libtenuis.so", "eigen.h"} <= {file.name for file in files}
     for file in files:
-        text = file.read_text() if "." in file.name and file.suffix != ".so" else None
+        text = None if file.parent.name == "bin" or file.suffix == ".so" else file.read_text()
         for place in (ROOT, BUILD.resolve(), prefix.parent):
             assert str(place) not in (text or run("readelf", "--dynamic", file)), file
+
+
+def test_the_notices_name_all_that_is_compiled_in(prefix):
+    folder = prefix / "share/doc/tenuis"
+    assert "LLVM Exceptions to the Apache 2.0 License" in (folder / "LICENSE").read_text()
+    records = run("ninja", "-C", BUILD, "-t", "deps").split("\n\n")
+    headers = "".join(x for x in records if x.startswith(("src/", "tools/", "python/")))
+    libraries = set(re.findall(r"/(?:include|ext)/(\w+)/", headers))
+    of_the_system = {"arpa", "linux", "net", "netinet", "python3", "sanitizer", "tenuis", "tsl"}
+    notices = (folder / "NOTICES.txt").read_text().lower()
+    assert {"CLI", "robin_map"} <= libraries
+    unnamed = {x for x in libraries if x.lower().removeprefix("lib") not in notices}
+    assert unnamed <= of_the_system
 
 
 def test_the_library_hides_the_compiler(prefix):

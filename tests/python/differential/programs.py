@@ -95,6 +95,8 @@ class Scale:
     threads: list
     moves_thresholds: bool
     skews: tuple = tensors.SKEWS
+    # If none, those that this machine can run.
+    cpus: tuple = ()
 
 
 SMALL = Scale(
@@ -452,7 +454,7 @@ class Drawer:
         results = self.results()
         settings = {
             "formats": tuple(map(self.format_of, results)),
-            "cpu": self.pick(cpus()),
+            "cpu": self.pick(self.scale.cpus or cpus()),
             "threads": self.pick(self.scale.threads),
             "distribute": self.chance(0.95),
             "runtime_library": self.chance(0.05),
