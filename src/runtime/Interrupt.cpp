@@ -125,6 +125,17 @@ void onInterrupt(int) {
   errno = hostErrno;
 }
 
+/// If this thread takes the signal, the host's handler has run when this returns. A signal to the
+/// whole process could go to a worker, and reach the handler only after the call has failed.
+void signalHost() {
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  if (sigismember(&blocked, SIGINT))
+    kill(getpid(), SIGINT);
+  else
+    pthread_kill(pthread_self(), SIGINT);
+}
+
 /// Gives the signal back to the host, and returns whether it came meanwhile.
 bool endWatch(const struct sigaction &hostAction) {
   sigaction(SIGINT, &hostAction, nullptr);
@@ -136,7 +147,7 @@ bool endWatch(const struct sigaction &hostAction) {
   }
   stopNudging();
   watchState = WatchState::Idle;
-  kill(getpid(), SIGINT);
+  signalHost();
   return true;
 }
 
