@@ -8,8 +8,11 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 # nanobind takes the stable ABI from Python 3.12 on.
-nanobind_add_module(tenuis_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tenuis
-                    ${sources})
+set(options STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tenuis)
+if(TENUIS_SANITIZE)
+  list(APPEND options NOSTRIP)
+endif()
+nanobind_add_module(tenuis_python ${options} ${sources})
 tenuis_compile_in_batches(tenuis_python)
 get_target_property(nanobind_library tenuis_python LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX ^nanobind)

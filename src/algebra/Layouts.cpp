@@ -102,8 +102,9 @@ bool layOutAnew(ir::KernelOp kernel, const PlanOptions &options) {
       cost = plannedCost(kernel, options);
     if (!keepIfCheaper(kernels, *cost, options))
       continue;
-    for (ir::KernelOp worse : llvm::reverse(std::exchange(best, kernels)))
+    for (ir::KernelOp worse : llvm::reverse(best))
       worse.erase();
+    best = kernels;
     cost = 0;
     for (ir::KernelOp each : best)
       *cost += plannedCost(each, options) * thresholds.marginToReorder;

@@ -33,8 +33,11 @@ public:
   [[nodiscard]] size_t bytes() const { return static_cast<size_t>(size_) * elementBytes_; }
   [[nodiscard]] bool ownsMemory() const { return owned_; }
 
-  /// The address of element `index`. Constness is shallow, as a span's is.
-  [[nodiscard]] std::byte *data(int64_t index = 0) const { return data_ + index * elementBytes_; }
+  /// The address of element `index`, which a negative stride makes negative. Constness is shallow,
+  /// as a span's is.
+  [[nodiscard]] std::byte *data(int64_t index = 0) const {
+    return data_ + index * static_cast<int64_t>(elementBytes_);
+  }
   template <typename T>
   [[nodiscard]] std::span<T> as() const {
     return {reinterpret_cast<T *>(data_), static_cast<size_t>(size_)};

@@ -36,7 +36,8 @@ def c():
 
 
 def cpp():
-    return (x for x in exported("libtenuis.so") if x.startswith("tenuis::"))
+    # A template of the standard library is listed with its return type, which may be ours.
+    return (x for x in exported("libtenuis.so") if re.match(r"tenuis::(?!\w+\W* std::)", x))
 
 
 class Plain:

@@ -6,6 +6,8 @@ import os
 import resource
 from concurrent.futures import ThreadPoolExecutor
 
+from conftest import IS_SANITIZED
+
 from differential.cases import Verdict
 
 MEMORY_LIMIT = 4 << 30
@@ -15,7 +17,9 @@ OUT_OF_TIME = "out of time"
 def _serve(connection, judge):
     # A kernel from the cache would take none of the compiler's paths.
     os.environ["TENUIS_CACHE_DIR"] = ""
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+    # A sanitizer reserves terabytes, after which any limit would refuse all memory.
+    if not IS_SANITIZED:
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
     while task := connection.recv():
         connection.send(judge(task, connection.send))
 
