@@ -150,7 +150,7 @@ wheel-%: .venv/python-%/bin/python $(MANYLINUX)/lib/libzip.so
 	$< -m pip wheel --quiet --no-deps --no-build-isolation --wheel-dir build-wheel-$*/plain \
 	  -C build-dir=build-wheel-$* -C cmake.toolchain-file=$(CURDIR)/cmake/Manylinux.cmake \
 	  -C cmake.define.TENUIS_MANYLINUX=$(MANYLINUX) .
-	.venv/bin/auditwheel repair --strip --only-plat --plat manylinux_2_28_x86_64 \
+	.venv/bin/auditwheel repair --strip --plat manylinux_2_28_x86_64 \
 	  --ldpaths $(MANYLINUX)/lib:$(MANYLINUX)/x86_64-conda-linux-gnu/sysroot/lib64 \
 	  --wheel-dir dist build-wheel-$*/plain/*.whl
 

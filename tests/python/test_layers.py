@@ -5,7 +5,7 @@ import re
 import pytest
 from conftest import ROOT
 
-LAYERS = re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+LAYERS = re.findall(r"^\| `([a-z]+)` \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
 
 MAY_NAME_A_LEVEL_KIND = (
     # The kinds themselves, and their registration.

@@ -30,13 +30,15 @@ class Environment:
         """The packages are asked of conda-forge, and the requirements of pip."""
         self.folder, self.prefix = folder, folder / "environment"
         self.python = self.prefix / "bin/python"
-        create = "micromamba", "create", "--yes", "--channel", "conda-forge"
-        run(*create, "--prefix", self.prefix, *packages.split(), "pip")
+        self.micromamba("create", *packages.split(), "pip")
         self.run(self.python, "-m", "pip", "install", *requirements)
         shutil.copytree(ROOT / "examples", folder / "examples")
 
     def run(self, *command):
         return run(*command, folder=self.folder)
+
+    def micromamba(self, verb, *packages):
+        run("micromamba", verb, "--yes", "-c", "conda-forge", "--prefix", self.prefix, *packages)
 
     def check_readme(self):
         place = self.run(self.python, "-c", "import tenuis; print(tenuis.__file__)")

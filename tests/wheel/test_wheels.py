@@ -11,7 +11,8 @@ from environments import Environment, examples, run
 import tenuis as tn
 
 DIST = ROOT / "dist"
-PLATFORM = "manylinux_2_28_x86_64"
+# auditwheel adds the first, since nothing in the wheel needs a symbol of 2.28.
+PLATFORM = "manylinux_2_27_x86_64.manylinux_2_28_x86_64"
 FOR_3_11 = DIST / f"tenuis-{tn.__version__}-cp311-cp311-{PLATFORM}.whl"
 STABLE = DIST / f"tenuis-{tn.__version__}-cp312-abi3-{PLATFORM}.whl"
 OLDEST = "numpy==2.0.0", "scipy==1.15.0"
@@ -36,7 +37,8 @@ def test_size_and_licences(wheel):
 @each_wheel
 def test_auditwheel_agrees_with_the_platform(wheel):
     verdict = " ".join(run(sys.executable, "-m", "auditwheel", "show", wheel).split())
-    assert f'consistent with the following platform tag: "{PLATFORM}"' in verdict
+    oldest = PLATFORM.partition(".")[0]
+    assert f'consistent with the following platform tag: "{oldest}"' in verdict
 
 
 def test_abi3audit_agrees_with_the_stable_abi():
@@ -69,6 +71,8 @@ def test_files_and_interrupts(environment):
 
 
 def test_on_the_oldest_glibc(environment):
+    # NumPy needs a C++ library, and this machine's needs a newer glibc.
+    environment.micromamba("install", "libstdcxx")
     libraries = f"{OLD_GLIBC}:{environment.prefix / 'lib'}"
     python = OLD_GLIBC / "ld-linux-x86-64.so.2", "--library-path", libraries, environment.python
     version = environment.run(*python, "-c", "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))")
