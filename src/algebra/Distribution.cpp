@@ -13,6 +13,7 @@
 #include "format/Fail.h"
 #include "plan/Dependence.h"
 #include "plan/Folding.h"
+#include "plan/KernelTraits.h"
 #include "runtime/Paths.h"
 #include "runtime/Thresholds.h"
 
@@ -29,6 +30,11 @@ unsigned precisionOf(Type type) { return cast<FloatType>(realPartOf(type)).getFP
 
 Type withParts(Type type, FloatType part) {
   return isa<ComplexType>(type) ? Type(ComplexType::get(part)) : part;
+}
+
+/// The runtime cannot hold them.
+bool hasSparseQuadruples(ir::KernelOp kernel) {
+  return isSparse(kernel.getType()) && kernel.getType().getElementType().isF128();
 }
 
 /// The temporaries that only the kernel needs, directly or through each other, first to last.
@@ -69,27 +75,32 @@ public:
     sum = addUp(writer, products, parts);
 
     parts.destination = sum;
-    SmallVector<Block *> fallbacks;
     auto fallBack = [&](Val condition, Builder::Body again) {
+      Block *fallback = nullptr;
       b.ifThen(condition, [&] {
-        fallbacks.push_back(b.getInsertionBlock());
+        fallback = b.getInsertionBlock();
         again();
       });
+      if (fallback) {
+        giveOwnProducers(*fallback, producers);
+        simplifyKernels(*fallback, {options.reassociate, /*distribute=*/false, options.plan});
+      }
+      return fallback;
     };
     auto [hasCancelled, isNotFinite] = test(products);
-    if (!isWideningCheaper(writtenCost)) {
-      fallBack(hasCancelled, [&] { computeAsWritten(parts); });
-    } else {
+    Val needsWritten = hasCancelled;
+    if (isWideningCheaper(writtenCost)) {
       // No precision takes an infinite background out again where it does not apply.
-      Val needsWritten = expansion.hasBackgrounds ? isNotFinite : b.boolean(false);
-      fallBack(hasCancelled & ~needsWritten, [&] { computeWider(parts); });
-      fallBack(needsWritten, [&] { computeAsWritten(parts); });
+      Val isBeyondWidening = expansion.hasBackgrounds ? isNotFinite : b.boolean(false);
+      Block *wider = fallBack(hasCancelled & ~isBeyondWidening, [&] { computeWider(parts); });
+      // The rules may have given it sparse temporaries that the first attempt lacks.
+      if (llvm::any_of(kernelsOf(*wider), hasSparseQuadruples))
+        wider->getParentOp()->erase();
+      else
+        needsWritten = isBeyondWidening;
     }
-    for (Block *fallback : fallbacks)
-      giveOwnProducers(*fallback, producers);
+    fallBack(needsWritten, [&] { computeAsWritten(parts); });
     replaceKernel(root, isFinal ? sum : finish());
-    for (Block *fallback : fallbacks)
-      simplifyKernels(*fallback, {options.reassociate, /*distribute=*/false, options.plan});
   }
 
 private:

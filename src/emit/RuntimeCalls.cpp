@@ -96,8 +96,10 @@ Type pointerType(Builder &b) { return LLVM::LLVMPointerType::get(b.getContext())
 Value nullPointer(Builder &b) { return b.make<LLVM::ZeroOp>(pointerType(b)); }
 
 Value descriptorOf(Builder &b, RankedTensorType type) {
-  std::vector<int64_t> words =
-      describe(sparse::encodingOf(type).getFormat(), *elementTypeOf(type.getElementType()));
+  std::optional<ElementType> element = elementTypeOf(type.getElementType());
+  if (!element)
+    refuse("a sparse temporary has elements of a type that the runtime cannot hold");
+  std::vector<int64_t> words = describe(sparse::encodingOf(type).getFormat(), *element);
   ArrayRef bytes(reinterpret_cast<const uint8_t *>(words.data()), words.size() * sizeof(int64_t));
   std::string name = "tenuis_type_" + llvm::utohexstr(llvm::xxh3_64bits(bytes));
   if (!b.module().lookupSymbol(name)) {
