@@ -5,7 +5,7 @@ import subprocess
 from conftest import ROOT
 
 BUILD = ROOT / "build-arm"
-# LLVM's names and QEMU's: the first 64-bit generation, a server's CPU, and one with SVE and bfloat16.
+# LLVM's names and QEMU's: an early 64-bit CPU, a server's, and one with SVE and bfloat16.
 CPUS = {"cortex-a53": "cortex-a53", "neoverse-n1": "neoverse-n1", "neoverse-v2": "max,sve128=on"}
 
 _taken_paths = set()
